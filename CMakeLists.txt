@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.23)
+project(
+  restride
+  VERSION 0.1.0
+  DESCRIPTION "Vector add and N-D layout-converting copies at memory speed, on Kokkos"
+  LANGUAGES CXX)
+
+option(RESTRIDE_BUILD_BENCH "Build restride-bench" ${PROJECT_IS_TOP_LEVEL})
+option(RESTRIDE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RESTRIDE_BUILD_PYTHON "Build the Python module" OFF)
+option(RESTRIDE_ENABLE_MPI "Let restride-bench run on many ranks" OFF)
+option(RESTRIDE_INSTALL "Install the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+# The project has no C++ modules, and the scan for them does not work through nvcc_wrapper.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(GNUInstallDirs)
+# An enclosing project may have built or found Kokkos already.
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos REQUIRED)
+endif()
+set(RESTRIDE_KOKKOS_DEVICES "${Kokkos_DEVICES}" CACHE INTERNAL "Reported by quickstart")
+include(cmake/RepairKokkosTarget.cmake)
+include(cmake/Warnings.cmake)
+include(cmake/InstallRpath.cmake)
+
+add_subdirectory(src)
+
+if(RESTRIDE_BUILD_TESTS)
+  enable_testing()
+endif()
+if(RESTRIDE_BUILD_BENCH)
+  add_subdirectory(bench)
+  add_subdirectory(bench/report)
+endif()
+if(RESTRIDE_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()
+if(RESTRIDE_BUILD_PYTHON)
+  add_subdirectory(src/python)
+endif()
+if(RESTRIDE_INSTALL)
+  include(cmake/Install.cmake)
+endif()
