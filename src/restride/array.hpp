@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace restride {
+
+inline constexpr int max_rank = 8;
+
+/// `opaque` is any other trivially copyable type: it can be copied, but not added or converted.
+/// Unsigned integers add as `i32` and `i64` do, since both wrap. Complex types go by total bits.
+enum class Dtype { opaque, u8, f16, bf16, i32, f32, i64, f64, c64, c128 };
+
+/// Where an array lives. Both the host and the device can reach `pinned` and `managed` memory.
+enum class Memory { host, pinned, device, managed };
+
+std::string_view to_string(Dtype dtype);
+std::string_view to_string(Memory memory);
+
+/// Bytes in one element; 0 for `opaque`.
+std::size_t size_of(Dtype dtype);
+
+/// A strided array whose rank and type are known only at run time. It owns nothing, and every
+/// function that takes a View takes one of these as well.
+struct Array {
+  void* data = nullptr;
+  Dtype dtype = Dtype::opaque;
+  std::size_t element_size = 0;
+  Memory memory = Memory::host;
+  bool read_only = false;
+  int rank = 0;
+  std::array<std::int64_t, max_rank> extents{};
+  std::array<std::int64_t, max_rank> strides{};  ///< In elements, and never negative.
+};
+
+/// Throws `Error` if the two lists differ in length or are longer than `max_rank`.
+Array make_array(void* data, Dtype dtype, Memory memory, std::span<const std::int64_t> extents,
+                 std::span<const std::int64_t> strides);
+
+}  // namespace restride

@@ -1,0 +1,91 @@
+// Everything that differs between Kokkos versions, back ends and compilers.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <type_traits>
+
+#include <restride/array.hpp>
+
+#if defined(KOKKOS_HALF_T_IS_FLOAT) && !KOKKOS_HALF_T_IS_FLOAT
+#define RESTRIDE_KOKKOS_HAS_HALF 1
+#else
+#define RESTRIDE_KOKKOS_HAS_HALF 0
+#endif
+
+#if defined(KOKKOS_BHALF_T_IS_FLOAT) && !KOKKOS_BHALF_T_IS_FLOAT
+#define RESTRIDE_KOKKOS_HAS_BHALF 1
+#else
+#define RESTRIDE_KOKKOS_HAS_BHALF 0
+#endif
+
+#if defined(__FLT16_MAX__) && !defined(__CUDACC__)
+#define RESTRIDE_COMPILER_HAS_HALF 1
+#else
+#define RESTRIDE_COMPILER_HAS_HALF 0
+#endif
+
+namespace restride {
+
+/// The bits of an f16 and of a bf16, for builds that have no arithmetic type for them.
+struct HalfBits {
+  std::uint16_t bits;
+};
+struct BhalfBits {
+  std::uint16_t bits;
+};
+
+// Kokkos's half types are `float` in CPU-only builds. These two take 2 bytes in every build.
+#if RESTRIDE_KOKKOS_HAS_HALF
+using half_t = Kokkos::Experimental::half_t;
+#elif RESTRIDE_COMPILER_HAS_HALF
+using half_t = _Float16;
+#else
+using half_t = HalfBits;
+#endif
+
+#if RESTRIDE_KOKKOS_HAS_BHALF
+using bhalf_t = Kokkos::Experimental::bhalf_t;
+#else
+using bhalf_t = BhalfBits;
+#endif
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_half = std::is_same_v<T, half_t> || std::is_same_v<T, HalfBits>;
+template <class T>
+inline constexpr bool is_bhalf = std::is_same_v<T, bhalf_t> || std::is_same_v<T, BhalfBits>;
+
+#if defined(KOKKOS_ENABLE_CUDA) && RESTRIDE_KOKKOS_HAS_HALF
+template <>
+inline constexpr bool is_half<__half> = true;
+#endif
+#if defined(KOKKOS_ENABLE_CUDA) && RESTRIDE_KOKKOS_HAS_BHALF
+template <>
+inline constexpr bool is_bhalf<__nv_bfloat16> = true;
+#endif
+
+/// The accelerator's execution space, or the host's in a build without one.
+using DeviceSpace = Kokkos::DefaultExecutionSpace;
+using HostSpace = Kokkos::DefaultHostExecutionSpace;
+inline constexpr bool has_device = !std::is_same_v<DeviceSpace, HostSpace>;
+
+template <class Space, class MemorySpace>
+inline constexpr bool can_access = Kokkos::SpaceAccessibility<Space, MemorySpace>::accessible;
+
+template <class MemorySpace>
+constexpr Memory memory_of() {
+  if (!can_access<HostSpace, MemorySpace>) return Memory::device;
+  if (!has_device || !can_access<DeviceSpace, MemorySpace>) return Memory::host;
+  return std::is_same_v<typename MemorySpace::execution_space, DeviceSpace> ? Memory::managed
+                                                                            : Memory::pinned;
+}
+
+/// `View::rank` is an enumerator before Kokkos 4.1 and a callable constant since.
+template <class View>
+inline constexpr int rank_of = static_cast<int>(View::traits::rank);
+
+}  // namespace detail
+}  // namespace restride

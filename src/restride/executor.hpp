@@ -1,0 +1,61 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+namespace restride {
+
+template <class T>
+concept ExecutionSpace = std::same_as<T, typename T::execution_space>;
+
+namespace detail {
+
+using BlockFunction = void (*)(const void* context, std::int64_t block);
+
+struct SpaceTable {
+  bool on_device;
+  int (*concurrency)(const void* space);
+  void (*fence)(const void* space);
+  void (*for_blocks)(const void* space, const char* label, std::int64_t count,
+                     BlockFunction function, const void* context);
+};
+
+/// Compiled into the library for each enabled execution space.
+template <class Space>
+const SpaceTable& space_table();
+
+/// Refers to a Kokkos execution space instance of any enabled type, which must outlive it.
+class Executor {
+ public:
+  template <ExecutionSpace Space>
+  explicit Executor(const Space& space) : space_(&space), table_(&space_table<Space>()) {}
+
+  [[nodiscard]] bool on_device() const { return table_->on_device; }
+  [[nodiscard]] int concurrency() const { return table_->concurrency(space_); }
+  void fence() const { table_->fence(space_); }
+
+  /// The instance itself. `Space` must be its type.
+  template <ExecutionSpace Space>
+  [[nodiscard]] const Space& as() const {
+    return *static_cast<const Space*>(space_);
+  }
+
+  /// Host spaces only: one `Kokkos::parallel_for` that calls `body(block)` for each block below
+  /// `count`, statically scheduled. So a host kernel is compiled once for all host spaces.
+  template <class Body>
+  void for_blocks(const char* label, std::int64_t count, const Body& body) const {
+    table_->for_blocks(
+        space_, label, count,
+        [](const void* context, std::int64_t block) {
+          (*static_cast<const Body*>(context))(block);
+        },
+        &body);
+  }
+
+ private:
+  const void* space_;
+  const SpaceTable* table_;
+};
+
+}  // namespace detail
+}  // namespace restride

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string_view>
+
+namespace restride {
+
+class Workspace;
+
+/// The kernel families. All but `blocked` run on every back end.
+enum class Kernel {
+  automatic,
+  contiguous,  ///< One dense run, equally aligned in every operand.
+  rows,        ///< Every operand has the same fastest axis, with unit stride.
+  tiled,       ///< Through team scratch; each operand has some axis with unit stride.
+  indexed,     ///< One computed index an element; serves any strides.
+  blocked,     ///< Cache blocks and SIMD, for CPUs only.
+};
+
+enum class Access {
+  automatic,
+  packed,  ///< 16-byte accesses: any family but `indexed`.
+  gather,  ///< Gather and scatter by computed index: the `indexed` family.
+};
+
+std::string_view to_string(Kernel kernel);
+std::string_view to_string(Access access);
+
+/// How many elements of a tile lie in one run of the source, and of the destination.
+struct Tile {
+  int src = 0;
+  int dst = 0;
+};
+
+inline constexpr int max_team_size = 1024;
+
+/// Overrides for the planner, which chooses whatever is left at zero or `automatic`.
+/// An override that can't be honoured throws `Error`.
+struct Options {
+  Kernel kernel = Kernel::automatic;
+  Access access = Access::automatic;
+  Tile tile = {};     ///< For `tiled` and `blocked`.
+  int teams = 0;      ///< CUDA's blocks. Teams stride over the work, so any number is right.
+  int team_size = 0;  ///< CUDA's threads a block. On a CPU, one thread does a team's work.
+  Workspace* workspace = nullptr;  ///< Staging memory for copies between host and device.
+};
+
+}  // namespace restride

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <restride/array.hpp>
+#include <restride/describe.hpp>
+#include <restride/error.hpp>
+#include <restride/mirror.hpp>
+#include <restride/operations.hpp>
+#include <restride/options.hpp>
+#include <restride/plan.hpp>
+#include <restride/planning.hpp>
+#include <restride/version.hpp>
+#include <restride/workspace.hpp>
