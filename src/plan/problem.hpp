@@ -1,0 +1,89 @@
+// The simplified form of a call, from which every kernel is planned.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include <restride/array.hpp>
+
+namespace restride::detail {
+
+enum class Operation { copy, convert, add };
+
+/// Operands are numbered: the destination, the source, and the second addend of an add.
+inline constexpr int dst_operand = 0;
+inline constexpr int src_operand = 1;
+inline constexpr int addend_operand = 2;
+inline constexpr int max_operands = 3;
+
+/// One more than a View has, for the words within an element.
+inline constexpr int max_axes = max_rank + 1;
+
+/// The widest access, and the unit in which a GPU reads and writes memory.
+inline constexpr int pack_bytes = 16;
+inline constexpr int sector_bytes = 32;
+
+/// A set of axes, one bit each.
+using AxisSet = unsigned;
+constexpr AxisSet only(int axis) { return 1U << axis; }
+constexpr AxisSet first_axes(int count) { return only(count) - 1; }
+
+struct Axis {
+  std::int64_t extent = 1;
+  std::array<std::int64_t, max_operands> stride{};  ///< In bytes.
+};
+
+/// A nest of loops over words. No axis has extent 1 unless it is the only one, no two axes can be
+/// merged, and the axes are sorted by the destination's stride, fastest first.
+///
+/// A word is the unit that kernels move. For a copy it is the largest power of two, up to 16 bytes,
+/// that the addresses, the strides and the innermost run allow: it may be several elements or part
+/// of one. For an add or a conversion it is one real number or integer, so a complex element is
+/// an innermost axis of two.
+struct Problem {
+  Operation operation = Operation::copy;
+  Dtype dst_type = Dtype::opaque;  ///< Of a word; `opaque` for a copy.
+  Dtype src_type = Dtype::opaque;
+  int dst_word = 1;  ///< Bytes.
+  int src_word = 1;
+  int rank = 0;
+  std::array<Axis, max_axes> axes{};
+  std::array<int, max_operands> misalignment{};  ///< Each start address modulo `sector_bytes`.
+
+  [[nodiscard]] int operands() const { return operation == Operation::add ? 3 : 2; }
+  [[nodiscard]] int word(int operand) const { return operand == dst_operand ? dst_word : src_word; }
+
+  [[nodiscard]] std::int64_t words() const {
+    std::int64_t count = 1;
+    for (int k = 0; k < rank; ++k) count *= axes[k].extent;
+    return count;
+  }
+
+  /// Bytes from an operand's first word to the end of its last.
+  [[nodiscard]] std::int64_t span(int operand) const {
+    std::int64_t bytes = word(operand);
+    for (int k = 0; k < rank; ++k) bytes += (axes[k].extent - 1) * axes[k].stride[operand];
+    return bytes;
+  }
+
+  /// The largest power of two, up to a sector, that divides the address of every block made of the
+  /// axes `inner`.
+  [[nodiscard]] int alignment(int operand, AxisSet inner) const {
+    std::int64_t bits = sector_bytes | misalignment[operand];
+    for (int k = 0; k < rank; ++k) bits |= (inner & only(k)) != 0 ? 0 : axes[k].stride[operand];
+    return static_cast<int>(bits & -bits);
+  }
+
+  [[nodiscard]] bool same_strides(int a, int b) const {
+    for (int k = 0; k < rank; ++k) {
+      if (axes[k].stride[a] != axes[k].stride[b]) return false;
+    }
+    return true;
+  }
+};
+
+/// The operands' start addresses. Only the destination is written.
+using Pointers = std::array<std::byte*, max_operands>;
+
+}  // namespace restride::detail

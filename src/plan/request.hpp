@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+
+#include <restride/options.hpp>
+
+namespace restride::detail {
+
+/// What the planner knows besides the problem.
+struct Request {
+  Options options;
+  bool on_device = false;
+  int concurrency = 1;
+  std::int64_t element_bytes = 1;  ///< Of the destination. Users count tiles in elements.
+};
+
+}  // namespace restride::detail
