@@ -1,0 +1,147 @@
+#include "staging/staging.hpp"
+
+#include <Kokkos_Core.hpp>
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include <restride/call.hpp>
+#include <restride/compat.hpp>
+#include <restride/error.hpp>
+#include <restride/plan.hpp>
+#include <restride/workspace.hpp>
+
+#include "staging/pipeline.hpp"
+#include "staging/queues.hpp"
+#include "staging/route.hpp"
+#include "staging/workspace_data.hpp"
+
+namespace restride {
+
+Workspace::Workspace(std::size_t bytes) {
+  if (bytes < min_bytes) {
+    throw Error("restride: a workspace needs at least " + std::to_string(min_bytes) +
+                " bytes, not " + std::to_string(bytes));
+  }
+  data_ = std::make_unique<detail::WorkspaceData>(bytes);
+}
+
+Workspace::~Workspace() { data_->queues.drain(); }
+
+std::size_t Workspace::bytes() const {
+  return data_->device.slots().bytes * detail::staging::slot_count;
+}
+
+namespace detail {
+namespace {
+
+using namespace staging;
+
+/// Kept until Kokkos ends: allocating and pinning cost more than most copies, and
+/// freeing waits for the whole device.
+Workspace& shared_workspace() {
+  static std::mutex guard;
+  // Not a smart pointer, which would free it after the CUDA runtime's end in a program that exits
+  // without finalizing Kokkos.
+  static Workspace* workspace = nullptr;
+  const std::scoped_lock lock(guard);
+  if (workspace == nullptr) {
+    workspace = new Workspace();
+    Kokkos::push_finalize_hook([] {
+      delete workspace;
+      workspace = nullptr;
+    });
+  }
+  return *workspace;
+}
+
+bool has_overrides(const Options& options) {
+  return options.kernel != Kernel::automatic || options.access != Access::automatic ||
+         options.tile.src != 0 || options.tile.dst != 0 || options.teams != 0 ||
+         options.team_size != 0;
+}
+
+/// Presents both operands as `Space`'s own, so that the call runs as one kernel there.
+template <class Space>
+Call local_call(Array dst, Array src) {
+  dst.memory = src.memory = memory_of<typename Space::memory_space>();
+  return {dst, src};
+}
+
+void run_on_host(const Array& dst, const Array& src, const Options& options) {
+  const HostSpace host;
+  run(Executor(host), local_call<HostSpace>(dst, src), options);
+  host.fence();
+}
+
+/// Has the workspace to itself for as long as it lives.
+class DeviceChannel final : public Channel {
+ public:
+  DeviceChannel(const DeviceSpace& exec, WorkspaceData& workspace, const Options& options)
+      : exec_(exec), workspace_(workspace), turn_(workspace.turn), options_(options) {
+    workspace_.queues.attach(exec_);
+  }
+
+  [[nodiscard]] Slots device_slots() const override { return workspace_.device.slots(); }
+  [[nodiscard]] Slots host_slots() const override { return workspace_.host.slots(); }
+
+  void rehearse(const Array& dst, const Array& src) override {
+    if (has_overrides(options_)) {
+      make_plan(Executor(exec_), local_call<DeviceSpace>(dst, src), options_);
+    }
+  }
+  void convert(const Array& dst, const Array& src) override {
+    run(Executor(exec_), local_call<DeviceSpace>(dst, src), options_);
+  }
+  void transfer(const Transfer& request, Direction direction) override {
+    workspace_.queues.transfer(exec_, request, direction);
+  }
+  void copy_on_host(const Array& dst, const Array& src) override { run_on_host(dst, src, {}); }
+
+  void set(Mark mark) override { workspace_.queues.set(exec_, mark); }
+  void wait(Queue queue, Mark mark) override { workspace_.queues.wait(exec_, queue, mark); }
+  void wait_on_host(Mark mark) override { workspace_.queues.wait_on_host(mark); }
+
+ private:
+  const DeviceSpace& exec_;
+  WorkspaceData& workspace_;
+  std::scoped_lock<std::mutex> turn_;
+  const Options& options_;
+};
+
+bool on_host(const Array& array) {
+  return array.memory == Memory::host || array.memory == Memory::pinned;
+}
+
+}  // namespace
+
+void staged_copy(const Executor& exec, const Array& dst, const Array& src, const Options& options) {
+  if (on_host(dst) && on_host(src)) {
+    exec.fence();
+    run_on_host(dst, src, options);
+    return;
+  }
+
+  const auto& space = exec.as<DeviceSpace>();
+  const Direction direction = on_host(src) ? Direction::upload : Direction::download;
+  const Crossing crossing = on_host(src) ? make_crossing(src, dst) : make_crossing(dst, src);
+  const Route route = choose_route(crossing, direction, Executor(HostSpace()).concurrency(),
+                                   has_overrides(options));
+  if (route == Route::plain) {
+    for_each_transfer(crossing.host, crossing.device.data,
+                      [&](const Transfer& request) { transfer_on(space, request, direction); });
+  } else if (route == Route::mapped) {
+    run(exec, local_call<DeviceSpace>(dst, src), options);
+  } else {
+    Workspace& workspace = options.workspace != nullptr ? *options.workspace : shared_workspace();
+    DeviceChannel channel(space, workspace.data(), options);
+    run_pipeline(channel, crossing, direction, route == Route::bounced);
+  }
+  // Whether the driver waits on pageable memory depends on the size and the direction. Waiting
+  // every time gives callers one rule.
+  if (crossing.host.memory == Memory::host) exec.fence();
+}
+
+}  // namespace detail
+}  // namespace restride
