@@ -1,0 +1,27 @@
+// The way from a call to its kernels.
+#pragma once
+
+#include <restride/call.hpp>
+#include <restride/executor.hpp>
+
+#include "plan/request.hpp"
+#include "plan/step.hpp"
+
+namespace restride::detail {
+
+/// Whether a blocking call belongs on the device: it has an operand there, and the device can take
+/// it.
+bool wants_device(const Call& call);
+
+enum class Route { nothing, staged, kernels };
+
+/// Makes every check that `resolve` leaves, on a resolved call.
+Route route_of(const Executor& exec, const Call& call, const Options& options);
+
+Request make_request(const Executor& exec, const Call& call, const Options& options);
+
+/// Launches `planned` for each piece of the call that it fits, and plans the other pieces.
+void run_kernels(const Executor& exec, const Call& call, const Request& request,
+                 const Step* planned);
+
+}  // namespace restride::detail

@@ -1,0 +1,55 @@
+#include <algorithm>
+#include <chrono>
+#include <limits>
+#include <vector>
+
+#include <restride/plan.hpp>
+
+#include "plan/overlap.hpp"
+#include "plan/text.hpp"
+#include "plan/validate.hpp"
+
+namespace restride::detail {
+namespace {
+
+double seconds_per_run(const Executor& exec, const Call& call, const Plan& plan, int runs) {
+  const auto start = std::chrono::steady_clock::now();
+  for (int k = 0; k < runs; ++k) run(exec, call, plan);
+  exec.fence();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / runs;
+}
+
+}  // namespace
+
+Plan tune(const Executor& exec, const Call& call, const Plan& plan) {
+  if (call.addend && !is_empty(resolve(call)) &&
+      (identical(call.dst, call.src) || identical(call.dst, *call.addend))) {
+    fail("tuning runs an add many times, so c at ", call.dst.data, " must be neither a nor b");
+  }
+  // A batch is long enough to hide the fence. Rounds go over all candidates in turn, so that a
+  // change of clock speed favours none, and drop those that are far behind.
+  constexpr double batch_seconds = 1e-3;
+  constexpr int rounds = 3;
+  constexpr double hopeless = 1.3;
+
+  const std::vector<Plan> plans = plan.candidates();
+  std::vector<double> seconds(plans.size(), std::numeric_limits<double>::infinity());
+  exec.fence();
+  seconds_per_run(exec, call, plan, 1);
+  if (plans.size() == 1) return plan;
+  const int runs = static_cast<int>(
+      std::clamp(batch_seconds / seconds_per_run(exec, call, plan, 1), 1.0, 100.0));
+
+  for (int round = 0; round <= rounds; ++round) {
+    const double best = *std::min_element(seconds.begin(), seconds.end());
+    for (std::size_t k = 0; k < plans.size(); ++k) {
+      if (round > 1 && seconds[k] > hopeless * best) continue;
+      // The first round also loads each kernel.
+      seconds[k] =
+          std::min(seconds[k], seconds_per_run(exec, call, plans[k], round > 0 ? runs : 1));
+    }
+  }
+  return plans[std::min_element(seconds.begin(), seconds.end()) - seconds.begin()];
+}
+
+}  // namespace restride::detail
