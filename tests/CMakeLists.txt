@@ -1,0 +1,70 @@
+find_package(GTest 1.11 REQUIRED)
+find_package(Threads REQUIRED)
+include(GoogleTest)
+
+# Most tests include no Kokkos header. In a target that doesn't link Kokkos, the host compiler
+# builds them even in a GPU build.
+add_library(
+  restride_plain_tests OBJECT
+  support/cases.cpp
+  support/fixture.cpp
+  support/layout.cpp
+  support/numbers.cpp
+  support/trial.cpp
+  add_test.cpp
+  blocked_test.cpp
+  convert_test.cpp
+  copy_test.cpp
+  errors_test.cpp
+  families_test.cpp
+  hard_inputs_test.cpp
+  options_test.cpp
+  overlap_test.cpp
+  pieces_test.cpp
+  pipeline_test.cpp
+  plan_test.cpp
+  threads_test.cpp)
+
+add_executable(
+  restride-tests
+  $<TARGET_OBJECTS:restride_plain_tests>
+  support/allocation.cpp
+  support/space.cpp
+  host_device_test.cpp
+  instances_test.cpp
+  large_test.cpp
+  main.cpp
+  views_test.cpp)
+target_link_libraries(restride-tests PRIVATE restride::restride Threads::Threads)
+
+foreach(target restride_plain_tests restride-tests)
+  target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE GTest::gtest)
+  restride_enable_warnings(${target})
+endforeach()
+
+if("CUDA" IN_LIST Kokkos_DEVICES)
+  target_compile_definitions(restride-tests PRIVATE RESTRIDE_TEST_CUDA)
+  target_sources(restride-tests PRIVATE streams_test.cpp)
+endif()
+include(${PROJECT_SOURCE_DIR}/cmake/KokkosKernelsTarget.cmake)
+if(TARGET ${restride_kokkos_kernels})
+  target_sources(restride-tests PRIVATE kokkos_kernels_test.cpp)
+  target_link_libraries(restride-tests PRIVATE ${restride_kokkos_kernels})
+else()
+  message(STATUS "Kokkos Kernels was not found, so no test compares add with it")
+endif()
+if(TARGET restride_native)
+  target_sources(restride_plain_tests PRIVATE native_test.cpp)
+  target_include_directories(restride_plain_tests
+                             PRIVATE $<TARGET_PROPERTY:restride_native,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(restride-tests PRIVATE restride_native)
+endif()
+
+# A CUDA build links the driver, which build nodes lack, so the tests are listed when ctest runs.
+set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES)
+gtest_discover_tests(restride-tests ${discovery} TEST_FILTER "-Large*")
+gtest_discover_tests(restride-tests ${discovery} TEST_FILTER "Large*" PROPERTIES LABELS large
+                                                                                 RUN_SERIAL ON)
+
+add_subdirectory(compile)

@@ -1,0 +1,28 @@
+# Tests that run the compiler. Their targets are built by ctest, not with the rest.
+
+get_target_property(headers restride HEADER_SET)
+foreach(header IN LISTS headers)
+  cmake_path(GET header FILENAME name)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "#include <restride/${name}>\n")
+  list(APPEND one_header_each ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+endforeach()
+add_library(restride_headers_alone OBJECT EXCLUDE_FROM_ALL ${one_header_each})
+
+add_library(restride_mistakes OBJECT EXCLUDE_FROM_ALL mistakes.cpp)
+target_compile_definitions(restride_mistakes PRIVATE RESTRIDE_TEST_MISTAKES)
+
+foreach(target restride_headers_alone restride_mistakes)
+  target_link_libraries(${target} PRIVATE restride::restride)
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endforeach()
+
+add_test(NAME Compile.EachHeaderAlone COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target
+                                              restride_headers_alone --config $<CONFIG>)
+add_test(
+  NAME Compile.TypeMistakesAreStaticAsserts
+  COMMAND
+    ${CMAKE_COMMAND} -DBUILD_DIR=${CMAKE_BINARY_DIR} -DTARGET=restride_mistakes -DCONFIG=$<CONFIG>
+    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cpp -P
+    ${CMAKE_CURRENT_SOURCE_DIR}/expect_messages.cmake)
+set_tests_properties(Compile.EachHeaderAlone Compile.TypeMistakesAreStaticAsserts
+                     PROPERTIES LABELS compile RESOURCE_LOCK build_tree)

@@ -1,0 +1,139 @@
+// Watches calls through Kokkos Tools: which instance runs them, and what they fence or allocate.
+#include <gtest/gtest.h>
+#include <Kokkos_Core.hpp>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <restride/error.hpp>
+#include <restride/workspace.hpp>
+
+#include "support/cases.hpp"
+#include "support/fixture.hpp"
+
+namespace restride::test {
+namespace {
+
+namespace tools = Kokkos::Tools::Experimental;
+using Labels = std::vector<std::string>;
+
+struct Events {
+  Labels kernels;
+  std::vector<std::uint32_t> instances;
+  Labels fences;
+  Labels allocations;
+};
+
+/// The callbacks take no context.
+Events seen;
+
+void on_kernel(const char* label, const std::uint32_t instance, std::uint64_t* /*id*/) {
+  seen.kernels.emplace_back(label);
+  seen.instances.push_back(instance);
+}
+
+void on_fence(const char* label, const std::uint32_t /*instance*/, std::uint64_t* /*id*/) {
+  // Kokkos itself fences around each kernel for as long as a tool listens.
+  if (!std::string_view(label).starts_with("Kokkos::Tools")) seen.fences.emplace_back(label);
+}
+
+void on_allocation(const Kokkos::Tools::SpaceHandle /*space*/, const char* label,
+                   const void* /*data*/, const std::uint64_t bytes) {
+  // Kokkos reports an empty one at each launch of a team kernel on CUDA.
+  if (bytes > 0) seen.allocations.emplace_back(label);
+}
+
+template <class Action>
+Events watch(const Action& action) {
+  struct Listening {
+    Listening() { listen(true); }
+    ~Listening() { listen(false); }
+    static void listen(bool on) {
+      tools::set_begin_parallel_for_callback(on ? on_kernel : nullptr);
+      tools::set_begin_fence_callback(on ? on_fence : nullptr);
+      tools::set_allocate_data_callback(on ? on_allocation : nullptr);
+    }
+  };
+  seen = {};
+  const Listening listening;
+  action();
+  return seen;
+}
+
+class Instances : public SpaceTest {
+ protected:
+  /// One of its own, where Kokkos can make one.
+  [[nodiscard]] const Space& instance() const {
+    return others_.empty() ? space() : *others_.back();
+  }
+
+  const Case transpose_{left(Dtype::f32, {700, 500}), right(Dtype::f32, {700, 500})};
+
+ private:
+  std::vector<std::unique_ptr<Space>> others_ = space().split(2);
+};
+
+TEST_P(Instances, ACallLaunchesLabelledKernelsThereAndNeitherFencesNorAllocates) {
+  const Layout run = right(Dtype::f32, {100'000});
+  int watched = 0;
+  for (const Case& spec : {transpose_, Case{run, run}, Case{run, run, run},
+                           Case{left(Dtype::f16, {700, 500}), transpose_.src},
+                           Case{transpose_.dst, transpose_.src, transpose_.dst}}) {
+    Trial trial(spec, space().memory());
+    for (const Kernel kernel : {Kernel::automatic, Kernel::contiguous, Kernel::rows, Kernel::tiled,
+                                Kernel::indexed, Kernel::blocked}) {
+      Events events;
+      try {
+        events = watch([&] { instance().run(trial.call(), {.kernel = kernel}); });
+      } catch (const Error&) {
+        ASSERT_NE(kernel, Kernel::automatic) << spec;
+        continue;
+      }
+      ++watched;
+      SCOPED_TRACE(to_string(kernel));
+      EXPECT_FALSE(events.kernels.empty()) << spec;
+      for (const std::string& label : events.kernels) EXPECT_TRUE(label.starts_with("restride::"));
+      for (const std::uint32_t id : events.instances) EXPECT_EQ(id, instance().tools_id());
+      EXPECT_EQ(events.fences, Labels()) << spec;
+      EXPECT_EQ(events.allocations, Labels()) << spec;
+      instance().fence();
+      EXPECT_TRUE(trial.holds_result());
+    }
+  }
+  EXPECT_GE(watched, 15);
+}
+
+TEST_P(Instances, PlanningAndACopyOntoItselfLaunchNothing) {
+  const Trial trial(transpose_, space().memory());
+  const Events events = watch([&] {
+    (void)instance().plan(trial.call(), {}).candidates();
+    instance().run({trial.call().dst, trial.call().dst}, {});
+  });
+  EXPECT_EQ(events.kernels, Labels());
+  EXPECT_EQ(events.fences, Labels());
+  EXPECT_EQ(events.allocations, Labels());
+}
+
+TEST_P(Instances, ACallWithoutOneWaitsBeforeAndAfter) {
+  if (KOKKOS_VERSION < 30500) GTEST_SKIP() << "this Kokkos tells no tool of its fences";
+  Trial trial(transpose_, space().memory());
+  EXPECT_GE(watch([&] { run_blocking(trial.call()); }).fences.size(), 2U);
+  EXPECT_TRUE(trial.holds_result());
+}
+
+TEST_P(Instances, ACopyFromTheHostAllocatesNothingOnceItHasAWorkspace) {
+  Trial trial(transpose_, space().memory(), Memory::host);
+  Workspace workspace(1U << 20U);
+  EXPECT_EQ(watch([&] { instance().run(trial.call(), {.workspace = &workspace}); }).allocations,
+            Labels());
+  instance().run(trial.call(), {});
+  EXPECT_EQ(watch([&] { instance().run(trial.call(), {}); }).allocations, Labels());
+  EXPECT_TRUE(trial.holds_result());
+}
+
+RESTRIDE_ON_EVERY_SPACE(Instances);
+
+}  // namespace
+}  // namespace restride::test

@@ -1,0 +1,72 @@
+// CUDA only: a call with an instance returns while that instance's stream is held up, and its work
+// waits its turn there.
+#include <gtest/gtest.h>
+#include <Kokkos_Core.hpp>
+
+#include <chrono>
+#include <future>
+
+#include <restride/restride.hpp>
+
+#include "support/trial.hpp"
+
+namespace restride::test {
+namespace {
+
+/// Holds up a stream until it is opened, or until patience runs out.
+class Gate {
+ public:
+  explicit Gate(cudaStream_t stream) : stream_(stream) {
+    EXPECT_EQ(cudaLaunchHostFunc(stream, hold, this), cudaSuccess);
+  }
+
+  /// False if the gate had given up already, because something waited for the stream.
+  bool open() {
+    opened_.set_value();
+    EXPECT_EQ(cudaStreamSynchronize(stream_), cudaSuccess);
+    return in_time_;
+  }
+
+ private:
+  static void hold(void* self) {
+    auto& gate = *static_cast<Gate*>(self);
+    gate.in_time_ = gate.opening_.wait_for(std::chrono::seconds(2)) == std::future_status::ready;
+  }
+
+  cudaStream_t stream_;
+  std::promise<void> opened_;
+  std::future<void> opening_ = opened_.get_future();
+  bool in_time_ = false;
+};
+
+void check_queued(const Kokkos::Cuda& exec, Memory dst_memory, Memory src_memory) {
+  const Extents extents{700, 500};
+  Trial trial({left(Dtype::f32, extents), right(Dtype::f32, extents)}, dst_memory, src_memory);
+  const auto queue = [&] { restride::copy(exec, trial.call().dst, trial.call().src); };
+  // A kernel's first launch loads it, which waits for the whole device.
+  queue();
+  exec.fence();
+  EXPECT_TRUE(trial.holds_result());
+
+  Gate gate(exec.cuda_stream());
+  queue();
+  EXPECT_TRUE(trial.is_untouched());
+  EXPECT_TRUE(gate.open()) << to_string(src_memory) << " to " << to_string(dst_memory);
+  EXPECT_TRUE(trial.holds_result());
+}
+
+TEST(Streams, ACallOnlyQueuesItsWork) {
+  if (quick()) GTEST_SKIP() << "a checker waits for each kernel";
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  {
+    const Kokkos::Cuda exec(stream);
+    check_queued(exec, Memory::device, Memory::device);
+    check_queued(exec, Memory::device, Memory::pinned);
+    check_queued(exec, Memory::pinned, Memory::device);
+  }
+  EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+}
+
+}  // namespace
+}  // namespace restride::test

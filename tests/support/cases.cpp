@@ -1,0 +1,66 @@
+#include "support/cases.hpp"
+
+#include <algorithm>
+
+namespace restride::test {
+namespace {
+
+Extents random_shape(Random& random, std::int64_t count) {
+  return random_extents(random, random.pick({1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 6, 7, 8}), count);
+}
+
+Order related_order(Random& random, const Order& order) {
+  if (random.one_in(6)) return order;
+  Order other = random_order(random, static_cast<int>(order.size()));
+  if (random.one_in(6)) {
+    std::iter_swap(std::find(other.begin(), other.end(), order.back()), other.end() - 1);
+  } else if (other.back() == order.back()) {
+    std::swap(other.front(), other.back());
+  }
+  return other;
+}
+
+}  // namespace
+
+std::int64_t small_count(Random& random) {
+  return random.between(8, random.pick({100, 3'000, 20'000, 60'000}));
+}
+
+std::int64_t medium_count(Random& random, Element element) {
+  return random.between(500'000, quick() ? 1'500'000 : 4'000'000) / element.size;
+}
+
+Case random_copy(Random& random, Element to, Element from, std::int64_t count) {
+  const Extents extents = random_shape(random, count);
+  const Order order = random_order(random, static_cast<int>(extents.size()));
+  const Order other = related_order(random, order);
+  if (random.one_in(4)) return {dense(to, extents, order), dense(from, extents, other)};
+  return {random_destination(random, to, extents, order),
+          random_source(random, from, extents, other)};
+}
+
+Case random_add(Random& random, Dtype dtype, std::int64_t count) {
+  const Extents extents = random_shape(random, count);
+  const Order order = random_order(random, static_cast<int>(extents.size()));
+  const bool plain = random.one_in(4);
+  const auto input = [&] {
+    const Order other = random.one_in(2) ? order : related_order(random, order);
+    return plain ? dense(dtype, extents, other) : random_source(random, dtype, extents, other);
+  };
+  return {plain ? dense(dtype, extents, order) : random_destination(random, dtype, extents, order),
+          input(), input()};
+}
+
+Case random_case(Random& random, std::int64_t count) {
+  if (random.one_in(3)) return random_add(random, random.pick(add_types), count);
+  const bool convert = random.one_in(3);
+  const Dtype to = convert ? random.pick(real_types) : random.pick(word_types);
+  return random_copy(random, to, convert ? random.pick(real_types) : to, count);
+}
+
+Case dense_permute(Element element, const Extents& src_extents, const Order& axes) {
+  const Layout src = right(element, src_extents);
+  return {.dst = right(element, src.transposed(axes).extents), .src = src, .axes = axes};
+}
+
+}  // namespace restride::test

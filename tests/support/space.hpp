@@ -1,0 +1,69 @@
+// An execution space and its memory, behind an interface that needs no Kokkos header. So one test,
+// compiled once, runs on every back end.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <restride/array.hpp>
+#include <restride/call.hpp>
+#include <restride/options.hpp>
+#include <restride/plan.hpp>
+
+#include "support/settings.hpp"
+
+namespace restride::test {
+
+/// The operands of a copy, a permute (with axes) or an add (with an addend).
+using Call = detail::Call;
+
+/// Each operation goes through the public function of the same name.
+class Space {
+ public:
+  virtual ~Space() = default;
+
+  /// The instance's number in Kokkos Tools events.
+  [[nodiscard]] virtual std::uint32_t tools_id() const = 0;
+  [[nodiscard]] virtual Memory memory() const = 0;
+  [[nodiscard]] bool on_device() const { return memory() == Memory::device; }
+
+  virtual void run(const Call& call, const Options& options) const = 0;
+  [[nodiscard]] virtual Plan plan(const Call& call, const Options& options) const = 0;
+  virtual void execute(const Plan& plan, const Call& call) const = 0;
+  [[nodiscard]] virtual Plan tune(const Plan& plan, const Call& call) const = 0;
+  virtual void fence() const = 0;
+
+  /// Independent instances of the same space, or none if this Kokkos can't make them.
+  [[nodiscard]] virtual std::vector<std::unique_ptr<Space>> split(int count) const = 0;
+};
+
+/// The enabled execution spaces, the default one first. Kokkos need not be initialized.
+std::vector<std::string> space_names();
+std::unique_ptr<Space> make_space(const std::string& name);
+
+/// The forms that take no execution space.
+void run_blocking(const Call& call, const Options& options = {});
+
+/// The fixture of a suite that runs once for each space.
+class SpaceTest : public testing::TestWithParam<std::string> {
+ protected:
+  [[nodiscard]] const Space& space() const { return *space_; }
+
+  /// Only a build's default space gets every case: the host spaces run the same code as each other,
+  /// and a GPU node's time is dear.
+  [[nodiscard]] static bool brief() { return quick() || GetParam() != space_names().front(); }
+  [[nodiscard]] static int cases(int count) { return test::cases(count, brief()); }
+
+ private:
+  std::unique_ptr<Space> space_ = make_space(GetParam());
+};
+
+}  // namespace restride::test
+
+#define RESTRIDE_ON_EVERY_SPACE(suite)                                                \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(restride::test::space_names()), \
+                           [](const auto& name) { return name.param; })

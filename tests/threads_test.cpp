@@ -1,0 +1,68 @@
+// Calls from several host threads at once.
+#include <deque>
+#include <latch>
+#include <thread>
+
+#include "support/cases.hpp"
+#include "support/fixture.hpp"
+
+namespace restride::test {
+namespace {
+
+constexpr int thread_count = 4;
+
+template <class Work>
+void in_threads(const Work& work) {
+  std::latch start(thread_count);
+  std::vector<std::jthread> threads;
+  threads.reserve(thread_count);
+  for (int thread = 0; thread < thread_count; ++thread) {
+    threads.emplace_back([&, thread] {
+      start.arrive_and_wait();
+      work(thread);
+    });
+  }
+}
+
+class Threads : public SpaceTest {};
+
+TEST_P(Threads, RunOnSeparateInstances) {
+  const auto instances = space().split(thread_count);
+  if (instances.empty()) GTEST_SKIP() << "this Kokkos can't make " << thread_count << " instances";
+  in_threads([&](int thread) {
+    const Space& instance = *instances[thread];
+    Random random(60 + thread);
+    for (int i = 0; i < cases(30); ++i) {
+      const Case spec = random_case(random, 50'000);
+      // On a device, one call in three is an upload through the workspace that all threads share.
+      const bool upload = i % 3 == 0 && !spec.addend;
+      Trial trial(spec, instance.memory(), upload ? Memory::host : instance.memory());
+      const Plan plan = instance.plan(trial.call(), {});
+      for (int repeat = 0; repeat < 3; ++repeat) instance.run(trial.call(), {});
+      instance.execute(random.pick(plan.candidates()), trial.call());
+      instance.fence();
+      ASSERT_TRUE(trial.holds_result());
+    }
+  });
+}
+
+TEST_P(Threads, MakeTheSamePlans) {
+  Random random(70);
+  std::deque<Trial> trials;
+  std::vector<std::string> plans;
+  for (int i = 0; i < 20; ++i) {
+    const Trial& trial = trials.emplace_back(random_case(random, 20'000), space().memory());
+    plans.push_back(to_string(space().plan(trial.call(), {})));
+  }
+  in_threads([&](int thread) {
+    for (std::size_t i = thread; i < 1000; ++i) {
+      const std::size_t k = i % trials.size();
+      ASSERT_EQ(to_string(space().plan(trials[k].call(), {})), plans[k]);
+    }
+  });
+}
+
+RESTRIDE_ON_EVERY_SPACE(Threads);
+
+}  // namespace
+}  // namespace restride::test
