@@ -1,0 +1,110 @@
+find_package(benchmark 1.7 REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+if(Kokkos_ENABLE_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  add_subdirectory(native)
+endif()
+
+add_subdirectory(kokkos)
+
+# The shipped lists are compiled in, as one initializer each.
+file(GLOB suite_files CONFIGURE_DEPENDS cases/*.csv)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${suite_files})
+set(suites "")
+foreach(file IN LISTS suite_files)
+  cmake_path(GET file STEM name)
+  file(READ ${file} text)
+  string(APPEND suites "{\"${name}\", R\"csv(${text})csv\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT suites.inc CONTENT "@suites@" @ONLY)
+
+# Everything here includes no Kokkos, and links it without its compile flags, so that the host
+# compiler builds it in a CUDA build too.
+add_library(
+  restride_bench STATIC
+  command_line.cpp
+  input/case.cpp
+  input/case_file.cpp
+  input/fields.cpp
+  input/random.cpp
+  input/suites.cpp
+  input/table.cpp
+  input/values.cpp
+  measure/floats.cpp
+  measure/host_memory.cpp
+  measure/host_oracle.cpp
+  measure/host_space.cpp
+  measure/implementations.cpp
+  measure/measure.cpp
+  measure/nvml.cpp
+  measure/sampling.cpp
+  measure/space.cpp
+  measure/trial.cpp
+  results/compare.cpp
+  results/console.cpp
+  results/figures.cpp
+  results/format_csv.cpp
+  results/format_json.cpp
+  results/json.cpp
+  results/output_file.cpp
+  results/summary.cpp
+  run/check.cpp
+  run/commands.cpp
+  run/recorder.cpp
+  run/registry.cpp
+  run/runner.cpp
+  run/selection.cpp
+  run/session.cpp
+  run/world.cpp
+  sweep/axis.cpp
+  sweep/custom_groups.cpp
+  sweep/groups.cpp
+  sweep/kernels.cpp
+  sweep/presets.cpp
+  sweep/sweep.cpp)
+target_include_directories(
+  restride_bench
+  PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src
+  PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_BINARY_DIR}/src)
+target_link_libraries(
+  restride_bench
+  PUBLIC fmt::fmt
+  PRIVATE restride_bench_kokkos benchmark::benchmark CLI11::CLI11 nlohmann_json::nlohmann_json
+          ${CMAKE_DL_LIBS})
+restride_enable_warnings(restride_bench)
+# Parsing the flags is never timed, and optimizing CLI11 takes longer than any other file.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(Kokkos_ENABLE_CUDA)
+  target_sources(restride_bench PRIVATE measure/gpu_cuda.cpp measure/gpu_implementations.cpp)
+  target_link_libraries(restride_bench PRIVATE restride_native_vendor)
+else()
+  target_sources(restride_bench PRIVATE measure/gpu_none.cpp)
+endif()
+
+if(RESTRIDE_ENABLE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  add_library(restride_bench_world OBJECT run/world_mpi.cpp)
+  target_link_libraries(restride_bench_world PRIVATE MPI::MPI_CXX)
+else()
+  add_library(restride_bench_world OBJECT run/world_single.cpp)
+endif()
+target_link_libraries(restride_bench_world PUBLIC restride_bench)
+restride_enable_warnings(restride_bench_world)
+
+add_executable(restride-bench main.cpp)
+target_link_libraries(restride-bench PRIVATE restride_bench_world)
+restride_enable_warnings(restride-bench)
+
+if(RESTRIDE_INSTALL)
+  install(TARGETS restride-bench)
+  install(FILES ${suite_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/restride/cases)
+  install(FILES node-check.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/restride)
+endif()
+
+if(RESTRIDE_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

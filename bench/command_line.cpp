@@ -1,0 +1,344 @@
+#include "command_line.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cctype>
+#include <limits>
+
+#include <restride/version.hpp>
+
+#include "input/suites.hpp"
+#include "input/values.hpp"
+#include "measure/gpu.hpp"
+#include "measure/implementations.hpp"
+
+namespace restride::bench {
+namespace {
+
+/// Adds flags to one command, under one heading of its help. Values go through the same parsers as
+/// those of case files.
+class Flags {
+ public:
+  Flags(CLI::App& app, std::string heading) : app_(&app), heading_(std::move(heading)) {}
+
+  /// `syntax` is such as "--json FILE". `take` is called for each use of the flag.
+  CLI::Option* add(const std::string& syntax, const std::string& help,
+                   const std::function<void(const std::string&)>& take) const {
+    const auto words = split(syntax, " ");
+    const auto callback = [take, flag = split(words[0], ",")[0]](const CLI::results_t& values) {
+      try {
+        for (const std::string& value : values) take(value);
+      } catch (const UsageError& error) {
+        throw UsageError(fmt::format("{}: {}", flag, error.what()));
+      }
+      return true;
+    };
+    return app_->add_option(words[0], callback, help)->type_name(words[1])->group(heading_);
+  }
+
+  /// May be given several times.
+  CLI::Option* many(const std::string& syntax, const std::string& help,
+                    const std::function<void(const std::string&)>& take) const {
+    return add(syntax, help, take)->take_all();
+  }
+
+  void toggle(const std::string& name, const std::string& help, bool& value) const {
+    app_->add_flag(name, value, help)->group(heading_);
+  }
+
+ private:
+  CLI::App* app_;
+  std::string heading_;
+};
+
+using Text = const std::string&;
+
+template <class T, class Parse>
+auto into(T& target, Parse parse) {
+  return [&target, parse](Text text) { target = parse(text); };
+}
+
+auto into(std::string& target) {
+  return [&target](Text text) {
+    if (text.empty()) throw UsageError("the value is empty");
+    target = text;
+  };
+}
+
+auto onto(std::vector<std::string>& list) {
+  return [&list](Text text) { list.push_back(text); };
+}
+
+auto count_in(int low, int high) {
+  return [=](Text text) {
+    const std::int64_t value = parse_count(text);
+    if (value < low || value > high) {
+      throw UsageError(fmt::format("{} is not between {} and {}", value, low, high));
+    }
+    return static_cast<int>(value);
+  };
+}
+
+double not_negative(Text text) {
+  const double value = parse_real(text);
+  if (value < 0) throw UsageError(fmt::format("{} is below 0", value));
+  return value;
+}
+
+double positive(Text text) {
+  const double value = parse_real(text);
+  if (value <= 0) throw UsageError(fmt::format("{} is not above 0", value));
+  return value;
+}
+
+Place parse_place(Text text) {
+  const std::string name = lower_case(text);
+  if (name != "host" && name != "device") {
+    throw UsageError(fmt::format("{} is neither host nor device", quoted_text(text)));
+  }
+  return name == "host" ? Place::host : Place::device;
+}
+
+std::string parse_implementation(Text text) {
+  const std::vector<std::string> names = implementation_names();
+  std::string name = lower_case(text);
+  if (std::find(names.begin(), names.end(), name) != names.end()) return name;
+  throw UsageError(fmt::format("{} is none of {}", quoted_text(text), fmt::join(names, ", ")));
+}
+
+auto onto_implementations(std::vector<std::string>& list) {
+  return [&list](Text text) {
+    for (Text name : split(text, ",")) list.push_back(parse_implementation(name));
+  };
+}
+
+void add_run_flags(CLI::App& app, Request& request) {
+  RunSettings& run = request.run;
+  const Flags where(app, "Where and how to measure");
+  where.add("--space host|device", "Where to run (default: the GPU, in a CUDA build)",
+            into(run.place, parse_place));
+  where.add("--device N", "Which GPU (default: by the rank's number on its node)",
+            into(run.device, count_in(0, std::numeric_limits<int>::max())));
+  where.add("--scale F", "Multiply every case's size by this", into(request.scale, positive));
+  where.add("--seed N", "Seeds the data and every random choice (default 1)",
+            into(run.seed, parse_count));
+  where.toggle("--hot", "Leave the cache warm between samples", run.sampling.hot);
+  where.add("--noise F", "Sample until the median's relative error is below this (default 0.003)",
+            into(run.sampling.noise, not_negative));
+  where.add("--max-time SECONDS", "... or for this long a measurement (default 0.2)",
+            into(run.sampling.max_time, not_negative));
+  where.add("--min-samples N", "... but at least this often (default 7)",
+            into(run.sampling.min_samples, count_in(1, 1000)));
+  where.add("--timeout SECONDS", "End an MPI job if a rank is silent this long (default 600)",
+            into(request.timeout, positive));
+
+  const Flags output(app, "Output");
+  output.add("--json FILE", "Write Google Benchmark's JSON", into(run.json));
+  output.add("--csv FILE", "Write a table, one line a measurement", into(run.csv));
+  output.toggle("--explain", "Print each case's layouts and plan", run.explain);
+  output.add("--rank-tolerance F", "Name the ranks this much slower than the rest (default 0.1)",
+             into(run.rank_tolerance, not_negative));
+}
+
+void add_choice_flags(CLI::App& app, RunSettings& run) {
+  const Flags flags(app, "What to compare");
+  flags.many("--impl NAMES",
+             fmt::format("Only these, of {}", fmt::join(implementation_names(), ", ")),
+             onto_implementations(run.implementations));
+  flags.add("--filter REGEX", "Only the cases whose 'OP/CASE/' has a match", into(run.filter));
+  flags
+      .add("--score IMPL", "Print one number: restride against this (default memcpy)",
+           [&](Text text) { run.score = parse_implementation(text.empty() ? "memcpy" : text); })
+      ->expected(0, 1);
+}
+
+void add_plan_flags(CLI::App& app, Request& request) {
+  Options& options = request.overrides;
+  const Flags flags(app, "restride's plan");
+  flags.add("--kernel FAMILY", "contiguous, rows, tiled, indexed or blocked",
+            into(options.kernel, parse_kernel));
+  flags.add("--access MODE", "packed or gather", into(options.access, parse_access));
+  flags.add("--tile SRCxDST", "Elements of a tile along the source and the destination",
+            into(options.tile, parse_tile));
+  flags.add("--blocks,--teams N", "Blocks of the launch", into(options.teams, parse_positive_int));
+  flags.add("--threads,--team-size N", "Threads a block",
+            into(options.team_size, parse_positive_int));
+  flags.toggle("--tune", "Also time the plan that tuning picks", request.run.tune);
+  flags.toggle("--candidates", "Also check and time every plan that tuning tries",
+               request.run.candidates);
+}
+
+std::pair<const char*, const char*> help_for_field(Text field) {
+  if (field == "name") return {"TEXT", "Its name in the results"};
+  if (field == "shape") return {"AxB", "Its extents"};
+  if (field == "dtype")
+    return {"TYPE", "u8, f16, bf16, i32, f32, i64, f64, c64 or c128 (default f32)"};
+  if (field.ends_with("_dtype")) return {"TYPE", "Convert to this type"};
+  if (field.ends_with("_order"))
+    return {"AXES", "Fastest first, as '0 1' or 0,1 (default: LayoutRight)"};
+  if (field.ends_with("_alloc")) return {"AxB", "The shape of the array that it is a subview of"};
+  if (field.ends_with("_start")) return {"INDEX", "Where the subview starts"};
+  if (field.ends_with("_offset")) return {"N", "Elements past an aligned address"};
+  return {"KIND", "device (default), host or pinned"};
+}
+
+void add_case_flags(CLI::App& app, Operation operation, Request& request) {
+  Selection& selection = request.selection;
+  const Flags lists(app, "Lists of cases (default: a short tour)");
+  lists.many("--cases FILE", "A CSV file", onto(selection.files));
+  lists.many("--suite NAMES", fmt::format("Of {}", fmt::join(suite_names(operation), ", ")),
+             [&](Text text) {
+               for (Text name : split(text, ",")) selection.suites.push_back(name);
+             });
+  if (operation == Operation::copy) {
+    lists.add("--random N", "Random shapes and orders, of about 256 MB each",
+              into(selection.random, count_in(1, max_random_cases)));
+  }
+  lists.toggle("--list", "Print the cases as CSV and run nothing", request.list);
+
+  const Flags single(app, "One case");
+  for (Text field : field_names(operation)) {
+    std::string flag = "--" + field;
+    std::replace(flag.begin(), flag.end(), '_', '-');
+    const auto [value, help] = help_for_field(field);
+    single.add(flag + " " + value, help,
+               [&selection, field](Text text) { selection.fields[field] = trimmed(text); });
+  }
+  add_plan_flags(app, request);
+}
+
+void add_sweep_flags(CLI::App& app, Request& request) {
+  SweepRequest& sweep = request.sweep;
+  std::vector<std::string> presets;
+  for (const auto& preset : sweep_presets()) presets.push_back(preset.first);
+  Flags(app, "Positionals").add("kernel NAME", "copy, add or wait", into(sweep.kernel, lower_case));
+
+  const Flags flags(app, "Points");
+  flags.add("--preset NAME", fmt::format("One of {}", fmt::join(presets, ", ")),
+            into(sweep.preset, lower_case));
+  flags.many("--axis NAME=VALUES",
+             "Values and ranges, as threads=32,64 or size=1Ki:1Mi:x4 or first_us=0:100:10. Axes: "
+             "threads, blocks, tile, kernel, access, size, and a case's columns, such as dtype",
+             onto(sweep.axes));
+  const auto group = [&](GroupKind kind) {
+    return [&sweep, kind](Text axes) { sweep.groups.push_back({kind, axes}); };
+  };
+  flags.many("--product AXES", "Every combination; the default", group(GroupKind::product));
+  flags.many("--zip AXES", "The axes in step", group(GroupKind::zip));
+  flags.many("--triangle A,B", "The index pairs with a >= b", group(GroupKind::triangle));
+  flags.many("--gaussian AXES", "A seeded sample around each axis's middle",
+             group(GroupKind::gaussian));
+  flags.add("--sigma F", "Its width, in indices (default 2)", into(sweep.sigma, positive));
+  flags.many("--custom NAME:AXES", "A function in sweep/custom_groups.cpp, such as cross",
+             group(GroupKind::custom));
+  flags.add("--timer-tolerance US", "How far a measured wait may be off (default 3)",
+            into(request.timer_tolerance_us, not_negative));
+  flags.toggle("--list", "Print the points and run nothing", request.list);
+}
+
+void add_check_flags(CLI::App& app, Request& request) {
+  const Flags flags(app, "Thresholds");
+  flags.add("--min-of-nominal F", "memcpy against the nominal bandwidth (default 0.7)",
+            into(request.thresholds.memcpy_of_nominal, not_negative));
+  flags.add("--min-of-memcpy F", "restride against memcpy (default 0.75; 0.1 on the host)",
+            into(request.min_of_memcpy, not_negative));
+  flags.add("--min-of-native F", "restride against native CUDA (default 0.85)",
+            into(request.thresholds.of_native, not_negative));
+  flags.add("--nominal GB/s", "The nominal bandwidth (default: from the GPU's clock and bus)",
+            into(request.run.nominal_gb_per_s, positive));
+  flags.add("--retries N", "Further attempts at a case that is too slow (default 2)",
+            into(request.retries, count_in(0, 100)));
+}
+
+void add_compare_flags(CLI::App& app, Request& request) {
+  const Flags files(app, "Positionals");
+  files.add("old FILE", "The earlier result of --json", into(request.old_file))->required();
+  files.add("new FILE", "The later one", into(request.new_file))->required();
+  const Flags flags(app, "Options");
+  flags.add("--tolerance F",
+            "The slow-down allowed beyond the noise (default 0.05; 0.25 on the host)",
+            into(request.compare.tolerance, not_negative));
+  flags.many("--impl NAMES", "Only these implementations",
+             onto_implementations(request.compare.implementations));
+}
+
+/// So that the recorded command can be pasted into a shell.
+std::string shell_word(Text word) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("-_=+.,:/").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return word;
+  std::string result = "'";
+  for (const char c : word) result += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return result + "'";
+}
+
+void add_commands(CLI::App& app, Request& request) {
+  const auto command = [&](Command which, const char* name, const char* help) -> CLI::App& {
+    return *app.add_subcommand(name, help)->callback([&request, which] {
+      request.command = which;
+    });
+  };
+  CLI::App& add = command(Command::add, "add", "Time c = a + b");
+  CLI::App& copy = command(Command::copy, "copy", "Time copies between layouts, types and spaces");
+  CLI::App& overhead =
+      command(Command::overhead, "overhead", "Time small calls beside a bare Kokkos launch");
+  CLI::App& sweep = command(Command::sweep, "sweep", "Run a kernel over named axes");
+  CLI::App& check = command(Command::check, "check", "Give a node's verdict");
+  add_compare_flags(
+      command(Command::compare, "compare", "Find regressions between two result files"), request);
+  add_case_flags(add, Operation::add, request);
+  add_case_flags(copy, Operation::copy, request);
+  add_sweep_flags(sweep, request);
+  add_check_flags(check, request);
+  for (CLI::App* each : {&app, &add, &copy, &overhead, &sweep})
+    add_choice_flags(*each, request.run);
+  for (CLI::App* each : {&app, &add, &copy, &overhead, &sweep, &check})
+    add_run_flags(*each, request);
+}
+
+}  // namespace
+
+std::optional<Request> parse_command_line(const std::vector<std::string>& arguments, bool speak) {
+  Request request;
+  request.run.place = built_with_cuda() ? Place::device : Place::host;
+  request.run.command = "restride-bench";
+  std::vector<std::string> own;  // Reversed, as CLI11 wants them.
+  for (Text argument : arguments) {
+    request.run.command += " " + shell_word(printable(argument));
+    if (argument.starts_with("--kokkos-device-id=")) {
+      own.insert(own.begin(), "--device" + argument.substr(argument.find('=')));
+    } else if (argument.starts_with("--kokkos-")) {
+      request.run.kokkos_arguments.push_back(argument);
+    } else {
+      own.insert(own.begin(), argument);
+    }
+  }
+
+  CLI::App app(
+      "Checks and times restride beside its rivals. With no command, a short tour of add and copy.",
+      "restride-bench");
+  app.set_version_flag("--version", fmt::format("restride-bench {}", version));
+  app.footer(
+      "Flags that start with --kokkos- go to Kokkos.\nExit status: 0 if all is right, 1 for a "
+      "wrong "
+      "result, a failed check or a regression,\n2 for bad usage or a bad file, 3 if the machine "
+      "can't run it.");
+  app.require_subcommand(0, 1);
+  add_commands(app, request);
+  try {
+    app.parse(own);
+  } catch (const CLI::Success& done) {
+    if (speak) app.exit(done);
+    return {};
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{} (see --help)", error.what()));
+  }
+  return request;
+}
+
+}  // namespace restride::bench

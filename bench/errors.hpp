@@ -1,0 +1,27 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace restride::bench {
+
+enum ExitCode {
+  exit_ok = 0,
+  exit_failed = 1,  ///< A wrong result, a failed check or a regression.
+  exit_usage = 2,
+  exit_cannot_run = 3,  ///< No usable GPU, a device fault, or a rank that stopped answering.
+  exit_interrupted = 130,
+};
+
+/// A bad flag or a bad file.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A reason to pass over one case and go on with the next.
+class Skip : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace restride::bench

@@ -1,0 +1,38 @@
+#include "input/suites.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "errors.hpp"
+#include "input/values.hpp"
+
+namespace restride::bench {
+
+const std::vector<Suite>& all_suites() {
+  static const std::vector<Suite> suites{
+#include "suites.inc"
+  };
+  return suites;
+}
+
+std::vector<std::string> suite_names(Operation operation) {
+  std::vector<std::string> names;
+  for (const Suite& suite : all_suites()) {
+    if (suite.name.starts_with(to_string(operation))) names.emplace_back(suite.name);
+  }
+  return names;
+}
+
+const Suite& find_suite(Operation operation, std::string_view name) {
+  std::string wanted = lower_case(name);
+  if (wanted.ends_with(".csv")) wanted.erase(wanted.rfind('.'));
+  const std::string_view prefix = to_string(operation);
+  if (!wanted.starts_with(prefix)) wanted = fmt::format("{}-{}", prefix, wanted);
+  for (const Suite& suite : all_suites()) {
+    if (suite.name == wanted) return suite;
+  }
+  throw UsageError(fmt::format("{} has no suite {}; it has {}", prefix, quoted_text(name),
+                               fmt::join(suite_names(operation), ", ")));
+}
+
+}  // namespace restride::bench

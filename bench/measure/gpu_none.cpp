@@ -1,0 +1,25 @@
+#include "errors.hpp"
+#include "measure/gpu.hpp"
+#include "measure/implementations.hpp"
+
+namespace restride::bench {
+namespace {
+
+constexpr const char* no_cuda =
+    "this build has no CUDA back end; rebuild with a CUDA Kokkos on CMAKE_PREFIX_PATH, or use "
+    "--space host";
+
+}  // namespace
+
+bool built_with_cuda() { return false; }
+
+std::optional<int> choose_gpu(std::optional<int> wanted, int /*local_rank*/) {
+  if (wanted) throw UsageError(no_cuda);
+  return {};
+}
+
+std::unique_ptr<Space> make_gpu_space(int /*sharers*/) { throw UsageError(no_cuda); }
+
+std::vector<Implementation> gpu_implementations() { return {}; }
+
+}  // namespace restride::bench

@@ -1,0 +1,43 @@
+// restride and its rivals, behind one interface.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "measure/job.hpp"
+#include "measure/trial.hpp"
+
+namespace restride::bench {
+
+/// An implementation, ready to run on a trial's arrays.
+struct Contender {
+  Task task;
+  std::string label = {};  ///< For restride, the plan.
+  Expect expect = Expect::result;
+};
+
+struct Implementation {
+  std::string name;
+  std::function<bool(const Job&, Place)> applies;
+  std::function<Contender(const Job&, const Trial&)> prepare;
+  bool by_default = true;
+  bool ours = false;  ///< It is the library, whose exception is a failure rather than a skip.
+};
+
+/// Those of this build, in the order in which they run.
+const std::vector<Implementation>& implementations();
+
+/// The part of them that a CUDA build adds.
+std::vector<Implementation> gpu_implementations();
+
+/// `native`, `cub` and `cublas` are known to every build, as is `kokkos_kernels`, so that one
+/// command line serves all machines.
+std::vector<std::string> implementation_names();
+
+/// One for each other plan that tuning would try, named `candidate_1` and so on.
+std::vector<Implementation> candidate_implementations(const Job& job, const Trial& trial);
+
+/// Whether the job is a copy or add of one type within one space, timed for its bandwidth.
+bool is_ordinary(const Job& job);
+
+}  // namespace restride::bench

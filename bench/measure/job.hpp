@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <restride/options.hpp>
+
+#include "input/case.hpp"
+
+namespace restride::bench {
+
+enum class Quantity {
+  bandwidth,
+  call_time,  ///< What a call costs the calling thread.
+  wait_time,  ///< The timer itself, on a kernel that waits.
+};
+
+/// One row of the console: a case and how to run it.
+struct Job {
+  std::string list;  ///< The file or suite that it came from. Each list gets its own summary.
+  Case work;         ///< Of a wait, only the name counts.
+  Quantity quantity = Quantity::bandwidth;
+  Options options = {};
+  std::optional<Launch> grid = {};  ///< A sweep's launch shape, for the grid-stride kernels.
+  double wait_seconds = 0;
+
+  /// The OP of `OP/CASE/IMPL`.
+  [[nodiscard]] std::string operation() const {
+    if (quantity == Quantity::bandwidth) return std::string(to_string(work.operation));
+    return quantity == Quantity::call_time ? "call" : "wait";
+  }
+
+  [[nodiscard]] bool overrides_plan() const {
+    return options.kernel != Kernel::automatic || options.access != Access::automatic ||
+           options.tile.src != 0 || options.teams != 0 || options.team_size != 0;
+  }
+};
+
+}  // namespace restride::bench

@@ -1,0 +1,86 @@
+#include "measure/measure.hpp"
+
+#include <restride/error.hpp>
+
+#include "errors.hpp"
+
+namespace restride::bench {
+namespace {
+
+/// Few enough that the device's launch queue never fills and makes the caller wait.
+constexpr int calls_per_sample = 100;
+
+double time_calls(Space& space, const Task& task) {
+  space.fence();
+  const double start = now();
+  for (int i = 0; i < calls_per_sample; ++i) task();
+  return (now() - start) / calls_per_sample;
+}
+
+double take_sample(const Job& job, Space& space, const Task& task, bool hot) {
+  if (job.quantity == Quantity::call_time) return time_calls(space, task);
+  if (!job.work.crosses_spaces()) return space.time(task, !hot);
+  // Part of a transfer's work is the host's, which the device's clock would miss.
+  if (!hot) space.flush_cache();
+  return wall_time(space, task);
+}
+
+void check_and_time(Row& row, const Job& job, Trial& trial, const Contender& contender,
+                    const Sampling& sampling) {
+  row.label = contender.label;
+  trial.poison();
+  contender.task();
+  row.error = trial.verify(contender.expect);
+  row.timing = sample(
+      sampling, [&] { return take_sample(job, trial.space(), contender.task, sampling.hot); });
+  if (row.error.empty()) row.error = trial.verify(contender.expect);
+  // The device's clock doesn't mind what happens to the host's thread.
+  if (trial.space().place() == Place::device && job.quantity == Quantity::bandwidth &&
+      !job.work.crosses_spaces())
+    row.timing.preempted = 0;
+  if (contender.expect == Expect::bytes) {
+    row.bytes_read = row.bytes_written = element_count(trial.plain_copy().dst);
+  }
+}
+
+}  // namespace
+
+Row blank_row(const Job& job, const std::string& implementation) {
+  Row row;
+  row.list = job.list;
+  row.operation = job.operation();
+  row.name = job.work.name;
+  row.implementation = implementation;
+  if (job.quantity != Quantity::wait_time) {
+    row.description = describe(job.work);
+    row.elements = job.work.elements();
+    row.bytes_read = job.work.bytes_read();
+    row.bytes_written = job.work.bytes_written();
+    row.converts = job.work.changes_order();
+  }
+  return row;
+}
+
+Row measure(const Job& job, Trial& trial, const Implementation& implementation,
+            const Sampling& sampling) {
+  Row row = blank_row(job, implementation.name);
+  try {
+    check_and_time(row, job, trial, implementation.prepare(job, trial), sampling);
+  } catch (const std::exception& error) {
+    trial.space().fence();
+    const bool refused = job.overrides_plan() && dynamic_cast<const Error*>(&error) != nullptr;
+    const bool no_room = dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+                         dynamic_cast<const Skip*>(&error) != nullptr;
+    if (!row.error.empty()) return row;
+    (implementation.ours && !refused && !no_room ? row.error : row.skipped) = error.what();
+    row.refused = refused;
+  }
+  return row;
+}
+
+Timing time_wait(Space& space, double seconds, const Sampling& sampling) {
+  const Task task = [&] { space.wait(seconds); };
+  return sample(sampling, [&] { return space.time(task, false); });
+}
+
+}  // namespace restride::bench

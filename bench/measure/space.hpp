@@ -1,0 +1,69 @@
+// The place where a run takes place: its memory, its oracle and its timer.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include <native/pattern.hpp>
+
+#include "operands.hpp"
+
+namespace restride::bench {
+
+using restride_native::Pattern;
+
+/// Buffers start on a multiple of this.
+inline constexpr std::int64_t page_bytes = 4096;
+
+struct Hardware {
+  std::string gpu;  ///< Empty on the host, as are the next three.
+  std::string uuid;
+  std::string pci_bus_id;
+  std::string driver;
+  std::optional<double> nominal_gb_per_s;
+};
+
+class Space {
+ public:
+  virtual ~Space() = default;
+
+  [[nodiscard]] virtual Place place() const = 0;
+  [[nodiscard]] virtual Hardware hardware() const = 0;
+
+  /// The one buffer of this kind of memory, with at least this size. It is valid until the next
+  /// call for the same kind. Throws `Skip` if there is no room.
+  virtual std::byte* buffer(Memory memory, std::int64_t bytes) = 0;
+
+  /// `bytes` is a multiple of 8.
+  virtual void fill(std::byte* data, std::int64_t bytes, const Pattern& pattern) = 0;
+  virtual void set(std::byte* data, std::byte value, std::int64_t bytes) = 0;
+  /// The plain copy that everything is compared with. Either side may be host memory.
+  virtual void copy(std::byte* dst, const std::byte* src, std::int64_t bytes) = 0;
+  virtual bool equal(const std::byte* a, const std::byte* b, std::int64_t bytes) = 0;
+
+  /// Does the operation in the plainest way, with no code of the library.
+  virtual void oracle(const Operands& operands) = 0;
+
+  virtual void wait(double seconds) = 0;
+  /// Throws if the device has faulted.
+  virtual void fence() = 0;
+
+  /// Leaves nothing of the operands in the last-level cache.
+  virtual void flush_cache() = 0;
+  /// The seconds that the task's work takes, by the place's own clock.
+  virtual double time(const Task& task, bool cold) = 0;
+};
+
+/// `sharers` is the number of ranks on this node, which divide its memory.
+std::unique_ptr<Space> make_host_space(int sharers);
+
+/// Fences, runs the task and fences again, and returns the seconds of the last two steps.
+double wall_time(Space& space, const Task& task);
+
+/// The steady clock, in seconds.
+double now();
+
+}  // namespace restride::bench

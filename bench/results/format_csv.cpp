@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "input/table.hpp"
+#include "results/formats.hpp"
+
+namespace restride::bench {
+namespace {
+
+constexpr std::array counter_columns{"sm_mhz",          "memory_mhz", "throttled",
+                                     "other_processes", "asked_us",   "offset_us"};
+
+/// A spreadsheet takes a cell that starts with an apostrophe as text.
+std::string as_text(const std::string& cell) {
+  return cell.find_first_of("=+-@\t\r") == 0 ? "'" + cell : cell;
+}
+
+std::vector<std::string> cells_of(const Identity& who, const Row& row) {
+  const auto figure = [&](double value) { return row.timed() ? fmt::format("{:.6g}", value) : ""; };
+  const char* status = !row.error.empty() ? "wrong" : row.timed() ? "ok" : "skipped";
+  std::vector<std::string> cells{row.operation,
+                                 row.name,
+                                 row.implementation,
+                                 status,
+                                 figure(row.timing.median * 1e6),
+                                 figure(row.timing.spread),
+                                 std::to_string(row.timing.samples),
+                                 figure(row.gb_per_s()),
+                                 row.of_memcpy > 0 ? figure(row.of_memcpy) : "",
+                                 figure(row.per_second(row.elements)),
+                                 std::to_string(row.elements),
+                                 std::to_string(row.bytes_read),
+                                 std::to_string(row.bytes_written),
+                                 std::to_string(row.bytes_read + row.bytes_written),
+                                 std::to_string(row.rank),
+                                 who.host,
+                                 who.gpu,
+                                 who.gpu_id,
+                                 row.description,
+                                 row.label,
+                                 row.error + row.skipped};
+  for (const char* name : counter_columns) {
+    cells.push_back(row.counters.contains(name) ? figure(row.counters.at(name)) : "");
+  }
+  for (std::string& cell : cells) cell = as_text(cell);
+  return cells;
+}
+
+}  // namespace
+
+std::string format_csv(const Context& context, const Rows& rows) {
+  std::string text = fmt::format(
+      "op,case,impl,status,time_us,spread,samples,GB_per_s,of_memcpy,elements_per_s,elements,"
+      "bytes_read,bytes_written,bytes_rw,rank,host,gpu,gpu_id,description,plan,message,{}\n",
+      fmt::join(counter_columns, ","));
+  for (const Row& row : rows) text += csv_line(cells_of(context.ranks.at(row.rank), row));
+  return text;
+}
+
+}  // namespace restride::bench

@@ -1,0 +1,101 @@
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+#include <set>
+#include <sstream>
+
+#include "results/formats.hpp"
+#include "results/json.hpp"
+
+namespace restride::bench {
+namespace {
+
+using Run = benchmark::BenchmarkReporter::Run;
+
+// Google Benchmark 1.8 renamed these fields.
+template <class AnyRun>
+void mark_wrong(AnyRun& run, const std::string& message) {
+  if constexpr (requires { run.error_message; }) {
+    run.error_occurred = true;
+    run.error_message = message;
+  } else {
+    run.skipped = decltype(run.skipped)::SkippedWithError;
+    run.skip_message = message;
+  }
+}
+
+/// Google Benchmark keeps its context for the whole process, and warns of a key that comes twice.
+void add_fact(const std::string& key, const std::string& value) {
+  static std::set<std::string> added;
+  if (added.insert(key).second) benchmark::AddCustomContext(key, valid_utf8(value));
+}
+
+std::string row_name(const Context& context, const Row& row) {
+  return context.ranks.size() > 1 ? fmt::format("{}/rank:{}", row.full_name(), row.rank)
+                                  : row.full_name();
+}
+
+Run make_run(const Context& context, const Row& row, std::int64_t index) {
+  Run run;
+  run.run_name.function_name = row_name(context, row);
+  run.family_index = index;
+  run.per_family_instance_index = 0;
+  run.repetitions = 1;
+  run.repetition_index = 0;
+  run.time_unit = benchmark::kMicrosecond;
+  run.iterations = std::max(row.timing.samples, 1);
+  // The reporter divides by the iterations, and so prints the median.
+  run.real_accumulated_time = row.timing.median * static_cast<double>(run.iterations);
+  run.cpu_accumulated_time = run.real_accumulated_time;
+  run.report_label = row.description + (row.label.empty() ? "" : "; " + row.label);
+  if (!row.error.empty()) mark_wrong(run, row.error);
+
+  std::map<std::string, double> counters = row.counters;
+  counters.insert({{"correct", row.error.empty()},
+                   {"rank", row.rank},
+                   {"spread", row.timing.spread},
+                   {"preempted", row.timing.preempted},
+                   {"min_us", row.timing.min * 1e6},
+                   {"max_us", row.timing.max * 1e6}});
+  if (row.elements > 0) {
+    counters.insert({{"bytes_read", row.bytes_read},
+                     {"bytes_written", row.bytes_written},
+                     {"bytes_rw", row.bytes_read + row.bytes_written},
+                     {"GB_per_s", row.gb_per_s()},
+                     {"elements", row.elements},
+                     {"elements_per_s", row.per_second(row.elements)},
+                     {"converts", row.converts}});
+  }
+  if (row.of_memcpy > 0) counters["of_memcpy"] = row.of_memcpy;
+  run.counters.insert(counters.begin(), counters.end());
+  return run;
+}
+
+}  // namespace
+
+std::string format_json(const Context& context, const Rows& rows) {
+  for (const auto& [key, value] : context.facts) add_fact(key, value);
+  for (std::size_t rank = 0; rank < context.ranks.size(); ++rank) {
+    add_fact(fmt::format("rank_{}_host", rank), context.ranks[rank].host);
+    add_fact(fmt::format("rank_{}_gpu", rank), context.ranks[rank].gpu);
+    add_fact(fmt::format("rank_{}_gpu_id", rank), context.ranks[rank].gpu_id);
+  }
+  std::vector<Run> runs;
+  for (const Row& row : rows) {
+    if (row.skipped.empty()) {
+      runs.push_back(make_run(context, row, std::ssize(runs)));
+    } else {
+      add_fact("skipped/" + row_name(context, row), row.skipped);
+    }
+  }
+
+  std::ostringstream text;
+  benchmark::JSONReporter reporter;
+  reporter.SetOutputStream(&text);
+  reporter.ReportContext({});
+  reporter.ReportRuns(runs);
+  reporter.Finalize();
+  return text.str();
+}
+
+}  // namespace restride::bench

@@ -1,0 +1,16 @@
+// A run's results as the text of a file.
+#pragma once
+
+#include <string>
+
+#include "results/row.hpp"
+
+namespace restride::bench {
+
+/// Written by Google Benchmark's own reporter.
+std::string format_json(const Context& context, const Rows& rows);
+
+/// One line a row. No cell can start a formula.
+std::string format_csv(const Context& context, const Rows& rows);
+
+}  // namespace restride::bench

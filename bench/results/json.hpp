@@ -1,0 +1,38 @@
+// Reading JSON: result files, and the messages between ranks.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "results/row.hpp"
+
+namespace restride::bench {
+
+/// Raised only by a change that would mislead an older reader. Every older format still opens.
+inline constexpr int result_format = 1;
+
+inline constexpr std::size_t max_result_file_mib = 256;
+
+/// With U+FFFD for each byte that is not UTF-8, which JSON can't hold.
+std::string valid_utf8(const std::string& text);
+
+std::string encode(const Rows& rows);
+Rows decode_rows(const std::string& message);
+
+/// A row of a result file.
+struct StoredRow {
+  std::string name;
+  Timing timing;
+  bool correct = true;
+};
+
+struct StoredRun {
+  std::map<std::string, std::string> facts;
+  std::vector<StoredRow> rows;
+};
+
+/// Throws `UsageError` if the file is no result file, or is of a newer format.
+StoredRun read_results(const std::string& path);
+
+}  // namespace restride::bench

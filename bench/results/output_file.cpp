@@ -1,0 +1,70 @@
+#include "results/output_file.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "errors.hpp"
+
+namespace restride::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(const fs::path& path) {
+  throw UsageError(fmt::format("can't write {}: {}", path.string(), std::strerror(errno)));
+}
+
+bool write_text(const fs::path& path, const std::string& text, std::ios::openmode mode) {
+  std::ofstream file(path, mode);
+  file << text;
+  file.close();
+  return !file.fail();
+}
+
+}  // namespace
+
+OutputFile::OutputFile(const std::string& path) : path_(path) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(path_, ignored);
+  if (fs::is_directory(status)) throw UsageError(fmt::format("{} is a folder", path));
+  const bool earlier = fs::exists(status);
+  if (earlier && access(path.c_str(), W_OK) != 0) fail(path_);
+  if (earlier && (!fs::is_regular_file(status) || path == "/dev/stdout")) return;
+
+  if (earlier) path_ = fs::canonical(path_);
+  draft_ = earlier ? fs::path(path_.string() + ".partial") : path_;
+  temporary_ = fmt::format("{}.{}.tmp", path_.string(), getpid());
+  if (!write_text(temporary_, "", std::ios::trunc)) fail(path_);
+  fs::remove(temporary_);
+}
+
+void OutputFile::save(const std::string& text) const {
+  if (!draft_.empty()) replace(draft_, text);
+}
+
+fs::path OutputFile::finish(const std::string& text, bool succeeded) const {
+  if (draft_.empty()) {
+    if (!write_text(path_, text, std::ios::app)) fail(path_);
+    return path_;
+  }
+  replace(draft_, text);
+  if (!succeeded) return draft_;
+  fs::rename(draft_, path_);
+  return path_;
+}
+
+void OutputFile::replace(const fs::path& path, const std::string& text) const {
+  if (!write_text(temporary_, text, std::ios::trunc)) {
+    const int cause = errno;
+    fs::remove(temporary_);
+    errno = cause;
+    fail(path);
+  }
+  fs::rename(temporary_, path);
+}
+
+}  // namespace restride::bench

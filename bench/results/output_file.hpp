@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace restride::bench {
+
+/// A result file that is whole at every moment, and that replaces an earlier one only when the run
+/// has succeeded. Until then, if there is an earlier file, the rows go to `PATH.partial`.
+class OutputFile {
+ public:
+  /// Throws `UsageError` if nothing can be written there.
+  explicit OutputFile(const std::string& path);
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// The rows so far.
+  void save(const std::string& text) const;
+
+  /// Returns where the text went.
+  [[nodiscard]] std::filesystem::path finish(const std::string& text, bool succeeded) const;
+
+ private:
+  void replace(const std::filesystem::path& path, const std::string& text) const;
+
+  std::filesystem::path path_;
+  std::filesystem::path draft_;  ///< Empty for a pipe or device, which is written once, at the end.
+  std::filesystem::path temporary_;
+};
+
+}  // namespace restride::bench

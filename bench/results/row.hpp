@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "measure/sampling.hpp"
+
+namespace restride::bench {
+
+/// The counter that holds the bandwidth which a row's device should have by its clock and bus.
+inline constexpr const char* nominal_counter = "nominal_GB_per_s";
+
+/// What one implementation did on one case, on one rank.
+struct Row {
+  std::string list;
+  std::string operation;
+  std::string name;
+  std::string implementation;  ///< Empty if the whole case was skipped.
+  int rank = 0;
+  std::string description;
+  std::string label;
+
+  std::int64_t elements = 0;
+  std::int64_t bytes_read = 0;
+  std::int64_t bytes_written = 0;
+  bool converts = false;
+
+  Timing timing;
+  double of_memcpy = 0;  ///< Zero if memcpy was not run.
+  std::map<std::string, double> counters;
+
+  std::string error;     ///< Why the result is wrong.
+  std::string skipped;   ///< Why there is none.
+  bool refused = false;  ///< The library would not take the overrides.
+  std::string taint;     ///< Why the time can't be trusted.
+
+  [[nodiscard]] bool timed() const { return timing.samples > 0; }
+  /// Timed and right: only these rows count towards a figure.
+  [[nodiscard]] bool good() const { return timed() && error.empty(); }
+
+  [[nodiscard]] double per_second(std::int64_t count) const {
+    return timing.median > 0 ? static_cast<double>(count) / timing.median : 0;
+  }
+  [[nodiscard]] double gb_per_s() const { return per_second(bytes_read + bytes_written) / 1e9; }
+
+  /// `OP/CASE/IMPL`.
+  [[nodiscard]] std::string full_name() const {
+    return operation + "/" + name + (implementation.empty() ? "" : "/" + implementation);
+  }
+};
+
+using Rows = std::vector<Row>;
+
+/// Who a rank is.
+struct Identity {
+  std::string host;
+  std::string gpu;
+  std::string gpu_id;
+};
+
+/// What holds for a whole run.
+struct Context {
+  std::map<std::string, std::string> facts;
+  std::vector<Identity> ranks;
+};
+
+}  // namespace restride::bench

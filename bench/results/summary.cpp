@@ -1,0 +1,155 @@
+#include "results/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <iterator>
+#include <set>
+
+#include "results/figures.hpp"
+
+namespace restride::bench {
+namespace {
+
+template <class Predicate>
+Rows select(const Rows& rows, const Predicate& keep) {
+  Rows kept;
+  std::copy_if(rows.begin(), rows.end(), std::back_inserter(kept), keep);
+  return kept;
+}
+
+std::string ratio_text(const Ratios& ratios) {
+  if (ratios.count() == 0) return {};
+  return fmt::format("{:6.3f} {:6.3f} {}", ratios.geometric_mean(), ratios.worst(),
+                     ratios.worst_name());
+}
+
+std::size_t count_cases(const Rows& rows) {
+  std::set<std::string> names;
+  for (const Row& row : rows) names.insert(row.operation + "/" + row.name);
+  return names.size();
+}
+
+void print_group(std::FILE* out, const std::string& title, const Rows& rows) {
+  std::vector<std::array<std::string, 3>> lines{
+      {"", "share of memcpy", "restride's speed-up over it"}};
+  for (const std::string& name : implementations_in(rows)) {
+    if (name == "memcpy" || name.starts_with("candidate")) continue;
+    lines.push_back({name, ratio_text(speed_ups(rows, name, "memcpy")),
+                     name == "restride" ? "" : ratio_text(speed_ups(rows, "restride", name))});
+  }
+  const auto has_figures = [](const auto& line) { return !line[1].empty() || !line[2].empty(); };
+  if (std::none_of(lines.begin() + 1, lines.end(), has_figures)) return;
+  if (lines.size() == 2 && lines[1][2].empty()) lines[0][2].clear();
+  std::size_t width = 0;
+  for (const auto& line : lines) width = std::max(width, line[1].size());
+  const std::size_t cases = count_cases(rows);
+  fmt::print(out, "\n{}, {} case{}: geometric mean, then the worst case\n", title, cases,
+             cases == 1 ? "" : "s");
+  for (const auto& [name, share, speed_up] : lines) {
+    fmt::print(out, "  {:<16} {:<{}}{}{}\n", name, share, speed_up.empty() ? 0 : width,
+               speed_up.empty() ? "" : "   ", speed_up);
+  }
+}
+
+}  // namespace
+
+void print_means(std::FILE* out, const Rows& rows) {
+  std::set<std::string> done;
+  for (const Row& first : rows) {
+    if (!done.insert(first.list).second) continue;
+    const Rows list =
+        select(rows, [&](const Row& row) { return row.list == first.list && row.good(); });
+    const Rows converting = select(list, [](const Row& row) { return row.converts; });
+    print_group(out, first.list, list);
+    if (converting.size() < list.size()) print_group(out, first.list + ", converting", converting);
+  }
+}
+
+void print_best_points(std::FILE* out, const Rows& rows) {
+  fmt::print(out, "\n");
+  for (const std::string& name : implementations_in(rows)) {
+    if (name == "memcpy") continue;
+    // A point is as good as its slowest rank.
+    std::map<std::string, Rows> points;
+    for (const Row& row : rows) {
+      if (row.good() && row.implementation == name) points[row.name].push_back(row);
+    }
+    const Row* best = nullptr;
+    for (const auto& point : points) {
+      const Row* row = slowest(point.second, name);
+      if (best == nullptr || row->gb_per_s() > best->gb_per_s()) best = row;
+    }
+    if (best == nullptr) continue;
+    fmt::print(out, "best point for {}: {} ({:.2f} Gelem/s, {:.1f} GB/s)\n", name, best->name,
+               best->per_second(best->elements) / 1e9, best->gb_per_s());
+  }
+}
+
+void print_call_cost(std::FILE* out, const Rows& rows) {
+  const Row* worst = nullptr;
+  double most = 0;
+  const Row* launch = nullptr;
+  for (const Row& row : rows) {
+    if (row.good() && row.implementation == "launch") launch = &row;
+    if (!row.good() || row.implementation != "restride" || launch == nullptr) continue;
+    const double extra = row.timing.median - launch->timing.median;
+    if (launch->name == row.name && (worst == nullptr || extra > most)) {
+      worst = &row;
+      most = extra;
+    }
+  }
+  if (worst == nullptr) return;
+  fmt::print(out, "\na one-shot call costs at most {:+.2f} us beside a bare Kokkos launch ({})\n",
+             most * 1e6, worst->name);
+}
+
+bool print_timer_verdict(std::FILE* out, const Rows& rows, double tolerance_us) {
+  if (rows.empty()) return true;
+  const auto error = [](const Row& row) { return std::fabs(timer_error_us(row)); };
+  const Row& worst = *std::max_element(
+      rows.begin(), rows.end(), [&](const Row& a, const Row& b) { return error(a) < error(b); });
+  const bool agrees = error(worst) <= tolerance_us;
+  fmt::print(
+      out,
+      "\nthe timer {} within {} us: after an offset of {:.2f} us, the time of a wait of zero, "
+      "the largest error is {:.2f} us ({})\n",
+      agrees ? "agrees" : "DOES NOT agree", tolerance_us, worst.counters.at("offset_us"),
+      error(worst), worst.name);
+  return agrees;
+}
+
+void print_ranks(std::FILE* out, const Context& context, const Rows& rows, double tolerance) {
+  const std::vector<Ratios> speeds = rank_speeds(rows, context.ranks.size());
+  std::set<int> wrong;
+  for (const Row& row : rows) {
+    if (!row.error.empty()) wrong.insert(row.rank);
+  }
+  fmt::print(out, "\nranks, with their speed as a share of the middle rank's\n");
+  for (int rank = 0; rank < std::ssize(context.ranks); ++rank) {
+    const auto& [host, gpu, gpu_id] = context.ranks[rank];
+    const Ratios& speed = speeds[rank];
+    const bool measured = speed.count() > 0;
+    const bool slow = measured && speed.geometric_mean() < 1 - tolerance;
+    const char* verdict = wrong.contains(rank) ? "WRONG" : slow ? "SLOW" : measured ? "ok" : "idle";
+    fmt::print(out, "  rank {:<4} {:<5} {:>5}  {}{}\n", rank, verdict,
+               measured ? fmt::format("{:.3f}", speed.geometric_mean()) : "-", host,
+               gpu.empty() ? "" : fmt::format(", {}, {}", gpu, gpu_id));
+  }
+}
+
+void print_tally(std::FILE* out, const Rows& rows) {
+  const auto count = [&](std::string Row::*note) {
+    return std::count_if(rows.begin(), rows.end(),
+                         [&](const Row& row) { return !(row.*note).empty(); });
+  };
+  const auto skipped = count(&Row::skipped);
+  const auto tainted = count(&Row::taint);
+  fmt::print(out, "\nresults: {} checked, {} wrong{}{}\n", std::ssize(rows) - skipped,
+             count(&Row::error), skipped > 0 ? fmt::format("; {} skipped", skipped) : "",
+             tainted > 0 ? fmt::format("; {} timed on a throttled or busy machine", tainted) : "");
+}
+
+}  // namespace restride::bench

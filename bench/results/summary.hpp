@@ -1,0 +1,28 @@
+// What the console shows after the table.
+#pragma once
+
+#include <cstdio>
+
+#include "results/row.hpp"
+
+namespace restride::bench {
+
+/// For each list of cases: every implementation's geometric mean and worst case.
+void print_means(std::FILE* out, const Rows& rows);
+
+/// Each implementation's fastest point.
+void print_best_points(std::FILE* out, const Rows& rows);
+
+/// The most that a one-shot call costs beyond a bare launch.
+void print_call_cost(std::FILE* out, const Rows& rows);
+
+/// Returns whether every measured wait, less the offset, is within `tolerance_us` of the one asked.
+bool print_timer_verdict(std::FILE* out, const Rows& rows, double tolerance_us);
+
+/// Names the ranks that are wrong, or slower than their fellows by more than `tolerance`.
+void print_ranks(std::FILE* out, const Context& context, const Rows& rows, double tolerance);
+
+/// How many results were checked, wrong, skipped and tainted.
+void print_tally(std::FILE* out, const Rows& rows);
+
+}  // namespace restride::bench

@@ -1,0 +1,93 @@
+#include "run/check.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "results/console.hpp"
+#include "results/figures.hpp"
+
+namespace restride::bench {
+namespace {
+
+struct Criterion {
+  const char* what;
+  const char* against;
+  double Thresholds::*threshold;
+  /// Nothing if the criterion doesn't concern this row.
+  std::optional<double> (*figure)(const Row& row, const Rows& all);
+};
+
+std::optional<double> memcpy_of_nominal(const Row& row, const Rows& /*all*/) {
+  if (row.implementation != "memcpy" || !row.counters.contains(nominal_counter)) return {};
+  return row.gb_per_s() / row.counters.at(nominal_counter);
+}
+
+std::optional<double> of_memcpy(const Row& row, const Rows& /*all*/) {
+  if (row.implementation != "restride" || row.of_memcpy == 0) return {};
+  return row.of_memcpy;
+}
+
+std::optional<double> of_native(const Row& row, const Rows& all) {
+  if (row.implementation != "restride") return {};
+  const auto native = std::find_if(all.begin(), all.end(), [&](const Row& other) {
+    return other.rank == row.rank && other.implementation == "native" && other.name == row.name &&
+           other.good();
+  });
+  if (native == all.end()) return {};
+  return native->timing.median / row.timing.median;
+}
+
+constexpr std::array<Criterion, 3> criteria{
+    {{"memcpy", "the nominal bandwidth", &Thresholds::memcpy_of_nominal, memcpy_of_nominal},
+     {"restride", "memcpy", &Thresholds::of_memcpy, of_memcpy},
+     {"restride", "native", &Thresholds::of_native, of_native}}};
+
+}  // namespace
+
+std::vector<std::pair<const Row*, std::string>> shortfalls(const Rows& rows,
+                                                           const Thresholds& thresholds) {
+  std::vector<std::pair<const Row*, std::string>> found;
+  for (const Row& row : rows) {
+    if (!row.error.empty()) found.emplace_back(&row, "the result is wrong");
+    if (!row.skipped.empty()) found.emplace_back(&row, "it could not run: " + row.skipped);
+    if (!row.good()) continue;
+    for (const Criterion& criterion : criteria) {
+      const auto figure = criterion.figure(row, rows);
+      if (!figure || *figure >= thresholds.*criterion.threshold) continue;
+      found.emplace_back(&row, fmt::format("{:.3f} of {} is below {}{}", *figure, criterion.against,
+                                           thresholds.*criterion.threshold,
+                                           row.taint.empty() ? "" : "; " + row.taint));
+    }
+  }
+  return found;
+}
+
+bool print_check_verdict(std::FILE* out, const Context& context, const Rows& rows,
+                         const Thresholds& thresholds) {
+  fmt::print(out, "\n");
+  for (const Criterion& criterion : criteria) {
+    Ratios ratios;
+    for (const Row& row : rows) {
+      const auto figure = row.good() ? criterion.figure(row, rows) : std::nullopt;
+      if (figure) ratios.add(row.name + where(context, row.rank), *figure);
+    }
+    fmt::print(out, "{} against {}: {}\n", criterion.what, criterion.against,
+               ratios.count() == 0
+                   ? "not checked, as there is none here"
+                   : fmt::format("at least {:.3f} ({}), needs {}", ratios.worst(),
+                                 ratios.worst_name(), thresholds.*criterion.threshold));
+  }
+  const auto found = shortfalls(rows, thresholds);
+  for (const auto& [row, reason] : found) {
+    const auto retries = row->counters.find("retries");
+    fmt::print(
+        out, "failed: {}{}: {}{}\n", row->full_name(), where(context, row->rank), reason,
+        retries == row->counters.end() ? "" : fmt::format(" ({} attempts)", retries->second + 1));
+  }
+  fmt::print(out, "{}\n", found.empty() ? "PASS" : "FAIL");
+  return found.empty();
+}
+
+}  // namespace restride::bench

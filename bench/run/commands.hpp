@@ -1,0 +1,43 @@
+// What each command does once its flags are parsed.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "errors.hpp"
+#include "results/compare.hpp"
+#include "run/check.hpp"
+#include "run/selection.hpp"
+#include "run/settings.hpp"
+#include "run/world.hpp"
+#include "sweep/sweep.hpp"
+
+namespace restride::bench {
+
+enum class Command { tour, add, copy, overhead, sweep, check, compare };
+
+struct Request {
+  Command command = Command::tour;
+  RunSettings run;
+  double timeout = 600;
+  double scale = 1;
+  bool list = false;
+
+  Selection selection;
+  Options overrides;
+
+  SweepRequest sweep;
+  double timer_tolerance_us = 3;
+
+  Thresholds thresholds;
+  std::optional<double> min_of_memcpy;
+  int retries = 2;
+
+  std::string old_file;
+  std::string new_file;
+  CompareSettings compare;
+};
+
+ExitCode carry_out(const Request& request, World& world);
+
+}  // namespace restride::bench

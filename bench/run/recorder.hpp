@@ -1,0 +1,29 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "results/output_file.hpp"
+#include "results/row.hpp"
+#include "run/settings.hpp"
+
+namespace restride::bench {
+
+/// Keeps the files of --json and --csv up to date while a run goes on.
+class Recorder {
+ public:
+  Recorder() = default;
+  /// Throws `UsageError` if a file can't be written, which is better known before the run.
+  explicit Recorder(const RunSettings& settings);
+
+  void save(const Context& context, const Rows& rows);
+  void finish(const Context& context, const Rows& rows, bool succeeded) const;
+
+ private:
+  using Format = std::string (*)(const Context&, const Rows&);
+
+  std::vector<std::pair<OutputFile, Format>> files_;
+  double next_save_ = 0;
+};
+
+}  // namespace restride::bench

@@ -1,0 +1,125 @@
+#include "run/runner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <restride/error.hpp>
+
+#include "errors.hpp"
+#include "measure/measure.hpp"
+#include "results/figures.hpp"
+
+namespace restride::bench {
+namespace {
+
+constexpr const char* wait_implementation = "native";
+constexpr double tolerable_preemption = 0.1;
+
+}  // namespace
+
+Runner::Runner(World& world, Space& space, const RunSettings& settings)
+    : world_(&world),
+      space_(&space),
+      settings_(&settings),
+      nvml_(space.hardware().pci_bus_id),
+      nominal_gb_per_s_(settings.nominal_gb_per_s ? settings.nominal_gb_per_s
+                                                  : space.hardware().nominal_gb_per_s) {}
+
+bool Runner::picks(const Implementation& implementation, const Job& job) const {
+  const std::string& name = implementation.name;
+  const auto& wanted = settings_->implementations;
+  const bool scored = !settings_->score.empty() && (name == settings_->score || name == "restride");
+  const bool listed = wanted.empty()
+                          ? implementation.by_default
+                          : std::find(wanted.begin(), wanted.end(), name) != wanted.end();
+  return (listed || scored || (settings_->tune && name == "restride_tuned")) &&
+         implementation.applies(job, space_->place());
+}
+
+std::vector<std::string> Runner::columns(const std::vector<Job>& jobs) const {
+  if (jobs.front().quantity == Quantity::wait_time) return {wait_implementation};
+  std::vector<std::string> names;
+  for (const Implementation& implementation : implementations()) {
+    const auto runs = [&](const Job& job) { return picks(implementation, job); };
+    if (std::any_of(jobs.begin(), jobs.end(), runs)) names.push_back(implementation.name);
+  }
+  return names;
+}
+
+std::vector<Implementation> Runner::contenders(const Job& job, const Trial& trial) const {
+  std::vector<Implementation> list = implementations();
+  std::erase_if(list, [&](const Implementation& each) { return !picks(each, job); });
+  if (!settings_->candidates) return list;
+  try {
+    const auto candidates = candidate_implementations(job, trial);
+    list.insert(list.end(), candidates.begin(), candidates.end());
+  } catch (const Error&) {
+    // There is no plan to have candidates. restride's own row gives the reason.
+    return list;
+  }
+  return list;
+}
+
+Trial Runner::prepare(const Job& job) const {
+  if (job.work.crosses_spaces() && space_->place() == Place::host) {
+    throw Skip("a copy between host and device needs a GPU");
+  }
+  if (job.grid && job.grid->threads > max_team_size) {
+    throw Skip(
+        fmt::format("a block has at most {} threads, not {}", max_team_size, job.grid->threads));
+  }
+  return {*space_, job.work, settings_->seed};
+}
+
+Rows Runner::run(const Job& job, const std::function<bool(const std::string&)>& starting) {
+  Rows rows;
+  std::optional<Trial> trial;
+  std::vector<Implementation> list;
+  if (job.quantity == Quantity::wait_time) {
+    rows.push_back(run_wait(job));
+  } else {
+    try {
+      list = contenders(job, trial.emplace(prepare(job)));
+    } catch (const Skip& reason) {
+      rows.emplace_back(blank_row(job, "")).skipped = reason.what();
+    }
+  }
+  // The ranks start each implementation together, and one that has skipped the case keeps step.
+  for (std::size_t i = 0;; ++i) {
+    if (i < list.size() && !starting(list[i].name)) list.clear();
+    if (!world_->any(i < list.size())) break;
+    if (i < list.size()) rows.push_back(measure(job, *trial, list[i], settings_->sampling));
+  }
+  annotate(rows);
+  return rows;
+}
+
+Row Runner::run_wait(const Job& job) {
+  if (!timer_offset_) {
+    // Every point depends on this one figure, so it gets more samples than they do.
+    Sampling thorough = settings_->sampling;
+    thorough.min_samples = std::max(thorough.min_samples, 100);
+    timer_offset_ = time_wait(*space_, 0, thorough).median;
+  }
+  Row row = blank_row(job, wait_implementation);
+  row.timing = time_wait(*space_, job.wait_seconds, settings_->sampling);
+  row.counters = {{"asked_us", job.wait_seconds * 1e6}, {"offset_us", *timer_offset_ * 1e6}};
+  return row;
+}
+
+void Runner::annotate(Rows& rows) const {
+  const Nvml::Reading reading = nvml_.read();
+  const Row* plain = slowest(rows, "memcpy");
+  for (Row& row : rows) {
+    row.rank = world_->rank;
+    if (!row.timed()) continue;
+    if (plain != nullptr) row.of_memcpy = plain->timing.median / row.timing.median;
+    row.counters.insert(reading.counters.begin(), reading.counters.end());
+    if (nominal_gb_per_s_) row.counters[nominal_counter] = *nominal_gb_per_s_;
+    if (row.timing.preempted > tolerable_preemption) row.taint = "the CPU was busy with other work";
+    if (!reading.taint.empty()) row.taint = "the GPU was " + reading.taint;
+  }
+}
+
+}  // namespace restride::bench

@@ -1,0 +1,44 @@
+// Runs one job on this rank, in step with the others.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/implementations.hpp"
+#include "measure/nvml.hpp"
+#include "results/row.hpp"
+#include "run/settings.hpp"
+#include "run/world.hpp"
+
+namespace restride::bench {
+
+class Runner {
+ public:
+  Runner(World& world, Space& space, const RunSettings& settings);
+
+  [[nodiscard]] const Nvml& nvml() const { return nvml_; }
+
+  /// The implementations that run on any of the jobs.
+  [[nodiscard]] std::vector<std::string> columns(const std::vector<Job>& jobs) const;
+
+  /// `starting` is told of each implementation, and returns false to leave out it and the rest.
+  Rows run(const Job& job, const std::function<bool(const std::string&)>& starting);
+
+ private:
+  [[nodiscard]] bool picks(const Implementation& implementation, const Job& job) const;
+  [[nodiscard]] std::vector<Implementation> contenders(const Job& job, const Trial& trial) const;
+  [[nodiscard]] Trial prepare(const Job& job) const;
+  Row run_wait(const Job& job);
+  void annotate(Rows& rows) const;
+
+  World* world_;
+  Space* space_;
+  const RunSettings* settings_;
+  Nvml nvml_;
+  std::optional<double> nominal_gb_per_s_;
+  std::optional<double> timer_offset_;
+};
+
+}  // namespace restride::bench

@@ -1,0 +1,75 @@
+#include "run/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <map>
+
+#include "errors.hpp"
+#include "input/case_file.hpp"
+#include "input/random.hpp"
+#include "input/suites.hpp"
+#include "input/table.hpp"
+#include "input/values.hpp"
+
+namespace restride::bench {
+namespace {
+
+void append(std::vector<Job>& jobs, std::string_view list, const std::vector<Case>& cases) {
+  for (const Case& work : cases) jobs.push_back({std::string(list), work});
+}
+
+void append_suite(std::vector<Job>& jobs, Operation operation, std::string_view name) {
+  const Suite& suite = find_suite(operation, name);
+  append(jobs, suite.name, parse_cases(operation, suite.csv, suite.name));
+}
+
+/// Results are matched by name, so a name must mean one case.
+void require_distinct_names(const std::vector<Job>& jobs) {
+  std::map<std::string, std::string> lists;
+  for (const Job& job : jobs) {
+    if (const auto [first, fresh] = lists.emplace(job.work.name, job.list); !fresh) {
+      throw UsageError(fmt::format("both {} and {} have a case {}; rename one, or run them apart",
+                                   first->second, job.list, quoted_text(job.work.name)));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Job> select_jobs(Operation operation, const Selection& selection, std::uint64_t seed,
+                             Place place) {
+  std::vector<Job> jobs;
+  for (const std::string& suite : selection.suites) append_suite(jobs, operation, suite);
+  for (const std::string& file : selection.files) {
+    append(jobs, std::filesystem::path(file).filename().string(),
+           parse_cases(operation, read_file(file, max_case_file_mib), file));
+  }
+  append(jobs, fmt::format("random, seed {}", seed), random_copies(selection.random, seed));
+  if (!selection.fields.empty()) {
+    Fields fields = selection.fields;
+    fields.emplace("dtype", "f32");
+    append(jobs, to_string(operation), {case_from(operation, fields)});
+  }
+  require_distinct_names(jobs);
+  if (jobs.empty()) {
+    jobs = tour_jobs(place);
+    std::erase_if(jobs, [&](const Job& job) { return job.work.operation != operation; });
+  }
+  return jobs;
+}
+
+std::vector<Job> both_suites(const std::string& name) {
+  std::vector<Job> jobs;
+  for (const Operation operation : {Operation::add, Operation::copy})
+    append_suite(jobs, operation, name);
+  return jobs;
+}
+
+std::vector<Job> tour_jobs(Place place) {
+  std::vector<Job> jobs = both_suites("tour");
+  for (Job& job : jobs) job.work = scaled(job.work, place == Place::host ? 0.125 : 1);
+  return jobs;
+}
+
+}  // namespace restride::bench

@@ -1,0 +1,32 @@
+// From the flags that name cases to jobs.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "input/fields.hpp"
+#include "measure/job.hpp"
+
+namespace restride::bench {
+
+inline constexpr int max_random_cases = 10'000;
+
+struct Selection {
+  std::vector<std::string> files;
+  std::vector<std::string> suites;
+  Fields fields;  ///< One case, if it has a shape.
+  int random = 0;
+};
+
+/// With nothing selected, the operation's part of the tour.
+std::vector<Job> select_jobs(Operation operation, const Selection& selection, std::uint64_t seed,
+                             Place place);
+
+/// The suites `add-NAME` and `copy-NAME`.
+std::vector<Job> both_suites(const std::string& name);
+
+/// Smaller on the host, which is slower.
+std::vector<Job> tour_jobs(Place place);
+
+}  // namespace restride::bench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/sampling.hpp"
+#include "operands.hpp"
+
+namespace restride::bench {
+
+/// What every command that measures has in common.
+struct RunSettings {
+  std::string command;                       ///< The command line, for the record.
+  std::map<std::string, std::string> facts;  ///< More for the record.
+  Place place = Place::host;
+  std::optional<int> device;
+  std::optional<double> nominal_gb_per_s;  ///< In place of what the device reports.
+  std::vector<std::string> kokkos_arguments;
+
+  std::vector<std::string> implementations;  ///< Empty for the default ones.
+  bool tune = false;
+  bool candidates = false;
+  std::string filter;
+  std::uint64_t seed = 1;
+  Sampling sampling;
+
+  bool explain = false;
+  std::string json;
+  std::string csv;
+  std::string score;  ///< The implementation to score against; empty for no score.
+  double rank_tolerance = 0.1;
+};
+
+}  // namespace restride::bench

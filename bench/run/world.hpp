@@ -1,0 +1,39 @@
+// The ranks of a job. world_mpi.cpp and world_single.cpp each define `join_world`.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace restride::bench {
+
+/// By itself, a job of one rank. Every rank must make the same calls in the same order.
+class World {
+ public:
+  virtual ~World() = default;
+
+  int rank = 0;
+  int size = 1;
+  int local_rank = 0;  ///< Among the ranks on this node.
+  int local_size = 1;
+  /// A rank that waits this many seconds for the others throws.
+  double timeout = 600;
+
+  /// Whether any rank passed true. It is also a barrier.
+  virtual bool any(bool mine) { return mine; }
+
+  /// Every rank's message on rank 0, and nothing on the others.
+  virtual std::vector<std::string> gather(const std::string& mine) { return {mine}; }
+
+  /// Ends all ranks of a job of several. Returns in a job of one.
+  virtual void abort(int /*code*/) {}
+};
+
+std::unique_ptr<World> join_world();
+
+/// The number of processes that mpirun or srun started, by their own account; 0 if neither did.
+int launched_ranks();
+
+std::string host_name();
+
+}  // namespace restride::bench
