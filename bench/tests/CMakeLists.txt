@@ -1,0 +1,49 @@
+find_package(GTest 1.11 REQUIRED)
+include(GoogleTest)
+
+add_library(restride_fake_nvml MODULE fake_nvml.cpp)
+
+add_executable(
+  restride-bench-tests
+  case_file_test.cpp
+  floats_test.cpp
+  main.cpp
+  measure_test.cpp
+  nvml_test.cpp
+  results_test.cpp
+  sweep_test.cpp)
+target_link_libraries(restride-bench-tests PRIVATE restride_bench GTest::gmock)
+add_dependencies(restride-bench-tests restride_fake_nvml)
+set_source_files_properties(nvml_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                                                     FAKE_NVML="$<TARGET_FILE:restride_fake_nvml>")
+restride_enable_warnings(restride-bench-tests)
+gtest_discover_tests(restride-bench-tests TEST_PREFIX bench. DISCOVERY_MODE PRE_TEST
+                     DISCOVERY_TIMEOUT 120)
+
+if(Kokkos_ENABLE_CUDA)
+  add_test(NAME bench.node_check COMMAND restride-bench check)
+  add_test(NAME bench.timer COMMAND restride-bench sweep --preset timer)
+  set_tests_properties(bench.node_check bench.timer PROPERTIES LABELS bandwidth RUN_SERIAL ON)
+endif()
+
+# The program as its users run it. These tests need only Python's standard library.
+find_package(Python3 3.8 COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  message(STATUS "Python 3 was not found, so restride-bench's command line will not be tested")
+  return()
+endif()
+
+function(restride_add_program_test name)
+  add_test(NAME bench.${name} COMMAND Python3::Interpreter -B -m unittest -v ${name}_test
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(
+    bench.${name} PROPERTIES ENVIRONMENT "RESTRIDE_BENCH=$<TARGET_FILE:restride-bench>;${ARGN}"
+                             TIMEOUT 1200)
+endfunction()
+
+restride_add_program_test(commands)
+restride_add_program_test(files)
+if(RESTRIDE_ENABLE_MPI)
+  restride_add_program_test(ranks MPIEXEC=${MPIEXEC_EXECUTABLE})
+  set_tests_properties(bench.ranks PROPERTIES LABELS mpi RUN_SERIAL ON)
+endif()

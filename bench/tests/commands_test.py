@@ -1,0 +1,141 @@
+"""Each command of restride-bench, at small sizes."""
+
+from pathlib import Path
+
+from program import COPY_HEADER, QUICK, ProgramTest
+
+LENIENT = "--scale 0.001 --min-of-nominal 0 --min-of-memcpy 0 --min-of-native 0"
+
+
+class Cases(ProgramTest):
+    def test_the_tour_covers_both_operations(self):
+        rows = self.rows("--scale 0.001")
+        self.assertIn("add/vectors_f32/restride_gather", rows)
+        self.assertIn("copy/transpose/deep_copy", rows)
+        self.assertIn("geometric mean", self.console)
+
+    def test_one_implementation_alone_has_no_means(self):
+        self.assertEqual(len(self.rows("add --shape 1000 --impl restride")), 1)
+        self.assertNotIn("geometric mean", self.console)
+
+    def test_every_suite_is_right(self):
+        for path in sorted((Path(__file__).parents[1] / "cases").glob("*.csv")):
+            with self.subTest(path.stem):
+                rows = self.rows(f"{path.stem.split('-')[0]} --suite {path.stem} --scale 0.0003")
+                ran = [name for name in rows if name.endswith("/restride")]
+                skipped = self.console.count("needs a GPU")
+                self.assertEqual(len(ran) + skipped, len(path.read_text().splitlines()) - 1)
+
+    def test_random_cases_are_right_on_the_host_too(self):
+        rows = self.rows("copy --random 40 --seed 3 --scale 0.0005 --space host")
+        self.assertEqual(sum(name.endswith("/restride") for name in rows), 40)
+
+    def test_add_is_right_for_every_type_in_mixed_layouts(self):
+        for dtype in ("f16", "bf16", "i32", "f32", "i64", "f64", "c64", "c128"):
+            for layout in ("", "--b-order 0,1 --c-offset 1"):
+                rows = self.rows(f"add --name v --shape 67x35 --dtype {dtype} {layout}")
+                self.assertEqual(rows["add/v/restride"]["correct"], 1)
+
+    def test_a_row_holds_its_counters(self):
+        rows = self.rows("add --shape 1000x10 --dtype f64 --impl memcpy,restride")
+        plain, ours = rows.values()
+        self.assertEqual(ours["name"], "add/1000x10_f64/restride")
+        self.assertEqual((plain["bytes_rw"], ours["bytes_rw"]), (240000, 240000))
+        self.assertAlmostEqual(ours["GB_per_s"], 240 / ours["real_time"])
+        self.assertAlmostEqual(ours["of_memcpy"], plain["real_time"] / ours["real_time"])
+        context = self.load("rows.json")["context"]
+        self.assertEqual(context["restride_format"], "1")
+        self.assertRegex(context["kokkos_version"], r"^\d+\.\d+\.\d+$")
+
+    def test_overrides_reach_the_plan(self):
+        case = "copy --name m --shape 200x300 --src-order 0,1 --dst-order 1,0"
+        self.rows(f"{case} --kernel indexed --explain")
+        self.assertRegex(self.console, r"\n +restride .*indexed")
+        rows = self.rows(f"{case} --tune --candidates")
+        self.assertLessEqual({"copy/m/restride_tuned", "copy/m/candidate_1"}, set(rows))
+        self.bench(f"{case} {QUICK} --kernel contiguous", status=2)
+
+    def test_a_case_beyond_memory_is_skipped_and_the_run_goes_on(self):
+        (self.folder / "a.csv").write_text(COPY_HEADER + "huge,f64,1Gix1Mi,0 1,1 0\nv,u8,9,0,0\n")
+        self.assertIn("copy/v/restride", self.rows("copy --cases a.csv"))
+        self.assertIn("GB of", self.load("rows.json")["context"]["skipped/copy/huge"])
+
+    def test_the_filter_picks_cases(self):
+        rows = self.rows("copy --suite small --filter odd_1KiB --impl restride")
+        self.assertEqual(list(rows), ["copy/odd_1KiB/restride"])
+        out, _ = self.bench("copy --suite small --filter odd_1KiB --list")
+        self.assertEqual([line.split(",")[0] for line in out.splitlines()], ["name", "odd_1KiB"])
+
+    def test_the_score_is_alone_on_standard_output(self):
+        out, _ = self.bench(f"add --shape 5000 {QUICK} --score loop --json s.json")
+        times = {row["name"]: row["real_time"] for row in self.load("s.json")["benchmarks"]}
+        speed_up = times["add/5000_f32/loop"] / times["add/5000_f32/restride"]
+        self.assertAlmostEqual(float(out), 0.3 + min(speed_up, 10), places=3)
+
+    def test_overhead_times_calls_beside_a_launch(self):
+        self.assertIn("call/add_1000/launch", self.rows("overhead"))
+        self.assertIn("a one-shot call costs at most", self.console)
+
+    def test_bad_usage_names_its_cause(self):
+        (self.folder / "bad.csv").write_text(COPY_HEADER + "a,f32,4,0,0\nb,f32,4y4,0,0\n")
+        (self.folder / "big.csv").write_text(COPY_HEADER + "\n" * 2**20)
+        for words, cause in {
+            "copy --cases bad.csv": "bad.csv, line 3",
+            "copy --cases big.csv": "limit of 1 MiB",
+            "copy --cases none.csv": "can't read none.csv",
+            "copy --suite other": "copy-fields",
+            "copy --impl other": "--impl: 'other'",
+            "copy --dtype f32": "shape is missing",
+            "copy --shape 4 --scale 0": "--scale",
+            "copy --shape 4 --json no/such/folder.json": "can't write",
+            "copy --cases bad.csv --csv ./bad.csv": "named twice",
+            "add --shape 4 --impl deep_copy": "no implementation",
+            "add --shape 4 --filter other": "matches no case",
+            "sweep": "--preset",
+            "other": "other",
+        }.items():
+            with self.subTest(words):
+                self.assertIn(cause, self.bench(words, status=2)[1])
+
+
+class Sweeps(ProgramTest):
+    def test_list_prints_one_point_a_line(self):
+        out, _ = self.bench(
+            "sweep add --axis threads=1,2 --axis blocks=3:4 --zip threads,blocks --list"
+        )
+        self.assertEqual(out, "threads=1,blocks=3\nthreads=2,blocks=4\n")
+
+    def test_presets_run_and_name_the_best_point(self):
+        for preset, count in {"copy-triangle": 15, "add-grid": 30}.items():
+            rows = self.rows(f"sweep --preset {preset} --axis size=70001")
+            speeds = {
+                name.split("/")[1]: row["GB_per_s"]
+                for name, row in rows.items()
+                if name.endswith("/kokkos")
+            }
+            self.assertEqual(len(speeds), count)
+            # A GPU's clock is coarse enough for several points to tie.
+            best = self.console.split("best point for kokkos: ")[1].split()[0]
+            self.assertEqual(speeds[best], max(speeds.values()))
+
+    def test_a_point_that_cannot_launch_is_skipped(self):
+        rows = self.rows("sweep copy --axis threads=2048,64 --axis size=999 --impl kokkos")
+        self.assertEqual(list(rows), ["copy/threads=64,size=999/kokkos"])
+        self.assertIn("at most 1024 threads", self.console)
+
+    def test_a_wait_lasts_the_sum_of_its_axes(self):
+        (row,) = self.rows(
+            "sweep wait --axis first_us=300.5 --axis second_us=200 --timer-tolerance 1e6"
+        ).values()
+        self.assertAlmostEqual(row["asked_us"], 500.5)
+        self.assertGreater(row["real_time"], 498)
+
+
+class Check(ProgramTest):
+    def test_it_passes_within_the_thresholds(self):
+        self.assertTrue(self.bench(f"check {LENIENT} {QUICK}")[0].endswith("\nPASS\n"))
+
+    def test_it_retries_and_then_fails(self):
+        out, _ = self.bench(f"check --scale 0.001 {QUICK} --nominal 1e9 --retries 1", status=1)
+        self.assertRegex(out, r"failed: copy/transpose/memcpy: .* nominal .*\(2 attempts\)")
+        self.assertTrue(out.endswith("\nFAIL\n"))

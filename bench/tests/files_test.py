@@ -1,0 +1,110 @@
+"""Result files: writing them safely, and comparing them."""
+
+import csv
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import unittest
+
+from program import COPY_HEADER, QUICK, ProgramTest
+
+ENDLESS = "copy --random 10000 --scale 0.002 --hot"
+COMPARE_PY = shutil.which("compare.py") or "/usr/share/benchmark/compare.py"
+
+
+def python_for_compare_py():
+    """It needs SciPy, which may be in this interpreter or in the system's."""
+    for python in filter(shutil.which, (sys.executable, "/usr/bin/python3")):
+        if subprocess.run([python, COMPARE_PY, "--help"], capture_output=True).returncode == 0:
+            return python
+    raise unittest.SkipTest("Google Benchmark's compare.py or its SciPy is not installed")
+
+
+class Writing(ProgramTest):
+    def test_no_cell_of_the_table_is_a_formula(self):
+        (self.folder / "a.csv").write_text(COPY_HEADER + '"=SUM(1,""2"")",f32,64,0,0\n')
+        self.bench(f"copy --cases a.csv --impl restride {QUICK} --csv out.csv --json out.json")
+        (row,) = csv.DictReader((self.folder / "out.csv").read_text().splitlines())
+        self.assertEqual(row["case"], '\'=SUM(1,"2")')
+        self.assertEqual((row["impl"], row["status"], row["bytes_rw"]), ("restride", "ok", "512"))
+        self.assertEqual(
+            self.load("out.json")["benchmarks"][0]["name"], 'copy/=SUM(1,"2")/restride'
+        )
+
+    def test_a_killed_run_keeps_its_finished_rows(self):
+        process = self.start(f"{ENDLESS} --json out.json")
+        self.await_first_row(process)
+        process.kill()
+        self.finish(process, -signal.SIGKILL)
+        self.assertEqual(self.load("out.json")["benchmarks"][0]["name"], "copy/random_1_000/memcpy")
+
+    def test_an_interrupted_run_keeps_its_rows_and_the_earlier_file(self):
+        (self.folder / "out.csv").write_text("earlier")
+        process = self.start(f"{ENDLESS} --csv out.csv")
+        self.await_first_row(process)
+        process.send_signal(signal.SIGINT)
+        self.assertIn("out.csv.partial", self.finish(process, 130)[1])
+        self.assertEqual((self.folder / "out.csv").read_text(), "earlier")
+        self.assertIn(
+            "copy,random_1_000,restride,ok", (self.folder / "out.csv.partial").read_text()
+        )
+
+    def test_only_a_successful_run_replaces_the_earlier_file(self):
+        (self.folder / "out.json").write_text("earlier")
+        (self.folder / "link.json").symlink_to("out.json")
+        self.bench(
+            f"copy --shape 9x9 --src-order 0,1 --kernel contiguous {QUICK} --json link.json", 2
+        )
+        self.bench("copy --shape 1Gix1Mi --json link.json")
+        self.assertEqual((self.folder / "out.json").read_text(), "earlier")
+        self.bench(f"copy --shape 9x9 {QUICK} --json link.json")
+        self.assertTrue(self.load("out.json")["benchmarks"])
+        self.assertEqual({path.name for path in self.folder.iterdir()}, {"out.json", "link.json"})
+
+
+class Comparing(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.bench(f"copy --shape 1Mi --name v {QUICK} --impl memcpy,restride,loop --json old.json")
+        self.new = self.load("old.json")
+
+    def compare(self, status, flags=""):
+        (self.folder / "new.json").write_text(json.dumps(self.new))
+        return "".join(self.bench(f"compare old.json new.json {flags}", status))
+
+    def test_a_regression_and_the_unmatched_are_listed(self):
+        self.assertIn("3 rows matched", self.compare(0))
+        self.new["benchmarks"][1].update(real_time=1e9, preempted=0)
+        self.new["benchmarks"][2]["name"] = "copy/w/loop"
+        out = self.compare(1)
+        for line in (
+            "REGRESSION  copy/v/restride",
+            "only in old copy/v/loop",
+            "only in new copy/w/loop",
+        ):
+            self.assertIn(line, out)
+        self.assertIn("0 regressions", self.compare(0, "--impl memcpy"))
+
+    def test_other_files_are_refused(self):
+        self.new["benchmarks"] = []
+        self.assertIn("no timed row in common", self.compare(2))
+        self.new["context"]["restride_format"] = "2"
+        self.assertIn("format 2", self.compare(2))
+        self.new = [1]
+        self.assertIn("can't read new.json", self.compare(2))
+
+    def test_google_benchmarks_own_tool_reads_the_files(self):
+        command = [
+            python_for_compare_py(),
+            COMPARE_PY,
+            "--no-color",
+            "benchmarks",
+            "old.json",
+            "old.json",
+        ]
+        out = subprocess.run(
+            command, cwd=self.folder, capture_output=True, text=True, check=True
+        ).stdout
+        self.assertRegex(out, r"copy/v/restride +\+0\.0000")

@@ -1,0 +1,123 @@
+#include <cstdio>
+#include <cstdlib>
+
+#include "results/compare.hpp"
+#include "results/figures.hpp"
+#include "results/summary.hpp"
+#include "run/check.hpp"
+#include "support.hpp"
+
+namespace restride::bench {
+namespace {
+
+using testing::HasSubstr;
+
+/// It moves 1 GB.
+Row timed(const char* name, const char* implementation, double seconds, int rank = 0) {
+  Row row;
+  row.operation = "copy";
+  row.name = name;
+  row.implementation = implementation;
+  row.rank = rank;
+  row.bytes_read = row.bytes_written = 500'000'000;
+  row.timing = {seconds, 0, seconds, seconds, 7};
+  return row;
+}
+
+std::string printed(const std::function<void(std::FILE*)>& print) {
+  char* data = nullptr;
+  std::size_t size = 0;
+  std::FILE* out = open_memstream(&data, &size);
+  print(out);
+  std::fclose(out);
+  std::string text(data, size);
+  std::free(data);
+  return text;
+}
+
+TEST(Score, IsTheCappedMeanSpeedUpOrZero) {
+  Rows rows{timed("a", "restride", 1), timed("a", "loop", 2), timed("b", "restride", 1),
+            timed("b", "loop", 8), timed("b", "deep_copy", 50)};
+  EXPECT_NEAR(score(rows, "loop").value(), 4.3, 1e-12);
+  EXPECT_NEAR(score(rows, "deep_copy").value(), 10.3, 1e-12);
+  EXPECT_FALSE(score(rows, "cub"));
+  rows.back().error = "wrong";
+  EXPECT_EQ(score(rows, "loop"), 0);
+}
+
+TEST(Summary, GivesTheMeanAndNamesTheWorst) {
+  const Rows rows{timed("a", "memcpy", 1), timed("a", "restride", 1), timed("b", "memcpy", 1),
+                  timed("b", "restride", 4)};
+  EXPECT_THAT(printed([&](std::FILE* out) { print_means(out, rows); }),
+              HasSubstr("0.500  0.250 b"));
+  EXPECT_THAT(printed([&](std::FILE* out) { print_best_points(out, rows); }),
+              HasSubstr("best point for restride: a "));
+}
+
+TEST(Summary, NamesSlowAndWrongRanks) {
+  Rows rows;
+  for (const double seconds : {1.0, 1.02, 1.5, 1.0}) {
+    rows.push_back(timed("a", "restride", seconds, static_cast<int>(rows.size())));
+  }
+  rows[3].error = "wrong";
+  const Context context{{},
+                        {{"n0", "", ""}, {"n1", "", ""}, {"n2", "H100", "GPU-2"}, {"n3", "", ""}}};
+  const std::string text = printed([&](std::FILE* out) { print_ranks(out, context, rows, 0.1); });
+  EXPECT_THAT(text, HasSubstr("rank 1    ok    1.000  n1"));
+  EXPECT_THAT(text, HasSubstr("rank 2    SLOW  0.680  n2, H100, GPU-2"));
+  EXPECT_THAT(text, HasSubstr("rank 3    WRONG"));
+}
+
+TEST(Summary, TheTimerIsJudgedAfterItsOffset) {
+  Rows rows{timed("w", "native", 57e-6)};
+  rows[0].counters = {{"asked_us", 50}, {"offset_us", 5}};
+  printed([&](std::FILE* out) {
+    EXPECT_TRUE(print_timer_verdict(out, rows, 3));
+    EXPECT_FALSE(print_timer_verdict(out, rows, 1));
+  });
+}
+
+TEST(Check, EachThresholdCanFailANode) {
+  Rows rows{timed("a", "memcpy", 1), timed("a", "restride", 1.25), timed("a", "native", 1.125)};
+  rows[0].counters[nominal_counter] = 1.25;
+  rows[1].of_memcpy = 0.8;
+  const auto reason = [&](const Thresholds& thresholds) {
+    const auto found = shortfalls(rows, thresholds);
+    return found.empty() ? "" : found[0].second;
+  };
+  EXPECT_EQ(reason({}), "");
+  EXPECT_EQ(reason({.memcpy_of_nominal = 0.85}), "0.800 of the nominal bandwidth is below 0.85");
+  EXPECT_EQ(reason({.of_memcpy = 0.9}), "0.800 of memcpy is below 0.9");
+  EXPECT_EQ(reason({.of_native = 0.95}), "0.900 of native is below 0.95");
+  rows[2].error = "wrong";
+  EXPECT_EQ(reason({}), "the result is wrong");
+}
+
+TEST(Compare, AllowsForEachRowsNoise) {
+  const auto passes = [](double seconds, double spread, bool correct = true) {
+    bool passed = false;
+    printed([&](std::FILE* out) {
+      passed = compare(out, {{}, {{"copy/a/restride", {1, spread}}}},
+                       {{}, {{"copy/a/restride", {seconds, spread}, correct}}}, {});
+    });
+    return passed;
+  };
+  EXPECT_TRUE(passes(1.04, 0));
+  EXPECT_FALSE(passes(1.1, 0.002));
+  EXPECT_TRUE(passes(1.1, 0.02));
+  EXPECT_TRUE(passes(0.5, 0));
+  EXPECT_FALSE(passes(1, 0, false));
+}
+
+TEST(Compare, AllowsForACoreThatWasShared) {
+  const StoredRun quiet{{}, {{"copy/a/restride", {.median = 1}}}};
+  printed([&](std::FILE* out) {
+    EXPECT_TRUE(
+        compare(out, quiet, {{}, {{"copy/a/restride", {.median = 2, .preempted = 0.5}}}}, {}));
+    EXPECT_FALSE(
+        compare(out, quiet, {{}, {{"copy/a/restride", {.median = 3, .preempted = 0.5}}}}, {}));
+  });
+}
+
+}  // namespace
+}  // namespace restride::bench
