@@ -1,0 +1,121 @@
+"""Each library's way to do a case, on the same inputs."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+import restride
+from cases import Case
+
+DTYPES = {
+    "u8": torch.uint8,
+    "f16": torch.float16,
+    "bf16": torch.bfloat16,
+    "i32": torch.int32,
+    "f32": torch.float32,
+    "i64": torch.int64,
+    "f64": torch.float64,
+    "c64": torch.complex64,
+    "c128": torch.complex128,
+}
+
+
+class Work:
+    """A case's seeded inputs, an output, and the right values for it."""
+
+    def __init__(self, case: Case, device: str) -> None:
+        torch.manual_seed(0)
+        self.axes = case.axes
+        self.a = self._random(case, device)
+        if self.axes is None:
+            self.b = self._random(case, device)
+            self.expected = self.a + self.b
+        else:
+            self.expected = self.a.permute(self.axes)
+        self.out = self.a.new_empty(self.expected.shape)
+
+    @staticmethod
+    def _random(case: Case, device: str) -> Any:
+        dtype = DTYPES[case.dtype]
+        tensor = torch.empty(case.shape, dtype=dtype, device=device)
+        if dtype.is_floating_point or dtype.is_complex:
+            return tensor.normal_()
+        return tensor.random_(1, torch.iinfo(dtype).max)
+
+
+@dataclass(frozen=True)
+class Contender:
+    launch: Callable[[], Any]
+    expected: Any
+    # Waits for a result that PyTorch's own wait would miss.
+    wait: Callable[[Any], Any] = lambda result: result
+    on_host: bool = False
+
+    def is_right(self) -> bool:
+        result = torch.from_dlpack(self.wait(self.launch()))
+        return bool(result.is_contiguous() and torch.equal(result, self.expected))
+
+
+def _memcpy(work: Work) -> Contender:
+    dst, src = work.out.view(-1), work.a.view(-1)
+    return Contender(lambda: dst.copy_(src), src)
+
+
+def _restride(work: Work) -> Contender:
+    if (axes := work.axes) is None:
+        return Contender(lambda: restride.add(work.a, work.b, out=work.out), work.expected)
+    return Contender(lambda: restride.permute(work.a, axes, out=work.out), work.expected)
+
+
+def _torch_eager(work: Work) -> Contender:
+    if work.axes is None:
+        return Contender(lambda: torch.add(work.a, work.b, out=work.out), work.expected)
+    return Contender(lambda: work.out.copy_(work.a.permute(work.axes)), work.expected)
+
+
+def _torch_compile(work: Work) -> Contender:
+    # Past a few shapes of one function, PyTorch would fall back to eager mode.
+    torch.compiler.reset()
+    specialise = torch.compile(dynamic=False, fullgraph=True)
+    if (axes := work.axes) is None:
+        add = specialise(lambda a, b: a + b)
+        return Contender(lambda: add(work.a, work.b), work.expected)
+    permute = specialise(lambda a: a.permute(axes).clone(memory_format=torch.contiguous_format))
+    return Contender(lambda: permute(work.a), work.expected)
+
+
+def _torch_cpu(work: Work) -> Contender | None:
+    if work.axes is not None or work.a.is_cpu:
+        return None
+    a, b, expected = work.a.cpu(), work.b.cpu(), work.expected.cpu()
+    out = torch.zeros_like(a)
+    return Contender(lambda: torch.add(a, b, out=out), expected, on_host=True)
+
+
+def _jax(work: Work) -> Contender:
+    # JAX would take three quarters of the GPU's memory for itself.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    import jax
+
+    jax.config.update("jax_enable_x64", True)
+    inputs = [jax.dlpack.from_dlpack(work.a)]
+    if (axes := work.axes) is None:
+        inputs.append(jax.dlpack.from_dlpack(work.b))
+        compiled = jax.jit(lambda a, b: a + b)
+    else:
+        compiled = jax.jit(lambda a: a.transpose(axes).copy())
+    return Contender(lambda: compiled(*inputs), work.expected, wait=jax.block_until_ready)
+
+
+# Each returns None for a case that it does not apply to.
+CONTENDERS: dict[str, Callable[[Work], Contender | None]] = {
+    "memcpy": _memcpy,
+    "restride": _restride,
+    "torch_eager": _torch_eager,
+    "torch_compile": _torch_compile,
+    "jax": _jax,
+    "torch_cpu": _torch_cpu,
+}

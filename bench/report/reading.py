@@ -1,0 +1,83 @@
+"""Reads result files into one list of measurements."""
+
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+FORMAT = 1
+MAX_FILE_BYTES = 256 << 20
+
+
+class ReportError(Exception):
+    """Input that can't be drawn."""
+
+
+@dataclass(frozen=True)
+class Result:
+    op: str
+    case: str
+    impl: str
+    node: str
+    setting: str  # Where and how it was timed. Results of two settings don't compare.
+    hardware: str
+    correct: bool
+    converts: bool
+    point: tuple[tuple[str, str], ...]  # A sweep's axes and their values.
+    time_us: float | None
+    bytes_rw: float | None
+    gb_per_s: float | None
+    of_memcpy: float | None
+
+
+def _positive(row: dict[str, Any], key: str) -> float | None:
+    value = float(row.get(key) or 0)
+    return value if 0 < value < math.inf else None
+
+
+def _result(row: dict[str, Any], context: dict[str, Any]) -> Result:
+    op, case, impl = row["name"].split("/")[:3]
+    if not op.isidentifier():  # It becomes part of a file's name.
+        raise ValueError(f"unknown operation {op!r}")
+    rank = int(row.get("rank", 0))
+    node = str(context.get(f"rank_{rank}_host", context.get("host_name", "")))
+    if int(context.get("ranks", 1)) > 1:
+        node += f" rank {rank}"
+    axes = context.get("sweep_axes", "").split(",")
+    pairs = [pair.partition("=") for pair in case.split(",") if "=" in pair]
+    return Result(
+        op=op,
+        case=case,
+        impl=impl,
+        node=node,
+        setting=f"{context.get('space')} memory, {context.get('cache')} cache",
+        hardware=context.get("gpu") or "CPU",
+        correct=bool(row.get("correct", 1)) and not row.get("error_occurred"),
+        converts=bool(row.get("converts")),
+        point=tuple((axis, value) for axis, _, value in pairs if axis in axes),
+        time_us=_positive(row, "real_time"),
+        bytes_rw=_positive(row, "bytes_rw"),
+        gb_per_s=_positive(row, "GB_per_s"),
+        of_memcpy=_positive(row, "of_memcpy"),
+    )
+
+
+def read_results(path: Path) -> list[Result]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise ReportError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        document = json.loads(data)
+        context = document["context"]
+        if int(context["restride_format"]) > FORMAT:
+            raise ReportError(
+                f"{path}: format {context['restride_format']} needs a later restride-report"
+            )
+        return [_result(row, context) for row in document["benchmarks"]]
+    except OSError as error:
+        raise ReportError(f"{path}: {error.strerror}") from None
+    except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise ReportError(f"{path}: not a result file of restride-bench --json: {cause}") from None

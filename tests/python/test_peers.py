@@ -1,0 +1,67 @@
+"""The comparison with PyTorch and JAX, run as a command."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PEERS = Path(__file__).parents[2] / "bench" / "peers"
+HEADER = "name,dtype,shape,src_order,dst_order\n"
+COPIES = HEADER + "turn,f32,20x30x40,0 1 2,1 2 0\nsame,u8,64x8,1 0,1 0\n"
+LISTED = "copy turn f32 (40, 30, 20) (2, 0, 1)\ncopy same u8 (64, 8) (0, 1)\n"
+
+
+@pytest.fixture
+def peers(tmp_path):
+    def run(text, *options, encoding="utf-8"):
+        cases = tmp_path / "cases.csv"
+        cases.write_bytes(text.encode(encoding))
+        command = [sys.executable, PEERS, cases, *options]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (COPIES, "utf-8"),
+        (COPIES.replace(",", ";").replace("\n", "\r\n"), "utf-8-sig"),
+        (COPIES.replace(",", "\t"), "utf-16"),
+        ("My cases,,\n\n" + COPIES.replace(HEADER, HEADER.upper() + ",,,,\n"), "utf-8"),
+    ],
+)
+def test_orders_become_a_permute_however_the_file_was_saved(peers, text, encoding):
+    assert peers(text, "--list", encoding=encoding).stdout == LISTED
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("a,f31,4x4,0 1,1 0", "line 4: dtype 'f31'"),
+        ("a,f32,4x-4,0 1,1 0", "line 4: shape"),
+        ("a,f32,4x4,0 0,1 0", "line 4: src_order"),
+        ("a,f32,4x4,0 1", "line 4: dst_order"),
+        ("a,f32,99999999999x99999999999,0 1,1 0", "too large"),
+        ("turn,f32,4,0,0", "used twice"),
+    ],
+)
+def test_a_bad_line_is_named(peers, line, cause):
+    done = peers(COPIES + line, "--list")
+    assert done.returncode == 2
+    assert cause in done.stderr
+
+
+def test_a_run_checks_and_records_each_result(peers, tmp_path, torch):
+    impls = ["memcpy", "restride", "torch_eager"]
+    out = tmp_path / "out.json"
+    done = peers(COPIES, "--impl", ",".join(impls), "--samples", "2", "--json", out)
+    assert done.returncode == 0, done.stderr
+    rows = json.loads(out.read_text())["benchmarks"]
+    assert [row["name"] for row in rows] == [
+        f"copy/{case}/{impl}" for case in ("turn", "same") for impl in impls
+    ], done.stdout
+    assert all(row["correct"] and row["of_memcpy"] > 0 for row in rows)
+    assert rows[0]["bytes_rw"] == 2 * 4 * 20 * 30 * 40

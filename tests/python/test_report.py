@@ -1,0 +1,111 @@
+"""restride-report, run as a command."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytest.importorskip("matplotlib")
+
+REPORT = Path(__file__).parents[2] / "bench" / "report"
+
+
+def row(name, share=0.5, size=1e6, **more):
+    speed = 3000 * share
+    counters = {"bytes_rw": size, "GB_per_s": speed, "of_memcpy": share, "correct": 1}
+    return {"name": name, "real_time": size / speed / 1e3, **counters, **more}
+
+
+def document(rows, **context):
+    defaults = {"restride_format": "1", "space": "device", "cache": "cold", "host_name": "n1"}
+    return json.dumps({"context": defaults | context, "benchmarks": rows})
+
+
+@pytest.fixture
+def report(tmp_path):
+    """Runs the command on documents, and returns its outcome and each picture's text."""
+
+    def run(*documents, options=()):
+        files = [tmp_path / f"{n}.json" for n in range(len(documents))]
+        for file, text in zip(files, documents, strict=True):
+            file.write_text(text)
+        command = [sys.executable, REPORT, *files, "--format", "svg", *options]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        return done, {path.stem: path.read_text() for path in tmp_path.glob("report/*")}
+
+    return run
+
+
+def test_shares_and_sizes(report):
+    rows = [
+        row("copy/small/restride", 0.25, 1e3),
+        row(r"copy/$\large{$/restride", 1.0),
+        row("copy/small/deep_copy", 0.1, 1e3),
+        row("add/only/restride"),
+    ]
+    done, pictures = report(document(rows))
+    assert done.returncode == 0, done.stderr
+    assert set(pictures) == {"copy-share", "copy-size", "add-share"}
+    assert "restride: mean 0.50, worst 0.25" in pictures["copy-share"]
+    assert "deep_copy: mean 0.10, worst 0.10 (1 of 2 cases)" in pictures["copy-share"]
+    assert r"$\large{$" in pictures["copy-share"]
+
+
+def test_a_wrong_result_is_named_and_never_counted(report):
+    rows = [row("copy/a/restride", 0.9), row("copy/b/restride", 5.0, correct=0)]
+    done, pictures = report(document(rows))
+    assert "copy/b/restride on n1" in done.stderr
+    assert "mean 0.90" in pictures["copy-share"]
+    assert "wrong results left out: 1" in pictures["copy-share"]
+
+
+def test_filters(report):
+    rows = [
+        row("copy/same/restride", 1.0),
+        row("copy/turned/restride", 0.8, converts=1),
+        row("copy/other/restride", 0.1, converts=1),
+        row("copy/turned/loop", 0.2, converts=1),
+    ]
+    options = ["--converting", "--impl", "restride", "--filter", "same|turned"]
+    _, pictures = report(document(rows), options=options)
+    assert "restride: mean 0.80" in pictures["copy-share"]
+    assert "loop:" not in pictures["copy-share"]
+
+
+def test_a_sweep_shows_the_best_over_its_further_axes(report):
+    rows = [
+        row(f"copy/threads={t},blocks={b},dtype={dtype}/native", share * t * b / 3000)
+        for t in (32, 64)
+        for b in (7, 11)
+        for dtype, share in (("f32", 1), ("f64", 2))
+    ]
+    _, pictures = report(document(rows, sweep_axes="threads,blocks,dtype"))
+    assert set(pictures) == {"copy-sweep"}
+    assert "the best over dtype" in pictures["copy-sweep"]
+    assert all(f"<!-- {best} -->" in pictures["copy-sweep"] for best in (448, 704, 896, 1408))
+
+
+def test_nodes_come_from_ranks_and_from_files(report):
+    ranks = [row(f"copy/a/restride/rank:{rank}", rank=rank) for rank in (0, 1)]
+    job = document(ranks, ranks="2", rank_0_host="n7", rank_1_host="n8")
+    _, pictures = report(job, document([row("copy/a/restride")]))
+    assert all(node in pictures["copy-nodes"] for node in ("n7 rank 0", "n8 rank 1", "<!-- n1 "))
+
+
+@pytest.mark.parametrize(
+    ("documents", "cause"),
+    [
+        (["name,dtype"], "0.json: not a result file"),
+        (['{"context": {}, "benchmarks": []}'], "restride_format"),
+        ([document([], restride_format="2")], "later restride-report"),
+        ([document([])], "nothing to draw"),
+        ([document([row("../a/restride")])], "unknown operation"),
+        ([document([row("copy/a/b")]), document([row("copy/a/b")], space="host")], "mix"),
+    ],
+)
+def test_bad_input(report, documents, cause):
+    done, pictures = report(*documents)
+    assert (done.returncode, pictures) == (2, {})
+    assert cause in done.stderr
