@@ -1,0 +1,110 @@
+from pathlib import Path
+
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+from spack_repo.builtin.build_systems.cuda import CudaPackage
+
+from spack.package import *
+
+
+class Restride(CMakePackage, CudaPackage):
+    """Vector add and N-D layout-converting copies at memory speed, on Kokkos, with a benchmark
+    for kernels and cluster nodes."""
+
+    # The source is the clone that holds this recipe.
+    git = Path(__file__).resolve().parents[4].as_uri()
+
+    test_requires_compiler = True
+
+    version("main", branch="main")
+
+    variant("openmp", default=True, description="Run on all CPU cores")
+    variant("bench", default=True, description="Build restride-bench")
+    variant("mpi", default=False, when="+bench", description="Let restride-bench run on many ranks")
+    variant(
+        "kokkos_kernels",
+        default=True,
+        when="+bench",
+        description="Compare with Kokkos Kernels, which takes long to build",
+    )
+    variant("python", default=False, description="Build the Python module")
+
+    depends_on("cxx", type="build")
+    depends_on("cmake@3.23:", type="build")
+    conflicts("%cxx=gcc@:10", msg="restride needs C++20")
+    conflicts("%cxx=llvm@:15", msg="restride needs C++20")
+
+    depends_on("kokkos@4: +pic cxxstd=20")
+    depends_on("kokkos+openmp", when="+openmp")
+    depends_on("kokkos~openmp+serial", when="~openmp")
+    depends_on("kokkos~cuda", when="~cuda")
+
+    with when("+cuda"):
+        conflicts("cuda_arch=none", msg="name the GPU's architecture, such as cuda_arch=90")
+        depends_on("cuda@12:")
+        # The kernels are tuned with nvcc, so it compiles them whatever the host compiler.
+        depends_on("kokkos+cuda+cuda_lambda+wrapper")
+    for _arch in CudaPackage.cuda_arch_values:
+        depends_on(f"kokkos cuda_arch={_arch}", when=f"+cuda cuda_arch={_arch}")
+
+    with when("+bench"):
+        depends_on("benchmark@1.7.1:")
+        depends_on("cli11@2.1:", type="build")
+        depends_on("fmt@9:")
+        depends_on("nlohmann-json@3.11:", type="build")
+        depends_on("python@3.10:", type="test")
+    depends_on("kokkos-kernels", when="+kokkos_kernels")
+    depends_on("mpi", when="+mpi")
+    depends_on("googletest@1.12: +gmock", type="test")
+
+    with when("+python"):
+        extends("python")
+        depends_on("python@3.10:", type=("build", "link", "run"))
+        depends_on("py-nanobind@2.4:", type="build")
+        depends_on("py-numpy", type=("build", "run"))
+
+    def cmake_args(self) -> list:
+        args = [
+            self.define("Kokkos_ROOT", self.spec["kokkos"].prefix),
+            self.define("RESTRIDE_BUILD_TESTS", self.run_tests),
+            self.define_from_variant("RESTRIDE_BUILD_BENCH", "bench"),
+            self.define_from_variant("RESTRIDE_BUILD_PYTHON", "python"),
+            self.define("RESTRIDE_ENABLE_MPI", self.spec.satisfies("+mpi")),
+            self.define(
+                "CMAKE_DISABLE_FIND_PACKAGE_KokkosKernels",
+                not self.spec.satisfies("+kokkos_kernels"),
+            ),
+        ]
+        if self.spec.satisfies("+cuda"):
+            args.append(self.define("CUDAToolkit_ROOT", self.spec["cuda"].prefix))
+        if self.spec.satisfies("+python"):
+            args.append(self.define("RESTRIDE_INSTALL_PYTHONDIR", python_platlib))
+        return args
+
+    def check(self) -> None:
+        """Run ctest, less the tests that need gigabytes or an idle GPU."""
+        with working_dir(self.build_directory):
+            ctest("--output-on-failure", "--no-tests=error", "--label-exclude", "large|bandwidth")
+
+    def test_node(self) -> None:
+        """check results and bandwidth on this node"""
+        if not self.spec.satisfies("+bench"):
+            raise SkipTest("needs +bench")
+        Executable(self.prefix.bin.join("restride-bench"))("check")
+
+    def test_examples(self) -> None:
+        """build and run the examples against the installed library"""
+        tools = self.spec["cmake"].prefix.bin
+        examples = self.prefix.share.restride.examples
+        Executable(tools.cmake)("-S", examples, "-B", "examples", f"-Drestride_ROOT={self.prefix}")
+        Executable(tools.cmake)("--build", "examples")
+        Executable(tools.ctest)("--test-dir", "examples", "--output-on-failure", "--no-tests=error")
+
+    def test_python(self) -> None:
+        """permute a NumPy array"""
+        if not self.spec.satisfies("+python"):
+            raise SkipTest("needs +python")
+        self.spec["python"].command(
+            "-c",
+            "import numpy, restride; a = numpy.arange(6000.0).reshape(60, 100); "
+            "assert (restride.permute(a, (1, 0)) == a.T).all()",
+        )

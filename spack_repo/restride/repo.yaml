@@ -1,0 +1,3 @@
+repo:
+  namespace: restride
+  api: v2.0
