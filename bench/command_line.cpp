@@ -29,11 +29,7 @@ class Flags {
                    const std::function<void(const std::string&)>& take) const {
     const auto words = split(syntax, " ");
     const auto callback = [take, flag = split(words[0], ",")[0]](const CLI::results_t& values) {
-      try {
-        for (const std::string& value : values) take(value);
-      } catch (const UsageError& error) {
-        throw UsageError(fmt::format("{}: {}", flag, error.what()));
-      }
+      for (const std::string& value : values) about(flag, [&] { take(value); });
       return true;
     };
     return app_->add_option(words[0], callback, help)->type_name(words[1])->group(heading_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace restride::bench {
 
@@ -17,6 +18,16 @@ class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Runs `body`, and puts `subject` before the message of its `UsageError`.
+template <class Body>
+auto about(const std::string& subject, const Body& body) {
+  try {
+    return body();
+  } catch (const UsageError& error) {
+    throw UsageError(subject + ": " + error.what());
+  }
+}
 
 /// A reason to pass over one case and go on with the next.
 class Skip : public std::runtime_error {

@@ -58,7 +58,7 @@ if(TARGET restride_native)
   target_sources(restride_plain_tests PRIVATE native_test.cpp)
   target_include_directories(restride_plain_tests
                              PRIVATE $<TARGET_PROPERTY:restride_native,INTERFACE_INCLUDE_DIRECTORIES>)
-  target_link_libraries(restride-tests PRIVATE restride_native)
+  target_link_libraries(restride-tests PRIVATE restride_native restride_bench_kokkos)
 endif()
 
 # A CUDA build links the driver, which build nodes lack, so the tests are listed when ctest runs.

@@ -2,9 +2,9 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
-#include <map>
 #include <native/native.hpp>
 
+#include "operands.hpp"
 #include "support/cases.hpp"
 #include "support/trial.hpp"
 
@@ -12,15 +12,7 @@ namespace restride::test {
 namespace {
 
 namespace native = restride_native;
-
-native::Type native_type(Dtype dtype) {
-  using native::Type;
-  static const std::map<Dtype, Type> types{{Dtype::f16, Type::f16}, {Dtype::bf16, Type::bf16},
-                                           {Dtype::f32, Type::f32}, {Dtype::f64, Type::f64},
-                                           {Dtype::i32, Type::i32}, {Dtype::i64, Type::i64},
-                                           {Dtype::c64, Type::c64}, {Dtype::c128, Type::c128}};
-  return types.at(dtype);
-}
+using bench::native_type;
 
 native::Nest nest_of(const Call& call) {
   Order order = identity(call.dst.rank);

@@ -27,11 +27,7 @@ template <class T, class Parse>
 bool read(const Fields& fields, const std::string& name, T& value, Parse parse) {
   const auto field = fields.find(name);
   if (field == fields.end() || field->second.empty()) return false;
-  try {
-    value = parse(field->second);
-  } catch (const UsageError& error) {
-    throw UsageError(fmt::format("{}: {}", name, error.what()));
-  }
+  value = about(name, [&] { return parse(field->second); });
   return true;
 }
 
@@ -85,17 +81,13 @@ Layout read_layout(const Fields& fields, const std::string& operand, const Exten
   return layout;
 }
 
-bool is_floating(Dtype dtype) {
-  return dtype == Dtype::f16 || dtype == Dtype::bf16 || dtype == Dtype::f32 || dtype == Dtype::f64;
-}
-
 void check_operands(const Case& checked) {
   const Dtype from = checked.src().dtype;
   const Dtype to = checked.dst().dtype;
   if (checked.operation == Operation::add && from == Dtype::u8) {
     throw UsageError("dtype: add takes every type but u8");
   }
-  if (from != to && !(is_floating(from) && is_floating(to))) {
+  if (from != to && !(detail::is_real(from) && detail::is_real(to))) {
     throw UsageError(fmt::format("dst_dtype: only f16, bf16, f32 and f64 convert, not {} to {}",
                                  to_string(from), to_string(to)));
   }

@@ -29,11 +29,6 @@ struct Job {
     if (quantity == Quantity::bandwidth) return std::string(to_string(work.operation));
     return quantity == Quantity::call_time ? "call" : "wait";
   }
-
-  [[nodiscard]] bool overrides_plan() const {
-    return options.kernel != Kernel::automatic || options.access != Access::automatic ||
-           options.tile.src != 0 || options.teams != 0 || options.team_size != 0;
-  }
 };
 
 }  // namespace restride::bench

@@ -68,7 +68,8 @@ Row measure(const Job& job, Trial& trial, const Implementation& implementation,
     check_and_time(row, job, trial, implementation.prepare(job, trial), sampling);
   } catch (const std::exception& error) {
     trial.space().fence();
-    const bool refused = job.overrides_plan() && dynamic_cast<const Error*>(&error) != nullptr;
+    const bool refused =
+        detail::has_overrides(job.options) && dynamic_cast<const Error*>(&error) != nullptr;
     const bool no_room = dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
                          dynamic_cast<const Skip*>(&error) != nullptr;
     if (!row.error.empty()) return row;

@@ -16,16 +16,6 @@ namespace {
 
 using Axes = std::vector<SweepAxis>;
 
-/// Runs `body`, and puts `subject` before the message of its `UsageError`.
-template <class Body>
-auto about(const std::string& subject, const Body& body) {
-  try {
-    return body();
-  } catch (const UsageError& error) {
-    throw UsageError(fmt::format("{}: {}", subject, error.what()));
-  }
-}
-
 template <class Map>
 const auto& look_up(const Map& map, const std::string& name, std::string_view what) {
   if (const auto found = map.find(name); found != map.end()) return found->second;

@@ -24,7 +24,7 @@ std::int64_t src_run(const Problem& problem, const Blocking& plan) {
     for (int k = 0; k < group.rank; ++k) {
       const std::int64_t extent = problem.axes[group.axes[k]].extent;
       covered[group.axes[k]] = std::min(cells, extent);
-      cells = divide_up(cells, extent);
+      cells = ceil_div(cells, extent);
     }
   };
   cover(groups.down, std::int64_t{plan.rows} * plan.band);

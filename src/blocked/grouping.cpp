@@ -63,13 +63,6 @@ class AxisPool {
 
 }  // namespace
 
-bool dense_rows(const Problem& problem) {
-  for (int o = 0; o < problem.operands(); ++o) {
-    if (problem.axes[0].stride[o] != problem.word(o)) return false;
-  }
-  return true;
-}
-
 int fastest_axis(const Problem& problem, int operand, int first) {
   return AxisPool(problem, first).fastest(operand);
 }

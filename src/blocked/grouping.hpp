@@ -5,9 +5,6 @@
 
 namespace restride::detail::blocked {
 
-/// Whether the first axis has no gaps in any operand.
-bool dense_rows(const Problem& problem);
-
 /// The axis from `first` on along which an operand moves least; `first` if it moves along none.
 int fastest_axis(const Problem& problem, int operand, int first);
 

@@ -13,6 +13,7 @@
 #include "blocked/blocked.hpp"
 #include "blocked/limits.hpp"
 #include "blocked/prefetch.hpp"
+#include "kernels/words.hpp"
 
 namespace restride::detail::blocked {
 
@@ -89,23 +90,10 @@ const KernelSet& kernels_for(Isa isa);
 StridedKernel strided_kernel(const Problem& problem);
 StageKernel gather_kernel(int cell_bytes);
 
-template <Dtype Type>
-inline constexpr int bytes_of = Type == Dtype::f64 || Type == Dtype::i64    ? 8
-                                : Type == Dtype::f32 || Type == Dtype::i32  ? 4
-                                : Type == Dtype::f16 || Type == Dtype::bf16 ? 2
-                                                                            : 1;
-
-template <int Bytes>
-using Unsigned = std::conditional_t<
-    Bytes == 1, std::uint8_t,
-    std::conditional_t<Bytes == 2, std::uint16_t,
-                       std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
-
 /// Integers are unsigned so that they wrap, and the 16-bit formats are their bits.
 template <Dtype Type>
-using Number =
-    std::conditional_t<Type == Dtype::f64, double,
-                       std::conditional_t<Type == Dtype::f32, float, Unsigned<bytes_of<Type>>>>;
+using Number = std::conditional_t<Type == Dtype::f64, double,
+                                  std::conditional_t<Type == Dtype::f32, float, WordOf<Type>>>;
 
 /// Turns a run-time value, which must be among those listed, into a compile-time one.
 template <auto First, auto... Rest, class Visitor>

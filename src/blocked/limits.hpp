@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "plan/radix.hpp"
+
 namespace restride::detail::blocked {
 
 inline constexpr std::int64_t kib = 1024;
@@ -24,24 +26,16 @@ inline int line_offset(const void* address) {
   return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % line_bytes);
 }
 
-constexpr std::int64_t divide_up(std::int64_t value, std::int64_t divisor) {
-  return (value + divisor - 1) / divisor;
-}
-
-constexpr std::int64_t round_up(std::int64_t value, std::int64_t step) {
-  return divide_up(value, step) * step;
-}
-
 /// The columns that a tile may need besides its own, to start each row on a cache line.
 constexpr std::int64_t spare_columns(std::int64_t dst_cell_bytes) {
-  return divide_up(line_bytes, dst_cell_bytes) + 1;
+  return ceil_div(line_bytes, dst_cell_bytes) + 1;
 }
 
 /// Bytes from row to row of a buffer. An odd number of lines spreads a column over the cache's
 /// sets.
 constexpr std::int64_t padded_pitch(std::int64_t row_bytes) {
   if (row_bytes < line_bytes) return round_up(row_bytes, lane_bytes);
-  return (divide_up(row_bytes, line_bytes) | 1) * line_bytes;
+  return (ceil_div(row_bytes, line_bytes) | 1) * line_bytes;
 }
 
 }  // namespace restride::detail::blocked

@@ -1,12 +1,11 @@
 // Chooses the walk, the threads and the kind of store. The constants were measured on AMD Zen 3.
 #include <algorithm>
 
-#include <restride/error.hpp>
-
 #include "blocked/estimate.hpp"
 #include "blocked/grouping.hpp"
 #include "blocked/limits.hpp"
 #include "blocked/tiling.hpp"
+#include "plan/text.hpp"
 
 namespace restride::detail {
 namespace blocked {
@@ -46,7 +45,7 @@ std::int64_t traffic(const Problem& problem) {
 /// Short rows that all operands share are moved as cells.
 bool has_cells(const Problem& problem) {
   const std::int64_t word = std::max(problem.dst_word, problem.src_word);
-  return problem.rank > 1 && dense_rows(problem) && problem.axes[0].extent * word < cell_limit;
+  return problem.rank > 1 && problem.dense_rows() && problem.axes[0].extent * word < cell_limit;
 }
 
 /// Whether all that a walk along rows reads comes in long runs, of one row or of several. A
@@ -65,7 +64,7 @@ bool reads_long_runs(const Problem& problem, bool stream) {
 Walk choose_walk(const Problem& problem, bool large) {
   const Axis& row = problem.axes[0];
   const bool cells = has_cells(problem);
-  if (dense_rows(problem) && !cells) return Walk::runs;
+  if (problem.dense_rows() && !cells) return Walk::runs;
   const bool long_rows = row.extent * problem.dst_word >= line_bytes;
   const bool crossed = crossed_source(problem, cells ? 1 : 0) != dst_operand;
   if (cells && long_rows && !(crossed && large)) return Walk::runs;
@@ -112,8 +111,7 @@ Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, Tile fo
 Blocking plan_blocking(const Problem& problem, int threads, Tile forced) {
   using namespace blocked;
   if (forced.src < 0 || forced.dst < 0) {
-    throw Error("a tile of " + std::to_string(forced.src) + " x " + std::to_string(forced.dst) +
-                " has a negative side");
+    fail("a tile of ", forced.src, " x ", forced.dst, " has a negative side");
   }
   const std::int64_t bytes = traffic(problem);
   Blocking plan;

@@ -9,8 +9,8 @@ namespace restride::detail::blocked {
 class TileCursor {
  public:
   TileCursor(const Launch& launch, int thread)
-      : down_(divide_up(launch.blocking.grouping.down.extent, launch.blocking.rows)),
-        across_(divide_up(launch.blocking.grouping.across.extent, launch.blocking.columns)),
+      : down_(ceil_div(launch.blocking.grouping.down.extent, launch.blocking.rows)),
+        across_(ceil_div(launch.blocking.grouping.across.extent, launch.blocking.columns)),
         band_(launch.blocking.band),
         first_(boundary(launch, thread)),
         left_(boundary(launch, thread + 1) - first_),

@@ -4,10 +4,9 @@
 #include <bit>
 #include <numeric>
 
-#include <restride/error.hpp>
-
 #include "blocked/grouping.hpp"
 #include "blocked/limits.hpp"
+#include "plan/text.hpp"
 
 namespace restride::detail::blocked {
 namespace {
@@ -51,9 +50,9 @@ class Tiler {
         down.rank > 0 ? std::max(problem_.axes[down.axes[0]].stride[groups_.lead], src_cell_) : 1;
     // Long cells pass through the first-level cache beside their copies.
     const std::int64_t bytes = cell >= line_bytes ? tile_bytes / 2 : tile_bytes;
-    std::int64_t rows = std::min(divide_up(src_run, step), down.extent);
+    std::int64_t rows = std::min(ceil_div(src_run, step), down.extent);
     // The tile is filled up along its rows, or else down its columns.
-    std::int64_t columns = std::max(divide_up(row_bytes(), dst_cell_), bytes / (rows * cell));
+    std::int64_t columns = std::max(ceil_div(row_bytes(), dst_cell_), bytes / (rows * cell));
     columns = cut(across, columns, dst_cell_);
     rows = cut(down, std::max(rows, bytes / (columns * cell)), src_cell_);
     if (forced.src > 0) rows = forced_side(forced.src, down);
@@ -63,10 +62,8 @@ class Tiler {
       const bool can_lower = forced.src == 0 && rows > 1;
       const bool can_narrow = forced.dst == 0 && columns > 1;
       if (!can_lower && !can_narrow) {
-        throw Error("a tile of " + std::to_string(forced.src) + " x " + std::to_string(forced.dst) +
-                    " words of " + std::to_string(problem_.src_word) +
-                    " bytes does not fit the blocked kernel's buffer of " +
-                    std::to_string(buffer_bytes) + " bytes");
+        fail("a tile of ", forced.src, " x ", forced.dst, " words of ", problem_.src_word,
+             " bytes does not fit the blocked kernel's buffer of ", buffer_bytes, " bytes");
       }
       std::int64_t& side = can_lower && (!can_narrow || rows >= columns) ? rows : columns;
       side = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(side - 1)));
@@ -101,8 +98,8 @@ class Tiler {
     for (int k = 0; k < groups_.across.rank && columns > 1; ++k) {
       const Axis& axis = problem_.axes[groups_.across.axes[k]];
       const std::int64_t sets = way_bytes / std::gcd(way_bytes, axis.stride[src_operand]);
-      rivals *= divide_up(std::min(axis.extent, columns), sets);
-      columns = divide_up(columns, axis.extent);
+      rivals *= ceil_div(std::min(axis.extent, columns), sets);
+      columns = ceil_div(columns, axis.extent);
     }
     // Cached stores need ways too.
     return rivals <= (plan_.stream ? cache_ways : cache_ways / 2);
@@ -122,16 +119,15 @@ class Tiler {
       unit = std::lcm(unit, period);
     }
     const std::int64_t side =
-        round_up(divide_up(group.extent, divide_up(group.extent, wanted)), unit);
+        round_up(ceil_div(group.extent, ceil_div(group.extent, wanted)), unit);
     return std::min(side > max_side ? side - unit : side, group.extent);
   }
 
-  [[nodiscard]] std::int64_t forced_side(int words, const Group& group) const {
-    const std::int64_t cells = divide_up(words, groups_.cell);
+  [[nodiscard]] std::int64_t forced_side(std::int64_t words, const Group& group) const {
+    const std::int64_t cells = ceil_div(words, groups_.cell);
     if (cells > max_side) {
-      throw Error("a tile side of " + std::to_string(words) +
-                  " words is over the blocked kernel's limit of " +
-                  std::to_string(max_side * groups_.cell));
+      fail("a tile side of ", words, " words is over the blocked kernel's limit of ",
+           max_side * groups_.cell);
     }
     return std::min(cells, group.extent);
   }
@@ -139,8 +135,8 @@ class Tiler {
   void set(std::int64_t rows, std::int64_t columns) {
     plan_.rows = static_cast<int>(rows);
     plan_.columns = static_cast<int>(columns);
-    const std::int64_t bands = divide_up(groups_.down.extent, band_rows);
-    plan_.band = static_cast<int>(divide_up(divide_up(groups_.down.extent, bands), rows));
+    const std::int64_t bands = ceil_div(groups_.down.extent, band_rows);
+    plan_.band = static_cast<int>(ceil_div(ceil_div(groups_.down.extent, bands), rows));
     plan_.joined = columns == groups_.across.extent && follows(dst_operand, dst_cell_) &&
                    problem_.axes[0].stride[dst_operand] == problem_.dst_word;
     for (int o = src_operand; o < problem_.operands(); ++o) plan_.staging[o] = staging(o);

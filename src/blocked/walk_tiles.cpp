@@ -84,7 +84,7 @@ class TileWalk {
     shift_ = shift_ && ((common | least) & (problem_.dst_word - 1)) == 0;
     if (!shift_) return;
     least_shift_ = least / dst_cell_;
-    most_shift_ = divide_up(least + line_bytes - common, dst_cell_);
+    most_shift_ = ceil_div(least + line_bytes - common, dst_cell_);
   }
 
   void place(PlacedTile& tile, const TileCursor& cursor) const {

@@ -11,7 +11,6 @@
 #include "plan/simplify.hpp"
 #include "plan/text.hpp"
 #include "plan/validate.hpp"
-#include "staging/staging.hpp"
 
 namespace restride {
 
@@ -119,13 +118,7 @@ void run(const Executor& exec, const Call& call, const Plan& plan) {
   const PlanData& data = plan.data();
   check_matches(data, exec, call);
   const Call resolved = resolve({call.dst, call.src, call.addend, data.call.axes});
-  const Options& options = data.request.options;
-  const Route route = route_of(exec, resolved, options);
-  if (route == Route::staged) staged_copy(exec, resolved.dst, resolved.src, options);
-  if (route == Route::kernels) {
-    run_kernels(exec, resolved, make_request(exec, resolved, options),
-                data.step ? &*data.step : nullptr);
-  }
+  run_resolved(exec, resolved, data.request.options, data.step ? &*data.step : nullptr);
 }
 
 }  // namespace detail

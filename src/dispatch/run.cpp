@@ -54,6 +54,24 @@ void launch_step(const Executor& exec, const Step& step, const Pointers& pointer
       step.plan);
 }
 
+void run_kernels(const Executor& exec, const Call& call, const Request& request,
+                 const Step* planned) {
+  const Problem problem = make_problem(call);
+  const Pointers pointers = pointers_of(call);
+  if (problem.words() > max_piece_words) {
+    // An override that some piece can't honour must fail before the first one writes.
+    for_each_piece(problem, pointers, max_piece_words,
+                   [&](const Problem& piece, const Pointers&) { plan_step(piece, request); });
+  }
+  for_each_piece(problem, pointers, max_piece_words, [&](const Problem& piece, const Pointers& at) {
+    if (planned != nullptr && same_problem(planned->problem, piece)) {
+      launch_step(exec, *planned, at, request);
+    } else {
+      launch_step(exec, plan_step(piece, request), at, request);
+    }
+  });
+}
+
 }  // namespace
 
 bool wants_device(const Call& call) {
@@ -75,31 +93,15 @@ Request make_request(const Executor& exec, const Call& call, const Options& opti
           static_cast<std::int64_t>(call.dst.element_size)};
 }
 
-void run_kernels(const Executor& exec, const Call& call, const Request& request,
-                 const Step* planned) {
-  const Problem problem = make_problem(call);
-  const Pointers pointers = pointers_of(call);
-  if (problem.words() > max_piece_words) {
-    // An override that some piece can't honour must fail before the first one writes.
-    for_each_piece(problem, pointers, max_piece_words,
-                   [&](const Problem& piece, const Pointers&) { plan_step(piece, request); });
-  }
-  for_each_piece(problem, pointers, max_piece_words, [&](const Problem& piece, const Pointers& at) {
-    if (planned != nullptr && same_problem(planned->problem, piece)) {
-      launch_step(exec, *planned, at, request);
-    } else {
-      launch_step(exec, plan_step(piece, request), at, request);
-    }
-  });
+void run_resolved(const Executor& exec, const Call& call, const Options& options,
+                  const Step* planned) {
+  const Route route = route_of(exec, call, options);
+  if (route == Route::staged) staged_copy(exec, call.dst, call.src, options);
+  if (route == Route::kernels) run_kernels(exec, call, make_request(exec, call, options), planned);
 }
 
 void run(const Executor& exec, const Call& call, const Options& options) {
-  const Call resolved = resolve(call);
-  const Route route = route_of(exec, resolved, options);
-  if (route == Route::staged) staged_copy(exec, resolved.dst, resolved.src, options);
-  if (route == Route::kernels) {
-    run_kernels(exec, resolved, make_request(exec, resolved, options), nullptr);
-  }
+  run_resolved(exec, resolve(call), options, nullptr);
 }
 
 }  // namespace restride::detail

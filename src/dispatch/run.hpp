@@ -20,8 +20,9 @@ Route route_of(const Executor& exec, const Call& call, const Options& options);
 
 Request make_request(const Executor& exec, const Call& call, const Options& options);
 
-/// Launches `planned` for each piece of the call that it fits, and plans the other pieces.
-void run_kernels(const Executor& exec, const Call& call, const Request& request,
-                 const Step* planned);
+/// Takes a resolved call along its route. `planned`, if not null, is launched for each piece that
+/// it fits, and the other pieces are planned.
+void run_resolved(const Executor& exec, const Call& call, const Options& options,
+                  const Step* planned);
 
 }  // namespace restride::detail

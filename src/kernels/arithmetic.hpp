@@ -16,11 +16,6 @@
 
 namespace restride::detail {
 
-template <Dtype Type>
-using WordOf = Word<Type == Dtype::f16 || Type == Dtype::bf16  ? 2
-                    : Type == Dtype::f32 || Type == Dtype::i32 ? 4
-                                                               : 8>;
-
 /// Exact: the 16-bit types become floats.
 template <Dtype Type>
 RESTRIDE_FUNCTION auto value_of(WordOf<Type> word) {

@@ -30,6 +30,12 @@ using Word = std::conditional_t<
                        std::conditional_t<Bytes == 4, std::uint32_t,
                                           std::conditional_t<Bytes == 8, std::uint64_t, Pack>>>>;
 
+template <Dtype Type>
+inline constexpr int bytes_of = static_cast<int>(size_of(Type));
+
+template <Dtype Type>
+using WordOf = Word<bytes_of<Type>>;
+
 template <class W, int Bytes>
 RESTRIDE_FUNCTION W get(const Bits<Bytes>& bits, int k) {
   constexpr int width = sizeof(W);

@@ -46,27 +46,6 @@ std::string_view to_string(Memory memory) {
   }
 }
 
-std::size_t size_of(Dtype dtype) {
-  switch (dtype) {
-    case Dtype::u8:
-      return 1;
-    case Dtype::f16:
-    case Dtype::bf16:
-      return 2;
-    case Dtype::i32:
-    case Dtype::f32:
-      return 4;
-    case Dtype::i64:
-    case Dtype::f64:
-    case Dtype::c64:
-      return 8;
-    case Dtype::c128:
-      return 16;
-    default:
-      return 0;
-  }
-}
-
 Array make_array(void* data, Dtype dtype, Memory memory, std::span<const std::int64_t> extents,
                  std::span<const std::int64_t> strides) {
   using detail::fail, detail::List;

@@ -88,7 +88,7 @@ class Planner {
   [[nodiscard]] bool can_use(Kernel kernel) const {
     if (!allows(kernel)) return false;
     if (kernel == Kernel::contiguous) return suits_contiguous(problem_);
-    return kernel != Kernel::rows || suits_rows(problem_);
+    return kernel != Kernel::rows || problem_.dense_rows();
   }
 
   [[nodiscard]] bool prefers_blocked() const {

@@ -75,6 +75,14 @@ struct Problem {
     return static_cast<int>(bits & -bits);
   }
 
+  /// Whether the first axis has no gaps in any operand.
+  [[nodiscard]] bool dense_rows() const {
+    for (int operand = 0; operand < operands(); ++operand) {
+      if (axes[0].stride[operand] != word(operand)) return false;
+    }
+    return true;
+  }
+
   [[nodiscard]] bool same_strides(int a, int b) const {
     for (int k = 0; k < rank; ++k) {
       if (axes[k].stride[a] != axes[k].stride[b]) return false;

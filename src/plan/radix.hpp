@@ -9,9 +9,14 @@
 
 namespace restride::detail {
 
-template <class Int>
-RESTRIDE_FUNCTION constexpr Int ceil_div(Int a, Int b) {
+template <class A, class B>
+RESTRIDE_FUNCTION constexpr auto ceil_div(A a, B b) {
   return (a + b - 1) / b;
+}
+
+template <class A, class B>
+constexpr auto round_up(A value, B multiple) {
+  return ceil_div(value, multiple) * multiple;
 }
 
 template <class Int>

@@ -26,13 +26,6 @@ void push_axis(Radix<std::int64_t, max_operands, max_axes>& radix, const Axis& a
 
 }  // namespace
 
-bool suits_rows(const Problem& problem) {
-  for (int operand = 0; operand < problem.operands(); ++operand) {
-    if (problem.axes[0].stride[operand] != problem.word(operand)) return false;
-  }
-  return true;
-}
-
 bool suits_contiguous(const Problem& problem) {
   if (problem.rank != 1 || problem.operation == Operation::convert) return false;
   for (int operand = src_operand; operand < problem.operands(); ++operand) {
@@ -40,7 +33,7 @@ bool suits_contiguous(const Problem& problem) {
       return false;
     }
   }
-  return suits_rows(problem);
+  return problem.dense_rows();
 }
 
 Contiguous plan_contiguous(const Problem& problem, Grid& grid) {
@@ -83,11 +76,10 @@ Rows plan_rows(const Problem& problem, Grid& grid) {
   // Threads 2n and 2n + 1 share a sector, unless that would leave too many of them idle.
   plan.window = run * word >= 4 * sector_bytes ? sector_bytes : pack_bytes;
   const int lead = std::max(0, plan.window - problem.alignment(dst_operand, first_axes(inner)));
-  const auto windows = ceil_div<std::int64_t>(lead + run * word, plan.window);
+  const auto windows = ceil_div(lead + run * word, plan.window);
   plan.packs_per_run = Divisor(windows * plan.window / pack_bytes);
   plan.packs = static_cast<int>(problem.words() / run * plan.packs_per_run.value());
 
-  plan.aligned[dst_operand] = whole_packs;
   for (int operand = src_operand; operand < problem.operands(); ++operand) {
     const int needed = std::min(pack_bytes, pack_words * problem.src_word);
     plan.aligned[operand] = whole_packs && problem.alignment(operand, first_axes(1)) >= needed;

@@ -29,7 +29,7 @@ struct Rows {
   Radix<std::int64_t, max_operands, max_axes> runs;
   Radix<std::int64_t, 1, max_axes> rows;  ///< A row's place in the source, within its run.
   bool straddles = false;                 ///< Some packs hold the ends of two rows.
-  bool aligned[max_operands] = {};        ///< Whole packs of this operand need no shifting.
+  bool aligned[max_operands] = {};        ///< Whole packs of this source need no shifting.
 };
 
 /// Words in the destination's order, each at a computed offset.
@@ -47,7 +47,6 @@ struct Indexed {
 };
 
 bool suits_contiguous(const Problem& problem);
-bool suits_rows(const Problem& problem);
 
 /// Each is given the grid that the caller asked for. It fills in the groups, and the team size if
 /// that is zero.

@@ -46,7 +46,7 @@ class RowSteps {
   /// Rows of whole sectors all have one shift, so a thread reads its positions once.
   [[nodiscard]] int in_sectors() const {
     const int multiple = steps_to_align(frame_.dst, sector_bytes);
-    return ceil_div(least(), multiple) * multiple;
+    return round_up(least(), multiple);
   }
 
   /// Shorter rows, that lie an odd number of banks apart in the image.

@@ -9,8 +9,6 @@
 namespace restride::detail {
 namespace {
 
-int round_up(int value, int multiple) { return ceil_div(value, multiple) * multiple; }
-
 int lowest_bit(int bits) { return bits & -bits; }
 
 }  // namespace

@@ -96,10 +96,6 @@ void check_extents(const Array& dst, const char* dst_name, const Array& src, con
        extents_of(src));
 }
 
-bool is_real(Dtype dtype) {
-  return dtype == Dtype::f16 || dtype == Dtype::bf16 || dtype == Dtype::f32 || dtype == Dtype::f64;
-}
-
 void check_types(const Call& call) {
   const Array& dst = call.dst;
   const Array& src = call.src;

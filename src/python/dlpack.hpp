@@ -23,7 +23,7 @@ struct Tensor {
 /// Throws for a DLPack device type that is neither the CPU nor CUDA.
 Memory memory_of(std::int32_t device_type, const char* role);
 
-inline bool on_gpu(Memory memory) { return memory == Memory::device || memory == Memory::managed; }
+inline bool on_gpu(Memory memory) { return !detail::on_host(memory); }
 
 /// NumPy's name for the type, such as "float32".
 std::string name_of(nb::dlpack::dtype dtype);

@@ -26,11 +26,6 @@ std::string dtype_phrase(const Operand& operand) {
       ("restride: " + dtype_phrase(x) + " and " + dtype_phrase(y) + ", but " + rule).c_str());
 }
 
-bool is_real(const Operand& operand) {
-  const Dtype dtype = operand.tensor.array.dtype;
-  return dtype == Dtype::f16 || dtype == Dtype::bf16 || dtype == Dtype::f32 || dtype == Dtype::f64;
-}
-
 void check_addend(const Operand& a, const Operand& other) {
   if (other.tensor.dtype != a.tensor.dtype) refuse_dtypes(a, other, "add needs one dtype");
   if (on_gpu(other.tensor.array.memory) != on_gpu(a.tensor.array.memory)) {
@@ -64,7 +59,9 @@ void copy(nb::handle dst, nb::handle src, const std::optional<std::vector<std::i
   std::array operands{Operand{axes ? "out" : "dst", dst}, Operand{"src", src}};
   const std::optional<Stream> stream = import_operands(operands);
   const auto& [to, from] = operands;
-  if (to.tensor.dtype != from.tensor.dtype && !(is_real(to) && is_real(from))) {
+  const bool converts =
+      detail::is_real(to.tensor.array.dtype) && detail::is_real(from.tensor.array.dtype);
+  if (to.tensor.dtype != from.tensor.dtype && !converts) {
     refuse_dtypes(to, from, "a copy converts only among float16, bfloat16, float32 and float64");
   }
 

@@ -90,17 +90,13 @@ const Kokkos::Cuda& instance_for(const Stream& stream) {
       .first->second;
 }
 
-bool on_host(const Array& array) {
-  return array.memory == Memory::host || array.memory == Memory::pinned;
-}
-
 void run_on(const Stream& stream, const detail::Call& call, const Options& options) {
   const std::scoped_lock lock(device_mutex);
   const DeviceGuard guard(stream.device);
   require_running();
   const Kokkos::Cuda& exec = instance_for(stream);
   detail::run(detail::Executor(exec), call, options);
-  if (on_host(call.dst) || on_host(call.src)) exec.fence();
+  if (detail::on_host(call.dst.memory) || detail::on_host(call.src.memory)) exec.fence();
 }
 
 #else

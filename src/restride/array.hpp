@@ -21,7 +21,26 @@ std::string_view to_string(Dtype dtype);
 std::string_view to_string(Memory memory);
 
 /// Bytes in one element; 0 for `opaque`.
-std::size_t size_of(Dtype dtype);
+constexpr std::size_t size_of(Dtype dtype) {
+  switch (dtype) {
+    case Dtype::u8:
+      return 1;
+    case Dtype::f16:
+    case Dtype::bf16:
+      return 2;
+    case Dtype::i32:
+    case Dtype::f32:
+      return 4;
+    case Dtype::i64:
+    case Dtype::f64:
+    case Dtype::c64:
+      return 8;
+    case Dtype::c128:
+      return 16;
+    default:
+      return 0;
+  }
+}
 
 /// A strided array whose rank and type are known only at run time. It owns nothing, and every
 /// function that takes a View takes one of these as well.
@@ -40,4 +59,14 @@ struct Array {
 Array make_array(void* data, Dtype dtype, Memory memory, std::span<const std::int64_t> extents,
                  std::span<const std::int64_t> strides);
 
+namespace detail {
+
+/// The types that a copy converts between.
+constexpr bool is_real(Dtype dtype) {
+  return dtype == Dtype::f16 || dtype == Dtype::bf16 || dtype == Dtype::f32 || dtype == Dtype::f64;
+}
+
+constexpr bool on_host(Memory memory) { return memory == Memory::host || memory == Memory::pinned; }
+
+}  // namespace detail
 }  // namespace restride

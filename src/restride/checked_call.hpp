@@ -13,10 +13,6 @@ namespace restride::detail {
 /// Stands for the execution space of a blocking call, which the library picks.
 struct AnySpace {};
 
-constexpr bool is_real(Dtype dtype) {
-  return dtype == Dtype::f16 || dtype == Dtype::bf16 || dtype == Dtype::f32 || dtype == Dtype::f64;
-}
-
 template <class Space, class T>
 constexpr bool reaches() {
   if constexpr (View<T> && ExecutionSpace<Space>) {

@@ -44,4 +44,14 @@ struct Options {
   Workspace* workspace = nullptr;  ///< Staging memory for copies between host and device.
 };
 
+namespace detail {
+
+/// Whether any choice is taken from the planner.
+constexpr bool has_overrides(const Options& options) {
+  return options.kernel != Kernel::automatic || options.access != Access::automatic ||
+         options.tile.src != 0 || options.tile.dst != 0 || options.teams != 0 ||
+         options.team_size != 0;
+}
+
+}  // namespace detail
 }  // namespace restride

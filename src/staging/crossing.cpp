@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "plan/radix.hpp"
+
 namespace restride::detail::staging {
 namespace {
 
 /// Cuts at multiples of this many elements keep each box as well aligned as the whole.
 constexpr std::int64_t preferred_cut = 32;
-
-std::int64_t pieces(std::int64_t extent, std::int64_t step) { return (extent - 1) / step + 1; }
 
 void narrow(Array& array, int axis, std::int64_t first, std::int64_t extent) {
   const auto element = static_cast<std::int64_t>(array.element_size);
@@ -90,7 +90,7 @@ Chunks::Chunks(const Crossing& whole, std::int64_t capacity) : whole_(whole) {
       steps_[axis] = room > preferred_cut ? room - room % preferred_cut : room;
       room = 1;
     }
-    size_ *= pieces(extent, steps_[axis]);
+    size_ *= ceil_div(extent, steps_[axis]);
   }
 }
 
@@ -98,7 +98,7 @@ Crossing Chunks::operator[](std::int64_t index) const {
   Crossing box = whole_;
   for (int axis = 0; axis < box.host.rank; ++axis) {
     const std::int64_t whole = whole_.host.extents[axis];
-    const std::int64_t count = pieces(whole, steps_[axis]);
+    const std::int64_t count = ceil_div(whole, steps_[axis]);
     const std::int64_t first = index % count * steps_[axis];
     const std::int64_t extent = std::min(steps_[axis], whole - first);
     narrow(box.host, axis, first, extent);

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <string>
 
-#include <restride/error.hpp>
+#include "plan/text.hpp"
 
 namespace restride::detail::staging {
 namespace {
@@ -17,9 +16,8 @@ std::int64_t slot_capacity(const Channel& channel, std::size_t element_size, boo
   std::size_t bytes = channel.device_slots().bytes;
   if (bounce) bytes = std::min(bytes, channel.host_slots().bytes);
   if (element_size > bytes) {
-    throw Error("restride: an element of " + std::to_string(element_size) +
-                " bytes does not fit in the workspace, which stages " + std::to_string(bytes) +
-                " bytes at a time");
+    fail("an element of ", element_size, " bytes does not fit in the workspace, which stages ",
+         bytes, " bytes at a time");
   }
   return static_cast<std::int64_t>(bytes / element_size);
 }

@@ -56,12 +56,6 @@ Workspace& shared_workspace() {
   return *workspace;
 }
 
-bool has_overrides(const Options& options) {
-  return options.kernel != Kernel::automatic || options.access != Access::automatic ||
-         options.tile.src != 0 || options.tile.dst != 0 || options.teams != 0 ||
-         options.team_size != 0;
-}
-
 /// Presents both operands as `Space`'s own, so that the call runs as one kernel there.
 template <class Space>
 Call local_call(Array dst, Array src) {
@@ -110,22 +104,18 @@ class DeviceChannel final : public Channel {
   const Options& options_;
 };
 
-bool on_host(const Array& array) {
-  return array.memory == Memory::host || array.memory == Memory::pinned;
-}
-
 }  // namespace
 
 void staged_copy(const Executor& exec, const Array& dst, const Array& src, const Options& options) {
-  if (on_host(dst) && on_host(src)) {
+  if (on_host(dst.memory) && on_host(src.memory)) {
     exec.fence();
     run_on_host(dst, src, options);
     return;
   }
 
   const auto& space = exec.as<DeviceSpace>();
-  const Direction direction = on_host(src) ? Direction::upload : Direction::download;
-  const Crossing crossing = on_host(src) ? make_crossing(src, dst) : make_crossing(dst, src);
+  const Direction direction = on_host(src.memory) ? Direction::upload : Direction::download;
+  const Crossing crossing = on_host(src.memory) ? make_crossing(src, dst) : make_crossing(dst, src);
   const Route route = choose_route(crossing, direction, Executor(HostSpace()).concurrency(),
                                    has_overrides(options));
   if (route == Route::plain) {

@@ -54,7 +54,7 @@ class Records {
   static constexpr std::int64_t batch = line_bytes / Cell;
 
   [[gnu::always_inline]] static void move(std::byte* to, const std::byte* from) {
-    Unsigned<Cell> cell;
+    Word<Cell> cell;
     std::memcpy(&cell, from, Cell);
     std::memcpy(to, &cell, Cell);
   }

@@ -81,8 +81,7 @@ class BlockTransposer {
   }
 
  private:
-  using Wide = Simd<Isa, Unsigned<Cell>, Down * Across * lane_bytes>;
-  using Lane = Simd<Isa, Unsigned<Cell>, lane_bytes>;
+  using Wide = Simd<Isa, Word<Cell>, Down * Across * lane_bytes>;
 
   /// Alternates the cells of one half of each lane of two vectors.
   template <int Half>
