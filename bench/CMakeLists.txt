@@ -28,9 +28,11 @@ add_library(
   input/case.cpp
   input/case_file.cpp
   input/fields.cpp
+  input/file.cpp
   input/random.cpp
   input/suites.cpp
   input/table.cpp
+  input/text.cpp
   input/values.cpp
   measure/floats.cpp
   measure/host_memory.cpp
@@ -52,6 +54,7 @@ add_library(
   results/summary.cpp
   run/check.cpp
   run/commands.cpp
+  run/messages.cpp
   run/recorder.cpp
   run/registry.cpp
   run/runner.cpp

@@ -11,6 +11,7 @@
 #include <restride/version.hpp>
 
 #include "input/suites.hpp"
+#include "input/text.hpp"
 #include "input/values.hpp"
 #include "measure/gpu.hpp"
 #include "measure/implementations.hpp"

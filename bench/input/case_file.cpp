@@ -9,7 +9,7 @@
 #include "errors.hpp"
 #include "input/fields.hpp"
 #include "input/table.hpp"
-#include "input/values.hpp"
+#include "input/text.hpp"
 
 namespace restride::bench {
 namespace {

@@ -8,8 +8,8 @@
 #include <numeric>
 
 #include "errors.hpp"
+#include "input/text.hpp"
 #include "input/values.hpp"
-#include "results/json.hpp"
 
 namespace restride::bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "errors.hpp"
-#include "input/values.hpp"
+#include "input/text.hpp"
 
 namespace restride::bench {
 

@@ -2,26 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <limits>
 
 #include "errors.hpp"
+#include "input/text.hpp"
 
 namespace restride::bench {
 namespace {
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  std::string result;
-  std::size_t done = 0;
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
-    result.append(text, done, at - done).append(to);
-    done = at + from.size();
-  }
-  return result + text.erase(0, done);
-}
 
 template <class Enum>
 Enum parse_choice(std::string_view text, std::string_view what,
@@ -36,42 +25,6 @@ Enum parse_choice(std::string_view text, std::string_view what,
 }
 
 }  // namespace
-
-std::string trimmed(std::string_view text) {
-  const std::string plain = replaced(std::string(text), "\u00A0", " ");
-  const auto first = plain.find_first_not_of(" \t\r\n");
-  if (first == std::string::npos) return {};
-  return plain.substr(first, plain.find_last_not_of(" \t\r\n") - first + 1);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return result;
-}
-
-std::vector<std::string> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string> pieces;
-  while (true) {
-    const std::size_t end = text.find_first_of(separators);
-    pieces.push_back(trimmed(text.substr(0, end)));
-    if (end == std::string_view::npos) return pieces;
-    text.remove_prefix(end + 1);
-  }
-}
-
-std::string printable(std::string_view text) {
-  std::string shown(text);
-  std::replace_if(
-      shown.begin(), shown.end(), [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
-  return shown;
-}
-
-std::string quoted_text(std::string_view text) {
-  constexpr std::size_t longest = 80;
-  return fmt::format("'{}{}'", printable(text.substr(0, longest)),
-                     text.size() > longest ? "..." : "");
-}
 
 std::int64_t parse_count(std::string_view text) {
   const std::string number = lower_case(trimmed(text));

@@ -3,28 +3,13 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include <restride/options.hpp>
 
 #include "input/case.hpp"
 
 namespace restride::bench {
-
-/// Without outer spaces, the no-break ones of spreadsheets included.
-std::string trimmed(std::string_view text);
-std::string lower_case(std::string_view text);
-
-/// The trimmed pieces between any of the `separators`, empty ones too.
-std::vector<std::string> split(std::string_view text, std::string_view separators);
-
-/// With a question mark for each control character.
-std::string printable(std::string_view text);
-
-/// The printable text in quotes, cut short, for a message.
-std::string quoted_text(std::string_view text);
 
 /// Zero or more, with an optional suffix Ki, Mi or Gi.
 std::int64_t parse_count(std::string_view text);

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "errors.hpp"
-#include "input/values.hpp"
+#include "input/text.hpp"
 #include "results/figures.hpp"
 
 namespace restride::bench {

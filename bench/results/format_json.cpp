@@ -4,8 +4,8 @@
 #include <set>
 #include <sstream>
 
+#include "input/text.hpp"
 #include "results/formats.hpp"
-#include "results/json.hpp"
 
 namespace restride::bench {
 namespace {

@@ -6,17 +6,13 @@
 #include <nlohmann/json.hpp>
 
 #include "errors.hpp"
-#include "input/table.hpp"
+#include "input/file.hpp"
+#include "input/text.hpp"
 #include "input/values.hpp"
 
 namespace restride::bench {
 
 using nlohmann::json;
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, median, spread, min, max, samples, preempted)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, list, operation, name, implementation, rank, description,
-                                   label, elements, bytes_read, bytes_written, converts, timing,
-                                   of_memcpy, counters, error, skipped, refused, taint)
 
 namespace {
 
@@ -59,16 +55,6 @@ StoredRun read_run(const json& file) {
 }
 
 }  // namespace
-
-std::string valid_utf8(const std::string& text) {
-  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
-}
-
-std::string encode(const Rows& rows) {
-  return json(rows).dump(-1, ' ', false, json::error_handler_t::replace);
-}
-
-Rows decode_rows(const std::string& message) { return json::parse(message).get<Rows>(); }
 
 StoredRun read_results(const std::string& path) {
   const std::string text = read_file(path, max_result_file_mib);

@@ -1,4 +1,4 @@
-// Reading JSON: result files, and the messages between ranks.
+// Reading result files.
 #pragma once
 
 #include <map>
@@ -13,12 +13,6 @@ namespace restride::bench {
 inline constexpr int result_format = 1;
 
 inline constexpr std::size_t max_result_file_mib = 256;
-
-/// With U+FFFD for each byte that is not UTF-8, which JSON can't hold.
-std::string valid_utf8(const std::string& text);
-
-std::string encode(const Rows& rows);
-Rows decode_rows(const std::string& message);
 
 /// A row of a result file.
 struct StoredRow {

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "errors.hpp"
-#include "input/values.hpp"
+#include "input/text.hpp"
 
 namespace restride::bench {
 namespace {

@@ -7,10 +7,10 @@
 
 #include "errors.hpp"
 #include "input/case_file.hpp"
+#include "input/file.hpp"
 #include "input/random.hpp"
 #include "input/suites.hpp"
-#include "input/table.hpp"
-#include "input/values.hpp"
+#include "input/text.hpp"
 
 namespace restride::bench {
 namespace {

@@ -8,11 +8,12 @@
 
 #include <restride/version.hpp>
 
-#include "input/values.hpp"
+#include "input/text.hpp"
 #include "measure/gpu.hpp"
 #include "results/figures.hpp"
 #include "results/json.hpp"
 #include "results/summary.hpp"
+#include "run/messages.hpp"
 #include "run/registry.hpp"
 
 namespace restride::bench {

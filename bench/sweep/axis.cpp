@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "errors.hpp"
+#include "input/text.hpp"
 #include "input/values.hpp"
 
 namespace restride::bench {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "errors.hpp"
-#include "input/values.hpp"
+#include "input/text.hpp"
 #include "sweep/groups.hpp"
 #include "sweep/kernels.hpp"
 

@@ -2,13 +2,10 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <memory>
 #include <mutex>
-#include <string>
 
 #include <restride/call.hpp>
 #include <restride/compat.hpp>
-#include <restride/error.hpp>
 #include <restride/plan.hpp>
 #include <restride/workspace.hpp>
 
@@ -17,44 +14,10 @@
 #include "staging/route.hpp"
 #include "staging/workspace_data.hpp"
 
-namespace restride {
-
-Workspace::Workspace(std::size_t bytes) {
-  if (bytes < min_bytes) {
-    throw Error("restride: a workspace needs at least " + std::to_string(min_bytes) +
-                " bytes, not " + std::to_string(bytes));
-  }
-  data_ = std::make_unique<detail::WorkspaceData>(bytes);
-}
-
-Workspace::~Workspace() { data_->queues.drain(); }
-
-std::size_t Workspace::bytes() const {
-  return data_->device.slots().bytes * detail::staging::slot_count;
-}
-
-namespace detail {
+namespace restride::detail {
 namespace {
 
 using namespace staging;
-
-/// Kept until Kokkos ends: allocating and pinning cost more than most copies, and
-/// freeing waits for the whole device.
-Workspace& shared_workspace() {
-  static std::mutex guard;
-  // Not a smart pointer, which would free it after the CUDA runtime's end in a program that exits
-  // without finalizing Kokkos.
-  static Workspace* workspace = nullptr;
-  const std::scoped_lock lock(guard);
-  if (workspace == nullptr) {
-    workspace = new Workspace();
-    Kokkos::push_finalize_hook([] {
-      delete workspace;
-      workspace = nullptr;
-    });
-  }
-  return *workspace;
-}
 
 /// Presents both operands as `Space`'s own, so that the call runs as one kernel there.
 template <class Space>
@@ -133,5 +96,4 @@ void staged_copy(const Executor& exec, const Array& dst, const Array& src, const
   if (crossing.host.memory == Memory::host) exec.fence();
 }
 
-}  // namespace detail
-}  // namespace restride
+}  // namespace restride::detail

@@ -8,6 +8,7 @@
 #include <string>
 
 #include <restride/compat.hpp>
+#include <restride/workspace.hpp>
 
 #include "staging/channel.hpp"
 #include "staging/queues.hpp"
@@ -52,5 +53,9 @@ struct WorkspaceData {
   staging::Queues queues;
   std::mutex turn;
 };
+
+/// For the calls that pass none. Kept until Kokkos ends: allocating and pinning cost more than most
+/// copies, and freeing waits for the whole device.
+Workspace& shared_workspace();
 
 }  // namespace restride::detail

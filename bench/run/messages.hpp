@@ -1,0 +1,13 @@
+// Rows on their way between ranks.
+#pragma once
+
+#include <string>
+
+#include "results/row.hpp"
+
+namespace restride::bench {
+
+std::string encode(const Rows& rows);
+Rows decode_rows(const std::string& message);
+
+}  // namespace restride::bench
