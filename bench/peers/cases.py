@@ -1,6 +1,5 @@
 """Reads restride-bench's case files, as far as they describe dense arrays."""
 
-import codecs
 import csv
 import math
 import re
@@ -117,8 +116,7 @@ def read_cases(path: Path) -> list[Case]:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise CaseError(f"larger than the limit of {MAX_FILE_BYTES} bytes")
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return _parse(data.decode("utf-16" if wide else "utf-8-sig"))
+        return _parse(data.decode("utf-8-sig"))
     except UnicodeError:
         raise CaseError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from None
     except (CaseError, OSError, csv.Error) as error:

@@ -29,12 +29,18 @@ def peers(tmp_path):
     [
         (COPIES, "utf-8"),
         (COPIES.replace(",", ";").replace("\n", "\r\n"), "utf-8-sig"),
-        (COPIES.replace(",", "\t"), "utf-16"),
+        (COPIES.replace(",", "\t"), "utf-8"),
         ("My cases,,\n\n" + COPIES.replace(HEADER, HEADER.upper() + ",,,,\n"), "utf-8"),
     ],
 )
 def test_orders_become_a_permute_however_the_file_was_saved(peers, text, encoding):
     assert peers(text, "--list", encoding=encoding).stdout == LISTED
+
+
+def test_another_encoding_is_named(peers):
+    done = peers(COPIES, "--list", encoding="utf-16")
+    assert done.returncode == 2
+    assert "save it as CSV UTF-8" in done.stderr
 
 
 @pytest.mark.parametrize(
