@@ -1,4 +1,4 @@
-find_package(GTest 1.11 REQUIRED)
+find_package(GTest 1.12 REQUIRED)
 find_package(Threads REQUIRED)
 include(GoogleTest)
 

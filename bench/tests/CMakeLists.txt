@@ -1,4 +1,4 @@
-find_package(GTest 1.11 REQUIRED)
+find_package(GTest 1.12 REQUIRED)
 include(GoogleTest)
 
 add_library(restride_fake_nvml MODULE fake_nvml.cpp)
