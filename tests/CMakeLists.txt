@@ -23,6 +23,7 @@ add_library(
   pieces_test.cpp
   pipeline_test.cpp
   plan_test.cpp
+  planner_test.cpp
   threads_test.cpp)
 
 add_executable(

@@ -16,6 +16,19 @@ constexpr std::int64_t small_words = 1 << 18;
 
 constexpr std::size_t max_tiled_candidates = 24;
 
+/// Whether a copy reorders wide words within small blocks that lie end to end on both sides. The
+/// first-level cache then does a tile's work, and the divisions, one an axis, hide behind memory.
+bool gathers_from_cache(const Problem& problem) {
+  constexpr std::int64_t most_block_bytes = 1024;
+  constexpr int axes_per_pack = 6;
+  if (problem.operation != Operation::copy || problem.misalignment[dst_operand] != 0) return false;
+  const auto& block = problem.axes[problem.rank - 1].stride;
+  const std::int64_t bytes = problem.words() * problem.dst_word;
+  return problem.span(dst_operand) == bytes && problem.span(src_operand) == bytes &&
+         block[src_operand] == block[dst_operand] && block[dst_operand] <= most_block_bytes &&
+         problem.rank * pack_bytes <= axes_per_pack * problem.dst_word;
+}
+
 class Planner {
  public:
   Planner(const Problem& problem, const Request& request)
@@ -24,7 +37,10 @@ class Planner {
   [[nodiscard]] Step choose() const {
     if (prefers_blocked()) return blocked(plan_blocking(problem_, request_.concurrency, tile()));
     if (can_use(Kernel::contiguous)) return stream(plan_contiguous);
-    if (problem_.words() < small_words && can_use(Kernel::indexed)) return stream(plan_indexed);
+    if (can_use(Kernel::indexed) &&
+        (problem_.words() < small_words || gathers_from_cache(problem_))) {
+      return stream(plan_indexed);
+    }
 
     constexpr float never = std::numeric_limits<float>::infinity();
     const float rows = can_use(Kernel::rows) ? rows_cost(problem_) : never;
