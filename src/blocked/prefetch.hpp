@@ -1,6 +1,9 @@
 // A core reaches memory speed only while it keeps reads in flight, and the hardware can't predict
 // short runs. So a walk lists what its next step reads, and the kernels of the present step ask for
 // it at an even pace: a burst would fill the miss queue and stall.
+//
+// GCC takes a function that only prefetches for one without effect, and drops its calls. Such
+// functions must be `always_inline`.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +26,7 @@ struct Stretch {
 
   /// Five probes reach every line at any alignment. They aim at the second-level cache, since rows
   /// a power of two apart would evict each other from the first.
-  void prefetch() const {
+  [[gnu::always_inline]] void prefetch() const {
     const std::int64_t step = bytes >> 2;
     __builtin_prefetch(start, 0, 2);
     __builtin_prefetch(start + step, 0, 2);

@@ -98,7 +98,7 @@ struct Batch {
 
   /// A line that a run fills in part can't be streamed. It has to be read first, and the stores
   /// behind it would wait for that.
-  void prefetch_partial_lines() const {
+  [[gnu::always_inline]] void prefetch_partial_lines() const {
     for (const Run& run : std::span(runs.data(), count)) {
       const std::byte* end = run.dst + run.bytes;
       if (line_offset(run.dst) != 0) __builtin_prefetch(run.dst, 1);
