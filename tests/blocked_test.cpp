@@ -292,16 +292,18 @@ TEST(Blocked, HonoursOrRefusesATile) {
 }
 
 TEST(Blocked, StreamsAndThreadsOnlyWhereTheSizePays) {
-  const auto plan_for = [](std::int64_t words) {
+  const auto plan_for = [](std::int64_t words, std::int64_t parts = 1) {
     detail::Problem problem;
     problem.rank = 1;
     problem.axes[0] = {words, {1, 1, 0}};
-    return detail::plan_blocking(problem, 8, {});
+    return detail::plan_blocking(problem, 8, {}, parts);
   };
   EXPECT_FALSE(plan_for(1024).stream);
   EXPECT_EQ(plan_for(1024).threads, 1);
   EXPECT_TRUE(plan_for(std::int64_t{1} << 40).stream);
   EXPECT_EQ(plan_for(std::int64_t{1} << 40).threads, 8);
+  EXPECT_TRUE(plan_for(1024, 1 << 20).stream);
+  EXPECT_EQ(plan_for(1024, 1 << 20).threads, 1);
 }
 
 TEST(Blocked, PrefetchesRowsOnlyWhereItReadsShortRuns) {

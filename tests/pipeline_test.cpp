@@ -39,6 +39,7 @@ class SimulatedChannel final : public staging::Channel {
 
   [[nodiscard]] staging::Slots device_slots() const override { return device_slots_; }
   [[nodiscard]] staging::Slots host_slots() const override { return host_slots_; }
+  [[nodiscard]] int host_threads() const override { return threads; }
 
   void rehearse(const Array& /*dst*/, const Array& /*src*/) override {
     if (++rehearsed == refuse_at) throw Error("refused");
@@ -56,7 +57,10 @@ class SimulatedChannel final : public staging::Channel {
       }
     });
   }
-  void copy_on_host(const Array& dst, const Array& src) override { copy_now(dst, src); }
+  void copy_on_host(const Array& dst, const Array& src, std::int64_t parts) override {
+    host_parts.push_back(parts);
+    copy_now(dst, src);
+  }
 
   void set(Mark mark) override { marks_[{mark.queue, mark.slot}] = end_of(mark.queue); }
   void wait(Queue queue, Mark mark) override {
@@ -76,6 +80,8 @@ class SimulatedChannel final : public staging::Channel {
 
   int rehearsed = 0;
   int refuse_at = 0;
+  int threads = 1;
+  std::vector<std::int64_t> host_parts;  ///< Of each copy on the host.
 
  private:
   struct Lane {
@@ -156,6 +162,23 @@ TEST(Pipeline, WritesNothingIfALaterChunkIsRefused) {
     channel.fence(0);
     EXPECT_TRUE(trial.is_untouched());
   }
+}
+
+TEST(Pipeline, UnpacksAMebibyteForEachHostThread) {
+  Random random(84);
+  const auto host_parts = [&](Direction direction, int threads) {
+    SimulatedChannel channel(random, 4 << 20);
+    channel.threads = threads;
+    Trial trial({left(Dtype::c128, {512, 1024}), right(Dtype::c128, {512, 1024})}, Memory::host);
+    stream(channel, trial.call(), direction, true);
+    channel.fence(0);
+    EXPECT_TRUE(trial.holds_result());
+    return channel.host_parts;
+  };
+  EXPECT_EQ(host_parts(Direction::download, 1), std::vector<std::int64_t>(8, 8));
+  EXPECT_EQ(host_parts(Direction::download, 16), std::vector<std::int64_t>(2, 2));
+  // An upload writes the same slots again and again.
+  EXPECT_EQ(host_parts(Direction::upload, 1), std::vector<std::int64_t>(2, 1));
 }
 
 TEST(Pipeline, RefusesAnElementLargerThanASlot) {

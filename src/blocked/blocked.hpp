@@ -71,7 +71,8 @@ struct Blocking {
 };
 
 /// `forced` is in words; a side left at zero is chosen. Throws `Error` for an impossible tile.
-Blocking plan_blocking(const Problem& problem, int threads, Tile forced);
+/// `parts` is as in a `Request`.
+Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::int64_t parts = 1);
 
 /// In words; zeros for a plan without tiles.
 Tile tile_of(const Blocking& blocking);

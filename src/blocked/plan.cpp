@@ -108,7 +108,7 @@ Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, Tile fo
 }  // namespace
 }  // namespace blocked
 
-Blocking plan_blocking(const Problem& problem, int threads, Tile forced) {
+Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::int64_t parts) {
   using namespace blocked;
   if (forced.src < 0 || forced.dst < 0) {
     fail("a tile of ", forced.src, " x ", forced.dst, " has a negative side");
@@ -118,8 +118,8 @@ Blocking plan_blocking(const Problem& problem, int threads, Tile forced) {
   plan.isa = best_isa();
   // A thread's share should outweigh the lines that it has to fetch from other cores.
   plan.threads = static_cast<int>(std::clamp<std::int64_t>(bytes / (16 * kib), 1, threads));
-  plan.prefetch = bytes > plan.threads * private_cache;
-  plan.stream = bytes > std::max(shared_cache, plan.threads * shared_cache_per_thread);
+  plan.prefetch = parts * bytes > plan.threads * private_cache;
+  plan.stream = parts * bytes > std::max(shared_cache, plan.threads * shared_cache_per_thread);
   plan.walk = forced.src > 0 || forced.dst > 0 ? Walk::tiles : choose_walk(problem, plan.prefetch);
   if (plan.walk == Walk::tiles) plan = cheapest_tiles(problem, plan, forced);
   if (plan.walk == Walk::strided) plan.stream = plan.prefetch = false;

@@ -54,24 +54,6 @@ void launch_step(const Executor& exec, const Step& step, const Pointers& pointer
       step.plan);
 }
 
-void run_kernels(const Executor& exec, const Call& call, const Request& request,
-                 const Step* planned) {
-  const Problem problem = make_problem(call);
-  const Pointers pointers = pointers_of(call);
-  if (problem.words() > max_piece_words) {
-    // An override that some piece can't honour must fail before the first one writes.
-    for_each_piece(problem, pointers, max_piece_words,
-                   [&](const Problem& piece, const Pointers&) { plan_step(piece, request); });
-  }
-  for_each_piece(problem, pointers, max_piece_words, [&](const Problem& piece, const Pointers& at) {
-    if (planned != nullptr && same_problem(planned->problem, piece)) {
-      launch_step(exec, *planned, at, request);
-    } else {
-      launch_step(exec, plan_step(piece, request), at, request);
-    }
-  });
-}
-
 }  // namespace
 
 bool wants_device(const Call& call) {
@@ -91,6 +73,24 @@ Route route_of(const Executor& exec, const Call& call, const Options& options) {
 Request make_request(const Executor& exec, const Call& call, const Options& options) {
   return {options, exec.on_device(), exec.concurrency(),
           static_cast<std::int64_t>(call.dst.element_size)};
+}
+
+void run_kernels(const Executor& exec, const Call& call, const Request& request,
+                 const Step* planned) {
+  const Problem problem = make_problem(call);
+  const Pointers pointers = pointers_of(call);
+  if (problem.words() > max_piece_words) {
+    // An override that some piece can't honour must fail before the first one writes.
+    for_each_piece(problem, pointers, max_piece_words,
+                   [&](const Problem& piece, const Pointers&) { plan_step(piece, request); });
+  }
+  for_each_piece(problem, pointers, max_piece_words, [&](const Problem& piece, const Pointers& at) {
+    if (planned != nullptr && same_problem(planned->problem, piece)) {
+      launch_step(exec, *planned, at, request);
+    } else {
+      launch_step(exec, plan_step(piece, request), at, request);
+    }
+  });
 }
 
 void run_resolved(const Executor& exec, const Call& call, const Options& options,

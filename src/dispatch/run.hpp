@@ -20,6 +20,10 @@ Route route_of(const Executor& exec, const Call& call, const Options& options);
 
 Request make_request(const Executor& exec, const Call& call, const Options& options);
 
+/// Launches a resolved call whose route is `Route::kernels`. `planned` is as for `run_resolved`.
+void run_kernels(const Executor& exec, const Call& call, const Request& request,
+                 const Step* planned);
+
 /// Takes a resolved call along its route. `planned`, if not null, is launched for each piece that
 /// it fits, and the other pieces are planned.
 void run_resolved(const Executor& exec, const Call& call, const Options& options,

@@ -35,7 +35,9 @@ class Planner {
       : problem_(problem), request_(request), options_(request.options) {}
 
   [[nodiscard]] Step choose() const {
-    if (prefers_blocked()) return blocked(plan_blocking(problem_, request_.concurrency, tile()));
+    if (prefers_blocked()) {
+      return blocked(plan_blocking(problem_, request_.concurrency, tile(), request_.parts));
+    }
     if (can_use(Kernel::contiguous)) return stream(plan_contiguous);
     if (can_use(Kernel::indexed) &&
         (problem_.words() < small_words || gathers_from_cache(problem_))) {

@@ -12,6 +12,7 @@ struct Request {
   bool on_device = false;
   int concurrency = 1;
   std::int64_t element_bytes = 1;  ///< Of the destination. Users count tiles in elements.
+  std::int64_t parts = 1;  ///< The call is one of this many alike, which fill the caches together.
 };
 
 }  // namespace restride::detail

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include <restride/array.hpp>
 
@@ -35,6 +36,8 @@ class Channel {
   [[nodiscard]] virtual Slots device_slots() const = 0;
   /// In pinned memory.
   [[nodiscard]] virtual Slots host_slots() const = 0;
+  /// Those that `copy_on_host` has.
+  [[nodiscard]] virtual int host_threads() const = 0;
 
   /// Throws what `convert` would, and queues nothing.
   virtual void rehearse(const Array& dst, const Array& src) = 0;
@@ -42,8 +45,9 @@ class Channel {
   virtual void convert(const Array& dst, const Array& src) = 0;
   /// Queues a request on `transfer`.
   virtual void transfer(const Transfer& transfer, Direction direction) = 0;
-  /// A copy within the host, complete on return.
-  virtual void copy_on_host(const Array& dst, const Array& src) = 0;
+  /// A copy within the host, complete on return. The destination is one of `parts` alike, which
+  /// are written one after another.
+  virtual void copy_on_host(const Array& dst, const Array& src, std::int64_t parts) = 0;
 
   /// Moves the mark to the present end of its queue.
   virtual void set(Mark mark) = 0;

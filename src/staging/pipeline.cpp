@@ -12,12 +12,19 @@ int slot_of(std::int64_t chunk) { return static_cast<int>(chunk % slot_count); }
 Mark converted(std::int64_t chunk) { return {Queue::compute, slot_of(chunk)}; }
 Mark transferred(std::int64_t chunk) { return {Queue::transfer, slot_of(chunk)}; }
 
-std::int64_t slot_capacity(const Channel& channel, std::size_t element_size, bool bounce) {
+/// A host thread unpacks a chunk sooner while the copy engine's writes are still in its caches.
+constexpr std::size_t unpacked_bytes_per_thread = std::size_t{1} << 20U;
+
+std::int64_t slot_capacity(const Channel& channel, std::size_t element_size, Direction direction,
+                           bool bounce) {
   std::size_t bytes = channel.device_slots().bytes;
   if (bounce) bytes = std::min(bytes, channel.host_slots().bytes);
   if (element_size > bytes) {
     fail("an element of ", element_size, " bytes does not fit in the workspace, which stages ",
          bytes, " bytes at a time");
+  }
+  if (bounce && direction == Direction::download) {
+    bytes = std::clamp(channel.host_threads() * unpacked_bytes_per_thread, element_size, bytes);
   }
   return static_cast<std::int64_t>(bytes / element_size);
 }
@@ -28,7 +35,7 @@ class Pipeline {
       : channel_(channel),
         direction_(direction),
         bounce_(bounce),
-        chunks_(crossing, slot_capacity(channel, crossing.host.element_size, bounce)) {}
+        chunks_(crossing, slot_capacity(channel, crossing.host.element_size, direction, bounce)) {}
 
   void run() {
     // An override may suit the first chunk and not the last, and must be refused before any write.
@@ -82,7 +89,7 @@ class Pipeline {
     channel_.wait_on_host(transferred(i));
     const auto [dst, src] =
         in_direction(without_repeats(chunks_[i].host), without_repeats(in_host_slot(i)));
-    channel_.copy_on_host(dst, src);
+    channel_.copy_on_host(dst, src, direction_ == Direction::download ? chunks_.size() : 1);
   }
 
   void transfer(std::int64_t i) {
