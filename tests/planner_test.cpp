@@ -11,7 +11,8 @@ namespace {
 
 Kernel kernel_for(const Layout& dst, const Layout& src, const Options& options = {}) {
   alignas(detail::sector_bytes) static std::array<std::byte, detail::sector_bytes> sector;
-  const detail::Call call{dst.at(sector.data(), Memory::device), src.at(sector.data(), Memory::device)};
+  const detail::Call call{dst.at(sector.data(), Memory::device),
+                          src.at(sector.data(), Memory::device)};
   const detail::Request request{options, true, 1, dst.element.size};
   return kernel_of(plan_step(detail::make_problem(call), request));
 }
