@@ -1,0 +1,61 @@
+// The plans of the shipped suites, so that a change to a planner shows in review. To record them
+// anew, run this test with RESTRIDE_RECORD_PLANS=1.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <string>
+
+#include "input/case_file.hpp"
+#include "input/file.hpp"
+#include "input/suites.hpp"
+#include "input/text.hpp"
+#include "plan/pieces.hpp"
+#include "plan/planner.hpp"
+
+namespace restride::bench {
+namespace {
+
+/// Planning looks at addresses and never through them.
+detail::Call call_of(const Case& work) {
+  Operands operands = work.operands();
+  const auto place = [](Array& array, const Layout& layout) {
+    array.data = reinterpret_cast<void*>((std::intptr_t{1} << 40) + layout.first_byte());
+  };
+  place(operands.dst, work.layouts[0]);
+  place(operands.src, work.layouts[1]);
+  if (operands.addend) place(*operands.addend, work.layouts[2]);
+  return {operands.dst, operands.src, operands.addend};
+}
+
+std::string plan_of(const Case& work, bool on_gpu) {
+  const detail::Call call = call_of(work);
+  const detail::Request request{{}, on_gpu, 2, static_cast<std::int64_t>(call.dst.element_size)};
+  std::string text;
+  detail::for_each_piece(detail::make_problem(call), detail::pointers_of(call),
+                         detail::max_piece_words, [&](const auto& piece, const auto& /*at*/) {
+                           if (text.empty()) text = to_string(plan_step(piece, request));
+                         });
+  // The instruction set is that of the machine that runs the test.
+  return replaced(replaced(text, ", AVX2", ""), ", 16-byte vectors", "");
+}
+
+void check_plans(const std::string& machine, bool on_gpu) {
+  std::string plans;
+  for (const Suite& suite : all_suites()) {
+    const Operation operation = suite.name.starts_with("add") ? Operation::add : Operation::copy;
+    for (const Case& work : parse_cases(operation, suite.csv, suite.name)) {
+      if (work.crosses_spaces()) continue;
+      plans += std::string(suite.name) + "/" + work.name + ": " + plan_of(work, on_gpu) + "\n";
+    }
+  }
+  const std::string path = PLANS_FOLDER "/" + machine + ".txt";
+  if (std::getenv("RESTRIDE_RECORD_PLANS") != nullptr) std::ofstream(path) << plans;
+  EXPECT_EQ(read_file(path, 1), plans);
+}
+
+TEST(RecordedPlans, OnAnH100) { check_plans("h100", true); }
+TEST(RecordedPlans, OnTwoCpuThreads) { check_plans("cpu", false); }
+
+}  // namespace
+}  // namespace restride::bench
