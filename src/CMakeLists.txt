@@ -1,34 +1,22 @@
 configure_file(restride/version.hpp.in restride/version.hpp)
 
 # The parts that need no Kokkos, so that the host compiler builds them in a GPU build too.
-add_library(
-  restride_host OBJECT
-  dispatch/plan.cpp
-  dispatch/run.cpp
-  dispatch/tune.cpp
-  plan/array.cpp
-  plan/banks.cpp
-  plan/cost.cpp
-  plan/options.cpp
-  plan/overlap.cpp
-  plan/planner.cpp
-  plan/simplify.cpp
-  plan/squares.cpp
-  plan/step.cpp
-  plan/streams.cpp
-  plan/tile_choice.cpp
-  plan/tile_frame.cpp
-  plan/tile_search.cpp
-  plan/tile_shape.cpp
-  plan/tiling.cpp
-  plan/validate.cpp)
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp
+     ops/*.cpp gpu/plan/*.cpp cpu/*.cpp transfer/*.cpp dispatch/*.cpp)
+file(GLOB kokkos_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gpu/kernels/*.cpp
+     transfer/across.cpp transfer/workspace.cpp dispatch/spaces.cpp)
+list(REMOVE_ITEM host_sources ${kokkos_sources})
+add_library(restride_host OBJECT ${host_sources})
 target_include_directories(restride_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
                                                  ${CMAKE_CURRENT_BINARY_DIR})
+# The CPU's kernels rely on the vectorizer, which GCC holds back below -O3.
+set_source_files_properties(
+  cpu/kernels/isa_avx2.cpp cpu/kernels/isa_portable.cpp
+  PROPERTIES COMPILE_OPTIONS "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-O3>")
 
-add_library(restride $<TARGET_OBJECTS:restride_host> dispatch/spaces.cpp kernels/contiguous.cpp
-                     kernels/indexed.cpp kernels/rows.cpp kernels/squares.cpp kernels/tiled.cpp)
+add_library(restride $<TARGET_OBJECTS:restride_host> ${kokkos_sources})
 add_library(restride::restride ALIAS restride)
-file(GLOB public_headers CONFIGURE_DEPENDS restride/*.hpp)
+file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS restride/*.hpp)
 target_sources(
   restride
   PUBLIC FILE_SET HEADERS BASE_DIRS ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR} FILES
@@ -40,6 +28,3 @@ foreach(target restride restride_host)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   restride_enable_warnings(${target})
 endforeach()
-
-add_subdirectory(blocked)
-add_subdirectory(staging)

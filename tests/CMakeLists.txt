@@ -11,31 +11,31 @@ add_library(
   support/layout.cpp
   support/numbers.cpp
   support/trial.cpp
-  add_test.cpp
-  blocked_test.cpp
-  convert_test.cpp
-  copy_test.cpp
-  errors_test.cpp
-  families_test.cpp
-  hard_inputs_test.cpp
-  options_test.cpp
-  overlap_test.cpp
-  pieces_test.cpp
-  pipeline_test.cpp
-  plan_test.cpp
-  planner_test.cpp
-  threads_test.cpp)
+  api/add_test.cpp
+  cpu/blocked_test.cpp
+  api/convert_test.cpp
+  api/copy_test.cpp
+  api/errors_test.cpp
+  gpu/families_test.cpp
+  api/hard_inputs_test.cpp
+  api/options_test.cpp
+  core/overlap_test.cpp
+  core/pieces_test.cpp
+  transfer/pipeline_test.cpp
+  dispatch/plan_test.cpp
+  gpu/planner_test.cpp
+  dispatch/threads_test.cpp)
 
 add_executable(
   restride-tests
   $<TARGET_OBJECTS:restride_plain_tests>
   support/allocation.cpp
   support/space.cpp
-  host_device_test.cpp
-  instances_test.cpp
-  large_test.cpp
+  transfer/host_device_test.cpp
+  dispatch/instances_test.cpp
+  api/large_test.cpp
   main.cpp
-  views_test.cpp)
+  api/views_test.cpp)
 target_link_libraries(restride-tests PRIVATE restride::restride Threads::Threads)
 
 foreach(target restride_plain_tests restride-tests)
@@ -46,17 +46,17 @@ endforeach()
 
 if("CUDA" IN_LIST Kokkos_DEVICES)
   target_compile_definitions(restride-tests PRIVATE RESTRIDE_TEST_CUDA)
-  target_sources(restride-tests PRIVATE streams_test.cpp)
+  target_sources(restride-tests PRIVATE gpu/streams_test.cpp)
 endif()
 include(${PROJECT_SOURCE_DIR}/cmake/KokkosKernelsTarget.cmake)
 if(TARGET ${restride_kokkos_kernels})
-  target_sources(restride-tests PRIVATE kokkos_kernels_test.cpp)
+  target_sources(restride-tests PRIVATE api/kokkos_kernels_test.cpp)
   target_link_libraries(restride-tests PRIVATE ${restride_kokkos_kernels})
 else()
   message(STATUS "Kokkos Kernels was not found, so no test compares add with it")
 endif()
 if(TARGET restride_native)
-  target_sources(restride_plain_tests PRIVATE native_test.cpp)
+  target_sources(restride_plain_tests PRIVATE gpu/native_test.cpp)
   target_include_directories(restride_plain_tests
                              PRIVATE $<TARGET_PROPERTY:restride_native,INTERFACE_INCLUDE_DIRECTORIES>)
   target_link_libraries(restride-tests PRIVATE restride_native restride_bench_kokkos)

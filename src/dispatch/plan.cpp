@@ -5,12 +5,12 @@
 
 #include <restride/plan.hpp>
 
+#include "core/pieces.hpp"
+#include "core/simplify.hpp"
+#include "core/text.hpp"
+#include "core/validate.hpp"
 #include "dispatch/plan_data.hpp"
-#include "plan/pieces.hpp"
-#include "plan/planner.hpp"
-#include "plan/simplify.hpp"
-#include "plan/text.hpp"
-#include "plan/validate.hpp"
+#include "dispatch/planner.hpp"
 
 namespace restride {
 

@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include <restride/call.hpp>
+#include <restride/detail/call.hpp>
 
+#include "dispatch/request.hpp"
 #include "dispatch/run.hpp"
-#include "plan/request.hpp"
-#include "plan/step.hpp"
+#include "dispatch/step.hpp"
 
 namespace restride::detail {
 

@@ -5,13 +5,13 @@
 #include <type_traits>
 #include <variant>
 
-#include "kernels/kernels.hpp"
-#include "plan/pieces.hpp"
-#include "plan/planner.hpp"
-#include "plan/simplify.hpp"
-#include "plan/text.hpp"
-#include "plan/validate.hpp"
-#include "staging/staging.hpp"
+#include "core/pieces.hpp"
+#include "core/simplify.hpp"
+#include "core/text.hpp"
+#include "core/validate.hpp"
+#include "dispatch/planner.hpp"
+#include "gpu/kernels/kernels.hpp"
+#include "transfer/across.hpp"
 
 namespace restride::detail {
 namespace {

@@ -1,11 +1,11 @@
 // The way from a call to its kernels.
 #pragma once
 
-#include <restride/call.hpp>
-#include <restride/executor.hpp>
+#include <restride/detail/call.hpp>
+#include <restride/detail/executor.hpp>
 
-#include "plan/request.hpp"
-#include "plan/step.hpp"
+#include "dispatch/request.hpp"
+#include "dispatch/step.hpp"
 
 namespace restride::detail {
 

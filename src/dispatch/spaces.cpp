@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include <restride/call.hpp>
 #include <restride/compat.hpp>
-#include <restride/executor.hpp>
+#include <restride/detail/call.hpp>
+#include <restride/detail/executor.hpp>
 
 #include "dispatch/run.hpp"
 

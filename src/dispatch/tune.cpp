@@ -5,9 +5,9 @@
 
 #include <restride/plan.hpp>
 
-#include "plan/overlap.hpp"
-#include "plan/text.hpp"
-#include "plan/validate.hpp"
+#include "core/overlap.hpp"
+#include "core/text.hpp"
+#include "core/validate.hpp"
 
 namespace restride::detail {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <restride/call.hpp>
+#include <restride/detail/call.hpp>
 #include <restride/error.hpp>
 
 #include "operands.hpp"

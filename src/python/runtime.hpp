@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include <restride/call.hpp>
+#include <restride/detail/call.hpp>
 #include <restride/options.hpp>
 
 namespace restride::python {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <restride/axes.hpp>
-#include <restride/call.hpp>
-#include <restride/checked_call.hpp>
+#include <restride/detail/call.hpp>
+#include <restride/detail/checked_call.hpp>
 #include <restride/options.hpp>
 
 namespace restride {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <restride/call.hpp>
+#include <restride/detail/call.hpp>
 #include <restride/options.hpp>
 
 namespace restride {

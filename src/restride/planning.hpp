@@ -2,7 +2,7 @@
 #pragma once
 
 #include <restride/axes.hpp>
-#include <restride/checked_call.hpp>
+#include <restride/detail/checked_call.hpp>
 #include <restride/options.hpp>
 #include <restride/plan.hpp>
 

@@ -2,7 +2,7 @@
 
 get_target_property(headers restride HEADER_SET)
 foreach(header IN LISTS headers)
-  cmake_path(GET header FILENAME name)
+  string(REGEX REPLACE ".*/restride/" "" name ${header})
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "#include <restride/${name}>\n")
   list(APPEND one_header_each ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
 endforeach()

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <restride/array.hpp>
-#include <restride/call.hpp>
+#include <restride/detail/call.hpp>
 #include <restride/options.hpp>
 #include <restride/plan.hpp>
 

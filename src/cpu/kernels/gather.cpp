@@ -1,0 +1,61 @@
+// Fills a tile's buffer cell by cell, from any offsets.
+#include <algorithm>
+
+#include "cpu/kernels/kernels.hpp"
+
+namespace restride::detail::blocked {
+namespace {
+
+/// A cell of exactly `Piece` bytes, or of more, whose last piece overlaps the one before.
+template <int Piece, bool Exact>
+void move_cell(std::byte* to, const std::byte* from, std::int64_t bytes) {
+  std::memcpy(to, from, Piece);
+  if constexpr (!Exact) {
+    const std::int64_t last = bytes - Piece;
+    if constexpr (Piece > lane_bytes) {
+      for (std::int64_t at = Piece; at < last; at += Piece) std::memcpy(to + at, from + at, Piece);
+    }
+    std::memcpy(to + last, from + last, Piece);
+  }
+}
+
+template <int Piece, bool Exact>
+void gather(const Stage& stage, Prefetcher& shared) {
+  constexpr std::int64_t batch = Piece >= lane_bytes ? 4 : 16;
+  const Stage s = stage;
+  Prefetcher prefetcher = shared;
+  const std::int64_t cell = Exact ? Piece : s.cell_bytes;
+
+  // The inner loop goes along rows unless they are too short to fill a batch.
+  const bool by_row = s.columns >= batch || s.columns >= s.rows;
+  const std::int64_t lines = by_row ? s.rows : s.columns;
+  const std::int64_t count = by_row ? s.columns : s.rows;
+  const std::int64_t step = by_row ? cell : s.pitch;
+  const std::int64_t* offsets = by_row ? s.across : s.down;
+  for (std::int64_t line = 0; line < lines; ++line) {
+    std::byte* to = s.buffer + line * (by_row ? s.pitch : cell);
+    const std::byte* from = s.src + (by_row ? s.down : s.across)[line];
+    std::int64_t k = 0;
+    for (; k + batch <= count; k += batch) {
+#pragma GCC unroll 16
+      for (std::int64_t n = 0; n < batch; ++n) {
+        move_cell<Piece, Exact>(to + (k + n) * step, from + offsets[k + n], cell);
+      }
+      prefetcher.advance(batch * cell);
+    }
+    prefetcher.advance((count - k) * cell);
+    for (; k < count; ++k) move_cell<Piece, Exact>(to + k * step, from + offsets[k], cell);
+  }
+  shared = prefetcher;
+}
+
+}  // namespace
+
+StageKernel gather_kernel(int cell_bytes) {
+  const auto floor = static_cast<int>(std::bit_floor(static_cast<unsigned>(cell_bytes)));
+  return with_constant<1, 2, 4, 8, 16, 32>(std::min(floor, 32), [&](auto piece) -> StageKernel {
+    return piece() == cell_bytes ? &gather<piece(), true> : &gather<piece(), false>;
+  });
+}
+
+}  // namespace restride::detail::blocked

@@ -1,0 +1,71 @@
+// Copy, conversion and add. Each gives one vector of the destination from dense sources.
+#pragma once
+
+#include "cpu/kernels/simd/formats.hpp"
+
+namespace restride::detail::blocked {
+
+template <class Isa>
+using Bytes = Vector<std::uint8_t, Isa::bytes>;
+
+template <class Isa>
+struct CopyVector {
+  static constexpr int dst_word = 1;
+  static constexpr int src_word = 1;
+
+  [[gnu::always_inline]] static Bytes<Isa> at(const std::byte* a, const std::byte* /*b*/) {
+    return Simd<Isa, std::uint8_t>::load(a);
+  }
+};
+
+template <class Isa, Dtype Dst, Dtype Src>
+struct ConvertVector {
+  static constexpr int dst_word = bytes_of<Dst>;
+  static constexpr int src_word = bytes_of<Src>;
+
+  /// An f64 destination takes two vectors from each of floats: `Part` says which.
+  template <int Part = 0>
+  [[gnu::always_inline]] static Bytes<Isa> at(const std::byte* a, const std::byte* /*b*/) {
+    using F = Formats<Isa>;
+    const auto first = F::template read<Src, Dst>(a);
+    if constexpr (Dst == Dtype::f32) {
+      return reinterpret_cast<Bytes<Isa>>(first);
+    } else if constexpr (Dst == Dtype::f64) {
+      return widen<Part>(first, std::make_integer_sequence<int, F::size / 2>{});
+    } else {
+      const auto second = F::template read<Src, Dst>(a + F::size * src_word);
+      return reinterpret_cast<Bytes<Isa>>(F::template narrow<Dst>(first, second));
+    }
+  }
+
+ private:
+  template <int Part, int... K>
+  [[gnu::always_inline]] static Bytes<Isa> widen(Vector<float, Isa::bytes> floats,
+                                                 std::integer_sequence<int, K...>) {
+    const auto doubles = __builtin_convertvector(floats, Vector<double, 2 * Isa::bytes>);
+    return reinterpret_cast<Bytes<Isa>>(
+        Vector<double, Isa::bytes>{doubles[Part * sizeof...(K) + K]...});
+  }
+};
+
+template <class Isa, Dtype Type>
+struct AddVector {
+  static constexpr int dst_word = bytes_of<Type>;
+  static constexpr int src_word = dst_word;
+
+  [[gnu::always_inline]] static Bytes<Isa> at(const std::byte* a, const std::byte* b) {
+    if constexpr (dst_word == 2) {
+      // A float has more than twice the precision, so rounding twice gives the same as once.
+      using F = Formats<Isa>;
+      constexpr int half = Isa::bytes / 2;
+      return reinterpret_cast<Bytes<Isa>>(F::template narrow<Type>(
+          F::template read<Type, Type>(a) + F::template read<Type, Type>(b),
+          F::template read<Type, Type>(a + half) + F::template read<Type, Type>(b + half)));
+    } else {
+      using S = Simd<Isa, Number<Type>>;
+      return reinterpret_cast<Bytes<Isa>>(S::load(a) + S::load(b));
+    }
+  }
+};
+
+}  // namespace restride::detail::blocked

@@ -1,0 +1,88 @@
+// The outer loops: each takes one thread's share of a launch to the kernels.
+#pragma once
+
+#include <algorithm>
+
+#include "cpu/kernels/kernels.hpp"
+
+namespace restride::detail::blocked {
+
+struct Launch {
+  const Problem& problem;
+  const Blocking& blocking;
+  Pointers pointers;  ///< Without an addend, its place holds the source again.
+  bool stream;
+  const KernelSet& kernels;
+};
+
+void walk_runs(const Launch& launch, int thread);
+void walk_strided(const Launch& launch, int thread);
+void walk_tiles(const Launch& launch, int thread);
+
+/// Where a thread's share of `count` things starts.
+inline std::int64_t share_start(std::int64_t count, int threads, int thread) {
+  if (thread == 0) return 0;
+  if (thread == threads) return count;
+  return count / threads * thread + std::min<std::int64_t>(thread, count % threads);
+}
+
+/// Counts through a group's axes, and keeps each operand's offset.
+class Odometer {
+ public:
+  Odometer(const Problem& problem, const Group& group, std::int64_t position) : rank_(group.rank) {
+    for (int k = 0; k < rank_; ++k) {
+      const Axis& axis = problem.axes[group.axes[k]];
+      axes_[k] = &axis;
+      const bool fits = position < axis.extent;
+      index_[k] = fits ? position : position % axis.extent;
+      position = fits ? 0 : position / axis.extent;
+      move(axis, index_[k]);
+    }
+  }
+
+  [[nodiscard]] const Strides& offset() const { return offset_; }
+  [[nodiscard]] std::int64_t index(int k) const { return index_[k]; }
+
+  /// The steps before the first axis wraps.
+  [[nodiscard]] std::int64_t ahead() const { return rank_ > 0 ? axes_[0]->extent - index_[0] : 1; }
+
+  /// By at most `ahead()` steps. The end wraps to the start.
+  void advance(std::int64_t steps = 1) {
+    for (int k = 0; k < rank_; ++k, steps = 1) {
+      const Axis& axis = *axes_[k];
+      if (index_[k] + steps < axis.extent) {
+        index_[k] += steps;
+        move(axis, steps);
+        return;
+      }
+      move(axis, -index_[k]);
+      index_[k] = 0;
+    }
+  }
+
+ private:
+  void move(const Axis& axis, std::int64_t steps) {
+    for (int o = 0; o < max_operands; ++o) offset_[o] += steps * axis.stride[o];
+  }
+
+  int rank_;
+  std::array<const Axis*, max_axes> axes_;
+  std::array<std::int64_t, max_axes> index_;
+  Strides offset_{};
+};
+
+inline Pointers operator+(const Pointers& pointers, const Strides& offset) {
+  return {pointers[0] + offset[0], pointers[1] + offset[1], pointers[2] + offset[2]};
+}
+
+inline Strides times(const Strides& strides, std::int64_t steps) {
+  return {strides[0] * steps, strides[1] * steps, strides[2] * steps};
+}
+
+/// Ends a thread's writing.
+inline void finish(const Launch& launch, WriteState& state) {
+  state.release();
+  if (launch.stream) launch.kernels.drain();
+}
+
+}  // namespace restride::detail::blocked

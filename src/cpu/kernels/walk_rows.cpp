@@ -1,0 +1,182 @@
+// The two walks that follow the destination's order, row after row.
+#include "cpu/kernels/walk.hpp"
+
+namespace restride::detail::blocked {
+namespace {
+
+/// About what memory delivers to a core while one read is under way.
+constexpr std::int64_t batch_bytes = 2048;
+constexpr int max_batch_runs = 32;
+
+/// One thread's words, in order. A row is the Problem's first axis.
+class RowCursor {
+ public:
+  RowCursor(const Launch& launch, int thread)
+      : launch_(launch),
+        row_(launch.problem.axes[0]),
+        rows_(other_axes(launch.problem)),
+        first_(boundary(thread)),
+        left_(boundary(thread + 1) - first_),
+        column_(first_ % row_.extent),
+        odometer_(launch.problem, rows_, first_ / row_.extent) {}
+
+  [[nodiscard]] bool done() const { return left_ == 0; }
+
+  [[nodiscard]] Pointers position() const {
+    return launch_.pointers + odometer_.offset() + times(row_.stride, column_);
+  }
+
+  [[nodiscard]] std::int64_t words_in_row() const { return std::min(left_, row_.extent - column_); }
+
+  /// The whole rows ahead that differ in the second axis alone.
+  [[nodiscard]] std::int64_t whole_rows() const {
+    return column_ > 0 ? 0 : std::min(odometer_.ahead(), left_ / row_.extent);
+  }
+
+  void skip_words(std::int64_t words) {
+    left_ -= words;
+    column_ += words;
+    if (column_ == row_.extent) {
+      column_ = 0;
+      odometer_.advance();
+    }
+  }
+
+  void skip_rows(std::int64_t rows) {
+    left_ -= rows * row_.extent;
+    odometer_.advance(rows);
+  }
+
+ private:
+  static Group other_axes(const Problem& problem) {
+    Group group;
+    for (int k = 1; k < problem.rank; ++k) {
+      group.axes[group.rank++] = static_cast<std::uint8_t>(k);
+      group.extent *= problem.axes[k].extent;
+    }
+    return group;
+  }
+
+  /// A thread's first word: within a row, the first of a cache line.
+  [[nodiscard]] std::int64_t boundary(int thread) const {
+    const int threads = launch_.blocking.threads;
+    const std::int64_t word = share_start(row_.extent * rows_.extent, threads, thread);
+    if (thread == 0 || thread == threads) return word;
+    const std::int64_t column = word % row_.extent;
+    if (column == 0) return word;
+    const std::int64_t stride = row_.stride[dst_operand];
+    const Odometer at(launch_.problem, rows_, word / row_.extent);
+    const std::byte* dst = launch_.pointers[dst_operand] + at.offset()[dst_operand];
+    return word - std::min(column, line_offset(dst + column * stride) / stride);
+  }
+
+  const Launch& launch_;
+  const Axis& row_;
+  Group rows_;
+  std::int64_t first_;
+  std::int64_t left_;
+  std::int64_t column_;
+  Odometer odometer_;
+};
+
+struct Batch {
+  std::array<Run, max_batch_runs> runs;
+  std::size_t count = 0;
+  std::int64_t bytes = 0;
+
+  void fill(RowCursor& cursor, int word) {
+    count = 0;
+    bytes = 0;
+    while (!cursor.done() && count < runs.size() && bytes < batch_bytes) {
+      const auto [dst, a, b] = cursor.position();
+      const std::int64_t words = cursor.words_in_row();
+      runs[count++] = {dst, a, b, words * word};
+      bytes += words * word;
+      cursor.skip_words(words);
+    }
+  }
+
+  /// A line that a run fills in part can't be streamed. It has to be read first, and the stores
+  /// behind it would wait for that.
+  [[gnu::always_inline]] void prefetch_partial_lines() const {
+    for (const Run& run : std::span(runs.data(), count)) {
+      const std::byte* end = run.dst + run.bytes;
+      if (line_offset(run.dst) != 0) __builtin_prefetch(run.dst, 1);
+      if (line_offset(end) != 0) __builtin_prefetch(end - 1, 1);
+    }
+  }
+};
+
+bool has_gaps_between_rows(const Problem& problem) {
+  return problem.rank > 1 &&
+         problem.axes[1].stride[dst_operand] != problem.axes[0].extent * problem.dst_word;
+}
+
+}  // namespace
+
+void walk_runs(const Launch& launch, int thread) {
+  const Problem& problem = launch.problem;
+  const bool prefetch = launch.blocking.prefetch;
+  const WriteKernel write = launch.kernels.write(problem, launch.stream);
+  const int word_shift = std::countr_zero(static_cast<unsigned>(problem.dst_word));
+  WriteState state{strided_kernel(problem)};
+  if (problem.rank == 1 && launch.blocking.threads == 1) {
+    // Small dense calls are the commonest, and a cursor would cost more than their work.
+    const auto [dst, a, b] = launch.pointers;
+    const Run run{dst, a, b, problem.axes[0].extent * problem.dst_word};
+    write({&run, 1}, state);
+    return finish(launch, state);
+  }
+  RowCursor cursor(launch, thread);
+  const bool partial_lines = launch.stream && has_gaps_between_rows(problem);
+  PrefetchList<256> ahead;
+  std::array<Batch, 2> batches;
+  Batch* now = batches.data();
+  Batch* next = now + 1;
+  for (now->fill(cursor, problem.dst_word); now->count > 0; std::swap(now, next)) {
+    next->fill(cursor, problem.dst_word);
+    if (partial_lines) next->prefetch_partial_lines();
+    if (prefetch) {
+      ahead.clear();
+      for (const Run& run : std::span(next->runs.data(), next->count)) {
+        const std::int64_t src_bytes = (run.bytes >> word_shift) * problem.src_word;
+        ahead.add(run.a, src_bytes);
+        if (problem.operation == Operation::add) ahead.add(run.b, src_bytes);
+        if (!launch.stream && run.dst != run.a && run.dst != run.b) ahead.add(run.dst, run.bytes);
+      }
+      state.prefetcher = ahead.spread_over(now->bytes);
+    }
+    write({now->runs.data(), now->count}, state);
+    state.prefetcher.finish();
+  }
+  finish(launch, state);
+}
+
+void walk_strided(const Launch& launch, int thread) {
+  // A short row makes a poor inner loop. Few enough rows to stay in cache are taken crosswise.
+  constexpr std::int64_t short_row = 4;
+  constexpr std::int64_t crosswise_rows = 32;
+  const Problem& problem = launch.problem;
+  const StridedKernel strided = strided_kernel(problem);
+  const Axis& row = problem.axes[0];
+  const Strides& pitch = problem.axes[1].stride;
+  for (RowCursor cursor(launch, thread); !cursor.done();) {
+    std::int64_t rows = cursor.whole_rows();
+    if (rows <= 1) {
+      const std::int64_t words = cursor.words_in_row();
+      strided(cursor.position(), {words, row.stride}, {});
+      cursor.skip_words(words);
+      continue;
+    }
+    if (row.extent <= short_row && pitch[dst_operand] <= line_bytes &&
+        pitch[src_operand] <= line_bytes) {
+      rows = std::min(rows, crosswise_rows);
+      strided(cursor.position(), {rows, pitch}, row);
+    } else {
+      strided(cursor.position(), row, {rows, pitch});
+    }
+    cursor.skip_rows(rows);
+  }
+}
+
+}  // namespace restride::detail::blocked

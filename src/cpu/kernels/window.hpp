@@ -1,0 +1,82 @@
+// One side of a tile: the offsets of a stretch of a group's positions.
+#pragma once
+
+#include "cpu/kernels/walk.hpp"
+
+namespace restride::detail::blocked {
+
+class Window {
+ public:
+  /// The tables are kept if they would come out the same, as they mostly do.
+  void place(const Problem& problem, const Group& group, std::int64_t first, std::int64_t count) {
+    if (first == first_ && count == count_) return;
+    Odometer odometer(problem, group, first);
+    origin_ = odometer.offset();
+    ahead_ = odometer.ahead();
+    const Pattern pattern = pattern_of(problem, group, odometer, count);
+    const bool same = count == count_ && pattern == pattern_;
+    first_ = first;
+    count_ = count;
+    pattern_ = pattern;
+    if (!same) fill(problem, group, odometer);
+  }
+
+  [[nodiscard]] std::int64_t first() const { return first_; }
+  [[nodiscard]] std::int64_t count() const { return count_; }
+
+  /// The positions before the group's first axis wraps.
+  [[nodiscard]] std::int64_t ahead() const { return ahead_; }
+
+  /// The first position's offsets. All others count from these.
+  [[nodiscard]] const Strides& origin() const { return origin_; }
+  [[nodiscard]] const std::int64_t* offsets(int operand) const { return offsets_[operand].data(); }
+  [[nodiscard]] std::int64_t lowest(int operand) const { return lowest_[operand]; }
+  [[nodiscard]] std::int64_t highest(int operand) const { return highest_[operand]; }
+
+ private:
+  /// How many axes wrap within the window, and where in those it starts. That fixes the offsets.
+  using Pattern = std::pair<int, std::int64_t>;
+
+  static Pattern pattern_of(const Problem& problem, const Group& group, const Odometer& odometer,
+                            std::int64_t count) {
+    std::int64_t period = 1;
+    std::int64_t phase = 0;
+    int k = 0;
+    for (; k + 1 < group.rank; ++k) {
+      const std::int64_t start = phase + odometer.index(k) * period;
+      period *= problem.axes[group.axes[k]].extent;
+      if (start + count <= period) break;
+      phase = start;
+    }
+    return {k, phase};
+  }
+
+  void fill(const Problem& problem, const Group& group, Odometer& odometer) {
+    const Strides stride = group.rank > 0 ? problem.axes[group.axes[0]].stride : Strides{};
+    const int operands = problem.operands();
+    lowest_ = highest_ = {};
+    for (std::int64_t done = 0; done < count_;) {
+      const std::int64_t steps = std::min(odometer.ahead(), count_ - done);
+      for (int o = 0; o < operands; ++o) {
+        const std::int64_t start = odometer.offset()[o] - origin_[o];
+        std::int64_t* out = offsets_[o].data() + done;
+        for (std::int64_t k = 0; k < steps; ++k) out[k] = start + k * stride[o];
+        lowest_[o] = std::min(lowest_[o], start);
+        highest_[o] = std::max(highest_[o], out[steps - 1]);
+      }
+      odometer.advance(steps);
+      done += steps;
+    }
+  }
+
+  std::int64_t first_ = -1;
+  std::int64_t count_ = 0;
+  std::int64_t ahead_ = 0;
+  Pattern pattern_;
+  Strides origin_;
+  Strides lowest_;
+  Strides highest_;
+  std::array<std::array<std::int64_t, max_side + spare_columns(1)>, max_operands> offsets_;
+};
+
+}  // namespace restride::detail::blocked

@@ -1,0 +1,88 @@
+// The kernel family for CPUs. It serves every Problem; docs/cpu.md explains how.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <restride/detail/executor.hpp>
+#include <restride/options.hpp>
+
+#include "core/problem.hpp"
+
+namespace restride::detail {
+namespace blocked {
+
+enum class Walk : std::uint8_t {
+  runs,     ///< Dense rows, in the destination's order.
+  strided,  ///< Word by word, in the destination's order.
+  tiles,    ///< Through a buffer that stays in cache.
+};
+
+/// How a source's part of a tile gets into the destination's order.
+enum class Staging : std::uint8_t {
+  direct,     ///< It is in that order already, and needs no buffer.
+  transpose,  ///< Square blocks, in registers.
+  split,      ///< Short records into a row for each field.
+  zip,        ///< A few rows into short records.
+  gather,     ///< Cell by cell.
+};
+
+enum class Isa : std::uint8_t { portable, avx2 };
+
+/// The best that this processor runs.
+Isa best_isa();
+
+/// Some of a Problem's axes, fastest first, counted through as one index.
+struct Group {
+  int rank = 0;
+  std::array<std::uint8_t, max_axes> axes{};
+  std::int64_t extent = 1;
+};
+
+/// Cuts a Problem into matrices of cells, whose rows are runs of the destination and whose columns
+/// are runs of a source.
+struct Grouping {
+  int cell = 1;  ///< Words that stay together: a short fastest axis that all operands share.
+  int lead = src_operand;  ///< The source that `down` follows.
+  Group across;            ///< Along a row.
+  Group down;              ///< Along a column.
+  Group outer;             ///< From matrix to matrix.
+};
+
+}  // namespace blocked
+
+struct Blocking {
+  blocked::Walk walk = blocked::Walk::runs;
+  blocked::Isa isa = blocked::Isa::portable;
+  bool stream = false;  ///< Whether stores bypass the cache.
+  bool prefetch = false;
+  int threads = 1;
+
+  // The rest is for `Walk::tiles`.
+  blocked::Grouping grouping;
+  int rows = 0;  ///< Of a tile, in cells.
+  int columns = 0;
+  int band = 1;          ///< The tiles that a walk goes down before it moves across.
+  bool joined = false;   ///< Whether a tile's rows follow each other in the destination.
+  bool through = false;  ///< Whether tiles that can skip the buffer do.
+  std::array<blocked::Staging, max_operands> staging{};
+};
+
+/// `forced` is in words; a side left at zero is chosen. Throws `Error` for an impossible tile.
+/// `parts` is as in a `Request`.
+Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::int64_t parts = 1);
+
+/// In words; zeros for a plan without tiles.
+Tile tile_of(const Blocking& blocking);
+std::string to_string(const Blocking& blocking);
+
+/// The plans worth timing, the default one first.
+std::vector<Blocking> blocking_candidates(const Problem& problem, int threads);
+
+/// Neither allocates nor fences.
+void launch_blocked(const Executor& executor, const Problem& problem, const Blocking& blocking,
+                    const Pointers& pointers);
+
+}  // namespace restride::detail

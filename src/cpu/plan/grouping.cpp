@@ -1,0 +1,148 @@
+#include "cpu/plan/grouping.hpp"
+
+#include <bit>
+#include <limits>
+
+#include "cpu/plan/limits.hpp"
+
+namespace restride::detail::blocked {
+namespace {
+
+/// A broadcast axis counts as the slowest, since it reads nothing new.
+std::int64_t pace(const Axis& axis, int operand) {
+  const std::int64_t stride = axis.stride[operand];
+  return stride > 0 ? stride : std::numeric_limits<std::int64_t>::max();
+}
+
+/// Hands out each axis once.
+class AxisPool {
+ public:
+  static constexpr int none = -1;
+
+  AxisPool(const Problem& problem, int first)
+      : problem_(problem), free_((1U << problem.rank) - (1U << first)) {}
+
+  void give(Group& group, int axis) {
+    group.axes[group.rank++] = static_cast<std::uint8_t>(axis);
+    group.extent *= problem_.axes[axis].extent;
+    free_ &= ~(1U << axis);
+  }
+
+  [[nodiscard]] int fastest(int operand) const {
+    int best = none;
+    for (int k = 0; k < problem_.rank; ++k) {
+      if (!is_free(k)) continue;
+      if (best == none || pace(problem_.axes[k], operand) < pace(problem_.axes[best], operand)) {
+        best = k;
+      }
+    }
+    return best;
+  }
+
+  /// The bytes of an operand that a group runs through.
+  [[nodiscard]] std::int64_t length(const Group& group, int operand) const {
+    return group.extent * problem_.axes[group.axes[0]].stride[operand];
+  }
+
+  /// The free axis that goes on where a group ends in an operand.
+  [[nodiscard]] int sequel(const Group& group, int operand) const {
+    if (group.rank == 0) return none;
+    const std::int64_t stride = length(group, operand);
+    for (int k = 0; k < problem_.rank; ++k) {
+      if (is_free(k) && problem_.axes[k].stride[operand] == stride) return k;
+    }
+    return none;
+  }
+
+ private:
+  [[nodiscard]] bool is_free(int axis) const { return ((free_ >> axis) & 1U) != 0; }
+
+  const Problem& problem_;
+  unsigned free_;
+};
+
+}  // namespace
+
+int fastest_axis(const Problem& problem, int operand, int first) {
+  return AxisPool(problem, first).fastest(operand);
+}
+
+int crossed_source(const Problem& problem, int first) {
+  for (int o = src_operand; o < problem.operands(); ++o) {
+    if (fastest_axis(problem, o, first) > first) return o;
+  }
+  return dst_operand;
+}
+
+bool evenly_spaced(const Problem& problem, const Group& group, int operand, std::int64_t step) {
+  for (int k = 0; k < group.rank; ++k) {
+    const Axis& axis = problem.axes[group.axes[k]];
+    if (axis.stride[operand] != step) return false;
+    step *= axis.extent;
+  }
+  return true;
+}
+
+int row_alignment(const Problem& problem, const Grouping& grouping) {
+  std::uint64_t strides = line_bytes;
+  for (const Group* group : {&grouping.down, &grouping.outer}) {
+    for (int k = 0; k < group->rank; ++k)
+      strides |= problem.axes[group->axes[k]].stride[dst_operand];
+  }
+  return 1 << std::countr_zero(strides);
+}
+
+Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
+  // Past this length, a side's ragged ends no longer matter.
+  constexpr std::int64_t long_side = 16384;
+  constexpr std::int64_t near_stride = 2 * line_bytes;
+
+  Grouping result;
+  Group& across = result.across;
+  Group& down = result.down;
+  const int first = cells ? 1 : 0;
+  if (cells) result.cell = static_cast<int>(problem.axes[0].extent);
+  const int crossed = crossed_source(problem, first);
+  const int lead = result.lead = crossed != dst_operand ? crossed : src_operand;
+  AxisPool pool(problem, first);
+
+  // Cells with gaps between them in the destination make rows of one cell.
+  if (!cells || problem.axes[1].stride[dst_operand] == problem.dst_word * result.cell) {
+    pool.give(across, first);
+  }
+
+  // Rows come first, since a partial line costs more to write than to read.
+  const int reserved = fastest_axis(problem, lead, first);
+  for (int next = pool.sequel(across, dst_operand); next != AxisPool::none;
+       next = pool.sequel(across, dst_operand)) {
+    const std::int64_t length = pool.length(across, dst_operand);
+    if (length >= priority.over_others) break;
+    if (next == reserved && length * problem.axes[next].extent >= priority.over_fastest) break;
+    pool.give(across, next);
+  }
+  if (const int axis = pool.fastest(lead); axis != AxisPool::none) pool.give(down, axis);
+
+  // Then the shorter side grows, for as long as either can.
+  for (;;) {
+    const int row_axis = pool.sequel(across, dst_operand);
+    const int column_axis = pool.sequel(down, lead);
+    const std::int64_t row =
+        row_axis != AxisPool::none ? pool.length(across, dst_operand) : long_side;
+    const std::int64_t column = column_axis != AxisPool::none ? pool.length(down, lead) : long_side;
+    if (row >= long_side && column >= long_side) break;
+    if (row <= column) {
+      pool.give(across, row_axis);
+    } else {
+      pool.give(down, column_axis);
+    }
+  }
+
+  for (int axis = pool.fastest(lead); axis != AxisPool::none; axis = pool.fastest(lead)) {
+    // An axis that moves within the source's lines joins the columns even across a gap, or those
+    // lines would be fetched again for each matrix.
+    pool.give(pace(problem.axes[axis], lead) < near_stride ? down : result.outer, axis);
+  }
+  return result;
+}
+
+}  // namespace restride::detail::blocked

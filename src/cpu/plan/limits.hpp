@@ -1,0 +1,41 @@
+// Sizes that the planner and the kernels must agree on.
+#pragma once
+
+#include <cstdint>
+
+#include "gpu/plan/radix.hpp"
+
+namespace restride::detail::blocked {
+
+inline constexpr std::int64_t kib = 1024;
+inline constexpr std::int64_t mib = kib * kib;
+
+inline constexpr int line_bytes = 64;
+
+/// The part of a vector register within which shuffles are cheap on every instruction set.
+inline constexpr int lane_bytes = 16;
+
+/// A tile's buffer and offset tables live on the stack, since a launch may not allocate.
+inline constexpr int buffer_bytes = 96 * 1024;
+inline constexpr int max_side = 1024;
+
+/// The most fields in a record that `Staging::split` and `Staging::zip` take.
+inline constexpr int max_fields = 4;
+
+inline int line_offset(const void* address) {
+  return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % line_bytes);
+}
+
+/// The columns that a tile may need besides its own, to start each row on a cache line.
+constexpr std::int64_t spare_columns(std::int64_t dst_cell_bytes) {
+  return ceil_div(line_bytes, dst_cell_bytes) + 1;
+}
+
+/// Bytes from row to row of a buffer. An odd number of lines spreads a column over the cache's
+/// sets.
+constexpr std::int64_t padded_pitch(std::int64_t row_bytes) {
+  if (row_bytes < line_bytes) return round_up(row_bytes, lane_bytes);
+  return (ceil_div(row_bytes, line_bytes) | 1) * line_bytes;
+}
+
+}  // namespace restride::detail::blocked

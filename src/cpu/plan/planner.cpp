@@ -1,0 +1,160 @@
+// Chooses the walk, the threads and the kind of store. The constants were measured on AMD Zen 3.
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "cpu/plan/estimate.hpp"
+#include "cpu/plan/grouping.hpp"
+#include "cpu/plan/limits.hpp"
+#include "cpu/plan/tiling.hpp"
+
+namespace restride::detail {
+namespace blocked {
+namespace {
+
+/// Shared rows shorter than this are tiled as cells, so that a page is read while it is in the TLB.
+constexpr std::int64_t cell_limit = 1024;
+
+/// The hardware's prefetcher keeps up with runs of this length.
+constexpr std::int64_t long_run = 4 * kib;
+
+/// Fewer words than this are done before a tile is set up.
+constexpr std::int64_t few_words = 300;
+
+/// From this many words on, comparing a dozen plans takes a small part of the call's time.
+constexpr std::int64_t search_words = 1 << 17;
+
+/// Operands that fit the threads' second-level caches are likely to be there already.
+constexpr std::int64_t private_cache = 2 * mib;
+
+/// Operands that fit the last-level cache are better left in it for the caller.
+constexpr std::int64_t shared_cache = 8 * mib;
+constexpr std::int64_t shared_cache_per_thread = 2 * mib;
+
+/// The bytes that a call drags through the caches, counting the gaps that share lines with words.
+std::int64_t traffic(const Problem& problem) {
+  const std::int64_t words = problem.words();
+  std::int64_t bytes = 0;
+  for (int o = 0; o < problem.operands(); ++o) {
+    const std::int64_t span = problem.span(o);
+    const std::int64_t step = problem.axes[fastest_axis(problem, o, 0)].stride[o];
+    bytes += std::min(span, words * std::clamp<std::int64_t>(step, problem.word(o), line_bytes));
+  }
+  return bytes;
+}
+
+/// Short rows that all operands share are moved as cells.
+bool has_cells(const Problem& problem) {
+  const std::int64_t word = std::max(problem.dst_word, problem.src_word);
+  return problem.rank > 1 && problem.dense_rows() && problem.axes[0].extent * word < cell_limit;
+}
+
+/// Whether all that a walk along rows reads comes in long runs, of one row or of several. A
+/// destination is read unless it is streamed.
+bool reads_long_runs(const Problem& problem, bool stream) {
+  for (int o = stream ? src_operand : dst_operand; o < problem.operands(); ++o) {
+    std::int64_t run = problem.word(o);
+    for (int k = 0; k < problem.rank && problem.axes[k].stride[o] == run; ++k) {
+      run *= problem.axes[k].extent;
+    }
+    if (run < long_run) return false;
+  }
+  return true;
+}
+
+Walk choose_walk(const Problem& problem, bool large) {
+  const Axis& row = problem.axes[0];
+  const bool cells = has_cells(problem);
+  if (problem.dense_rows() && !cells) return Walk::runs;
+  const bool long_rows = row.extent * problem.dst_word >= line_bytes;
+  const bool crossed = crossed_source(problem, cells ? 1 : 0) != dst_operand;
+  if (cells && long_rows && !(crossed && large)) return Walk::runs;
+  if (problem.words() < few_words) return Walk::strided;
+  if (crossed) return Walk::tiles;
+  // Gathering into a dense destination lets it be streamed, and the arithmetic use vectors.
+  const bool dense_dst = row.stride[dst_operand] == problem.dst_word &&
+                         (long_rows || (problem.rank > 1 && problem.axes[1].stride[dst_operand] ==
+                                                                row.extent * problem.dst_word));
+  const bool halves =
+      problem.operation != Operation::copy && std::min(problem.dst_word, problem.src_word) == 2;
+  return dense_dst && (large || halves) ? Walk::tiles : Walk::strided;
+}
+
+/// Where rows and columns want the same short axes, which should have them depends on the shape.
+Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, Tile forced) {
+  const auto with = [&](RowPriority priority) {
+    Blocking plan = outline;
+    plan.grouping = group_axes(problem, has_cells(problem), priority);
+    choose_tile(problem, plan, forced);
+    return plan;
+  };
+  Blocking best = with({1024, 512});
+  if (problem.rank < 3 || problem.words() < search_words || forced.src > 0 || forced.dst > 0) {
+    return best;
+  }
+  // The estimate is rough, so another plan has to look clearly better than the usual one.
+  double to_beat = 0.9 * cycles_per_line(problem, best);
+  for (const int over_others : {1024, 256, 64, 0}) {
+    for (const int over_fastest : {4096, 128, 0}) {
+      const Blocking plan = with({over_others, over_fastest});
+      if (const double cycles = cycles_per_line(problem, plan); cycles < to_beat) {
+        to_beat = cycles;
+        best = plan;
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace
+}  // namespace blocked
+
+Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::int64_t parts) {
+  using namespace blocked;
+  if (forced.src < 0 || forced.dst < 0) {
+    fail("a tile of ", forced.src, " x ", forced.dst, " has a negative side");
+  }
+  const std::int64_t bytes = traffic(problem);
+  Blocking plan;
+  plan.isa = best_isa();
+  // A thread's share should outweigh the lines that it has to fetch from other cores.
+  plan.threads = static_cast<int>(std::clamp<std::int64_t>(bytes / (16 * kib), 1, threads));
+  plan.prefetch = parts * bytes > plan.threads * private_cache;
+  plan.stream = parts * bytes > std::max(shared_cache, plan.threads * shared_cache_per_thread);
+  plan.walk = forced.src > 0 || forced.dst > 0 ? Walk::tiles : choose_walk(problem, plan.prefetch);
+  if (plan.walk == Walk::tiles) plan = cheapest_tiles(problem, plan, forced);
+  if (plan.walk == Walk::strided) plan.stream = plan.prefetch = false;
+  if (plan.walk == Walk::runs && reads_long_runs(problem, plan.stream)) plan.prefetch = false;
+  return plan;
+}
+
+Tile tile_of(const Blocking& blocking) {
+  return {blocking.rows * blocking.grouping.cell, blocking.columns * blocking.grouping.cell};
+}
+
+std::vector<Blocking> blocking_candidates(const Problem& problem, int threads) {
+  const Blocking first = plan_blocking(problem, threads, {});
+  std::vector<Blocking> candidates{first};
+  if (first.walk == blocked::Walk::strided) return candidates;
+  candidates.push_back(first);
+  candidates.back().stream = !first.stream;
+  candidates.push_back(first);
+  candidates.back().prefetch = !first.prefetch;
+  if (first.walk != blocked::Walk::tiles) return candidates;
+
+  const auto sides = [](int side) { return std::array{(side + 1) / 2, side, 2 * side}; };
+  for (const std::int64_t rows : sides(first.rows)) {
+    for (const std::int64_t columns : sides(first.columns)) {
+      Blocking plan = first;
+      const auto same = [&](const Blocking& other) {
+        return other.rows == plan.rows && other.columns == plan.columns;
+      };
+      if (blocked::try_tile(problem, plan, rows, columns) &&
+          std::none_of(candidates.begin(), candidates.end(), same)) {
+        candidates.push_back(plan);
+      }
+    }
+  }
+  return candidates;
+}
+
+}  // namespace restride::detail

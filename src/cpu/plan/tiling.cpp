@@ -1,0 +1,200 @@
+#include "cpu/plan/tiling.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "core/text.hpp"
+#include "cpu/plan/grouping.hpp"
+#include "cpu/plan/limits.hpp"
+
+namespace restride::detail::blocked {
+namespace {
+
+// The sizes were measured on AMD Zen 3.
+
+/// Scattered runs of this length come from memory about as fast as long ones.
+constexpr std::int64_t src_run = 256;
+constexpr std::int64_t dst_run = 256;
+
+/// Misaligned rows are made longer, since each stages up to a line that it doesn't write.
+constexpr std::int64_t ragged_dst_run = 1024;
+
+/// A tile of this size stays in the first-level cache, and hides the cost of placing it.
+constexpr std::int64_t tile_bytes = 16 * kib;
+
+/// Each row may lie in a page of its own, and this many stay in the TLB from tile to tile.
+constexpr std::int64_t band_rows = 1024;
+
+/// Of smaller cells, the registers can't hold a block whose rows are whole lines.
+constexpr std::int64_t min_through_cell = 2;
+
+/// The shape of most first-level caches.
+constexpr std::int64_t way_bytes = 4 * kib;
+constexpr std::int64_t cache_ways = 8;
+
+class Tiler {
+ public:
+  Tiler(const Problem& problem, Blocking& plan)
+      : problem_(problem),
+        plan_(plan),
+        groups_(plan.grouping),
+        dst_cell_(std::int64_t{groups_.cell} * problem.dst_word),
+        src_cell_(std::int64_t{groups_.cell} * problem.src_word) {}
+
+  void choose(Tile forced) {
+    const Group& down = groups_.down;
+    const Group& across = groups_.across;
+    const std::int64_t cell = std::max(src_cell_, dst_cell_);
+    const std::int64_t step =
+        down.rank > 0 ? std::max(problem_.axes[down.axes[0]].stride[groups_.lead], src_cell_) : 1;
+    // Long cells pass through the first-level cache beside their copies.
+    const std::int64_t bytes = cell >= line_bytes ? tile_bytes / 2 : tile_bytes;
+    std::int64_t rows = std::min(ceil_div(src_run, step), down.extent);
+    // The tile is filled up along its rows, or else down its columns.
+    std::int64_t columns = std::max(ceil_div(row_bytes(), dst_cell_), bytes / (rows * cell));
+    columns = cut(across, columns, dst_cell_);
+    rows = cut(down, std::max(rows, bytes / (columns * cell)), src_cell_);
+    if (forced.src > 0) rows = forced_side(forced.src, down);
+    if (forced.dst > 0) columns = forced_side(forced.dst, across);
+
+    while (!try_tile(rows, columns)) {
+      const bool can_lower = forced.src == 0 && rows > 1;
+      const bool can_narrow = forced.dst == 0 && columns > 1;
+      if (!can_lower && !can_narrow) {
+        fail("a tile of ", forced.src, " x ", forced.dst, " words of ", problem_.src_word,
+             " bytes does not fit the blocked kernel's buffer of ", buffer_bytes, " bytes");
+      }
+      std::int64_t& side = can_lower && (!can_narrow || rows >= columns) ? rows : columns;
+      side = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(side - 1)));
+    }
+  }
+
+  bool try_tile(std::int64_t rows, std::int64_t columns) {
+    set(std::min(rows, groups_.down.extent), std::min(columns, groups_.across.extent));
+    return std::max(plan_.rows, plan_.columns) <= max_side && fits();
+  }
+
+ private:
+  [[nodiscard]] std::int64_t row_bytes() const {
+    const bool ragged = plan_.prefetch && row_alignment(problem_, groups_) != line_bytes;
+    return ragged ? ragged_dst_run : dst_run;
+  }
+
+  /// Without a buffer, each source line is read in four visits, and must survive in the first-level
+  /// cache between them. Columns a multiple of a way's size apart all compete for one set.
+  [[nodiscard]] bool skips_buffer() const {
+    if (problem_.operation != Operation::copy || src_cell_ < min_through_cell ||
+        src_cell_ >= lane_bytes || problem_.axes[0].stride[dst_operand] != problem_.dst_word ||
+        (plan_.stream && row_alignment(problem_, groups_) != line_bytes)) {
+      return false;
+    }
+    // Streaming to several rows in turn is slow if they fall into the same sets.
+    const std::int64_t pitch = problem_.axes[groups_.down.axes[0]].stride[dst_operand];
+    if (plan_.stream && pitch % (way_bytes / 2) == 0) return false;
+
+    std::int64_t rivals = 1;
+    std::int64_t columns = dst_run / dst_cell_;
+    for (int k = 0; k < groups_.across.rank && columns > 1; ++k) {
+      const Axis& axis = problem_.axes[groups_.across.axes[k]];
+      const std::int64_t sets = way_bytes / std::gcd(way_bytes, axis.stride[src_operand]);
+      rivals *= ceil_div(std::min(axis.extent, columns), sets);
+      columns = ceil_div(columns, axis.extent);
+    }
+    // Cached stores need ways too.
+    return rivals <= (plan_.stream ? cache_ways : cache_ways / 2);
+  }
+
+  /// A side near `wanted` that leaves no sliver at the end. If it can, it is whole cache lines, and
+  /// whole turns of the group's short axes, so that one table of offsets serves every tile.
+  [[nodiscard]] std::int64_t cut(const Group& group, std::int64_t wanted, std::int64_t cell) const {
+    wanted = std::min<std::int64_t>(wanted, max_side);
+    if (group.extent <= std::min<std::int64_t>(wanted + wanted / 2, max_side)) return group.extent;
+    const std::int64_t line = line_bytes / std::gcd<std::int64_t>(line_bytes, cell);
+    std::int64_t unit = line <= wanted ? line : 1;
+    std::int64_t period = 1;
+    for (int k = 0; k + 1 < group.rank; ++k) {
+      period *= problem_.axes[group.axes[k]].extent;
+      if (period > wanted || std::lcm(unit, period) > wanted) break;
+      unit = std::lcm(unit, period);
+    }
+    const std::int64_t side =
+        round_up(ceil_div(group.extent, ceil_div(group.extent, wanted)), unit);
+    return std::min(side > max_side ? side - unit : side, group.extent);
+  }
+
+  [[nodiscard]] std::int64_t forced_side(std::int64_t words, const Group& group) const {
+    const std::int64_t cells = ceil_div(words, groups_.cell);
+    if (cells > max_side) {
+      fail("a tile side of ", words, " words is over the blocked kernel's limit of ",
+           max_side * groups_.cell);
+    }
+    return std::min(cells, group.extent);
+  }
+
+  void set(std::int64_t rows, std::int64_t columns) {
+    plan_.rows = static_cast<int>(rows);
+    plan_.columns = static_cast<int>(columns);
+    const std::int64_t bands = ceil_div(groups_.down.extent, band_rows);
+    plan_.band = static_cast<int>(ceil_div(ceil_div(groups_.down.extent, bands), rows));
+    plan_.joined = columns == groups_.across.extent && follows(dst_operand, dst_cell_) &&
+                   problem_.axes[0].stride[dst_operand] == problem_.dst_word;
+    for (int o = src_operand; o < problem_.operands(); ++o) plan_.staging[o] = staging(o);
+    plan_.through = plan_.staging[src_operand] == Staging::transpose && skips_buffer();
+  }
+
+  /// Whether each whole row of a matrix starts where the one before ends.
+  [[nodiscard]] bool follows(int operand, std::int64_t cell) const {
+    return groups_.down.rank > 0 &&
+           problem_.axes[groups_.down.axes[0]].stride[operand] == groups_.across.extent * cell;
+  }
+
+  [[nodiscard]] Staging staging(int o) const {
+    if (evenly_spaced(problem_, groups_.across, o, src_cell_) &&
+        (!plan_.joined || follows(o, src_cell_))) {
+      return Staging::direct;
+    }
+    const bool shuffles =
+        src_cell_ < lane_bytes && std::has_single_bit(static_cast<std::uint64_t>(src_cell_));
+    if (!shuffles || plan_.rows == 1 || plan_.columns == 1 ||
+        !evenly_spaced(problem_, groups_.down, o, src_cell_)) {
+      return Staging::gather;
+    }
+    if (plan_.columns <= max_fields && plan_.joined) return Staging::zip;
+    if (plan_.rows <= max_fields && plan_.rows == groups_.down.extent &&
+        evenly_spaced(problem_, groups_.across, o, plan_.rows * src_cell_)) {
+      return Staging::split;
+    }
+    return Staging::transpose;
+  }
+
+  [[nodiscard]] bool fits() const {
+    const bool whole = plan_.columns == groups_.across.extent;
+    const std::int64_t columns = plan_.columns + (whole ? 0 : spare_columns(dst_cell_));
+    const std::int64_t buffer =
+        plan_.rows * padded_pitch(columns * src_cell_) + std::int64_t{2} * line_bytes;
+    std::int64_t bytes = 0;
+    for (int o = src_operand; o < problem_.operands(); ++o) {
+      if (plan_.staging[o] != Staging::direct) bytes += buffer;
+    }
+    return bytes <= buffer_bytes;
+  }
+
+  const Problem& problem_;
+  Blocking& plan_;
+  const Grouping& groups_;
+  std::int64_t dst_cell_;
+  std::int64_t src_cell_;
+};
+
+}  // namespace
+
+void choose_tile(const Problem& problem, Blocking& plan, Tile forced) {
+  Tiler(problem, plan).choose(forced);
+}
+
+bool try_tile(const Problem& problem, Blocking& plan, std::int64_t rows, std::int64_t columns) {
+  return Tiler(problem, plan).try_tile(rows, columns);
+}
+
+}  // namespace restride::detail::blocked

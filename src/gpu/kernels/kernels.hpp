@@ -1,0 +1,27 @@
+// The team kernels, one family a source file.
+#pragma once
+
+#include <restride/detail/executor.hpp>
+
+#include "core/problem.hpp"
+#include "gpu/plan/grid.hpp"
+#include "gpu/plan/squares.hpp"
+#include "gpu/plan/tiling.hpp"
+#include "gpu/plan/untiled.hpp"
+
+namespace restride::detail {
+
+struct Launch {
+  const Executor& exec;
+  const Problem& problem;
+  const Grid& grid;
+  const Pointers& pointers;
+};
+
+void launch(const Launch& work, const Contiguous& plan);
+void launch(const Launch& work, const Rows& plan);
+void launch(const Launch& work, const Tiling& plan);
+void launch(const Launch& work, const Squares& plan);
+void launch(const Launch& work, const Indexed& plan);
+
+}  // namespace restride::detail

@@ -1,0 +1,22 @@
+// How a warp's gathers from a tile's image meet in the banks of scratch.
+#pragma once
+
+#include "core/problem.hpp"
+#include "gpu/plan/tile_frame.hpp"
+#include "gpu/plan/tile_shape.hpp"
+
+namespace restride::detail {
+
+struct BankUse {
+  float gather = 1;     ///< Turns that the banks take to serve one word to each thread,
+  float positions = 1;  ///< and one entry of the table of positions.
+  float changes = 0;    ///< The share of rows that are shifted differently from a thread's last.
+};
+
+/// From the shape's strides alone, in nanoseconds.
+BankUse guess_bank_use(const TileShape& shape);
+
+/// From the addresses that two warps of the first tile would read, in about a microsecond.
+BankUse probe_bank_use(const Problem& problem, const Chains& chains, const TileShape& shape);
+
+}  // namespace restride::detail

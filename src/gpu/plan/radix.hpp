@@ -1,0 +1,107 @@
+// Turns a flat index into offsets without dividing. Kernels take these by value, so they hold plain
+// arrays: device code can't call `std::array`'s members.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+
+#include "core/portable.hpp"
+
+namespace restride::detail {
+
+template <class A, class B>
+RESTRIDE_FUNCTION constexpr auto ceil_div(A a, B b) {
+  return (a + b - 1) / b;
+}
+
+template <class A, class B>
+constexpr auto round_up(A value, B multiple) {
+  return ceil_div(value, multiple) * multiple;
+}
+
+template <class Int>
+RESTRIDE_FUNCTION constexpr Int least(Int a, Int b) {
+  return b < a ? b : a;
+}
+
+/// Divides numbers below 2^31 by multiplying (Granlund and Montgomery's method).
+class Divisor {
+ public:
+  Divisor() = default;
+  explicit Divisor(std::int64_t value) : value_(static_cast<int>(value)) {
+    while ((std::int64_t{1} << shift_) < value) ++shift_;
+    const std::int64_t excess = (std::int64_t{1} << shift_) - value;
+    multiplier_ = static_cast<std::uint32_t>((excess << 32) / value + 1);
+  }
+
+  [[nodiscard]] RESTRIDE_FUNCTION int value() const { return value_; }
+
+  [[nodiscard]] RESTRIDE_FUNCTION int divide(int n) const {
+    const auto bits = static_cast<std::uint32_t>(n);
+    const auto high = static_cast<std::uint32_t>(std::uint64_t{bits} * multiplier_ >> 32);
+    return static_cast<int>((high + bits) >> shift_);
+  }
+
+  /// Returns the remainder and leaves the quotient in `n`.
+  RESTRIDE_FUNCTION int take(int& n) const {
+    const int quotient = divide(n);
+    const int remainder = n - quotient * value_;
+    n = quotient;
+    return remainder;
+  }
+
+ private:
+  int value_ = 1;
+  std::uint32_t multiplier_ = 1;
+  int shift_ = 0;
+};
+
+template <class Int, int N>
+struct Offsets {
+  Int of[N] = {};
+};
+
+/// A mixed-radix number, fastest digit first. Each digit has `N` weights: its strides.
+template <class Int, int N, int Capacity>
+struct Radix {
+  struct Digit {
+    Divisor base;
+    Int weight[N];
+  };
+
+  int size = 0;
+  Digit digits[Capacity];
+
+  void push(std::int64_t extent, std::initializer_list<std::int64_t> weights) {
+    if (extent == 1) return;
+    Digit& digit = digits[size++];
+    digit.base = Divisor(extent);
+    for (int k = 0; k < N; ++k) digit.weight[k] = static_cast<Int>(weights.begin()[k]);
+  }
+
+  /// The weighted sums of each index's digits. The last digit takes whatever is left.
+  template <int Count>
+  RESTRIDE_FUNCTION void decode(int (&indices)[Count], Offsets<Int, N> (&sums)[Count]) const {
+    RESTRIDE_NO_UNROLL
+    for (int d = 0; d < size; ++d) {
+      const Digit& digit = digits[d];
+      RESTRIDE_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        const int value = d + 1 < size ? digit.base.take(indices[i]) : indices[i];
+        RESTRIDE_UNROLL
+        for (int k = 0; k < N; ++k) {
+          sums[i].of[k] += static_cast<Int>(static_cast<std::uint32_t>(value)) * digit.weight[k];
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] RESTRIDE_FUNCTION Offsets<Int, N> decode(int index) const {
+    int indices[1] = {index};
+    Offsets<Int, N> sums[1];
+    decode(indices, sums);
+    return sums[0];
+  }
+};
+
+}  // namespace restride::detail

@@ -1,0 +1,38 @@
+// The tiled family's short cut, for a transposing copy in which every run is made of whole sectors.
+// A thread transposes a square of words, a pack wide, in its registers, so the team exchanges whole
+// packs and needs no table.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "core/problem.hpp"
+#include "gpu/plan/grid.hpp"
+#include "gpu/plan/radix.hpp"
+#include "gpu/plan/tile_frame.hpp"
+
+namespace restride::detail {
+
+/// One range of a frame without cores, counted in packs.
+struct SquareRange {
+  int extent = 0;
+  Divisor count;  ///< In a tile.
+  Divisor tiles;
+  std::int64_t word_stride = 0;            ///< In the other operand, between the words of a pack
+  Radix<std::int64_t, 1, max_axes> packs;  ///< and to each pack.
+};
+
+struct Squares {
+  SquareRange i;
+  SquareRange j;
+  Radix<std::int64_t, 2, max_axes> outer;
+};
+
+/// The frame without cores, if squares serve the problem and fill their tiles.
+std::optional<TileFrame> square_frame(const Problem& problem, const Chains& chains);
+
+/// Fills in the grid's groups, team size and scratch. A team has a thread for each square.
+Squares plan_squares(const Problem& problem, const Chains& chains, const TileFrame& frame,
+                     Grid& grid);
+
+}  // namespace restride::detail

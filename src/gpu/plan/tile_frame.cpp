@@ -1,0 +1,162 @@
+#include "gpu/plan/tile_frame.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "gpu/plan/grid.hpp"
+#include "gpu/plan/radix.hpp"
+
+namespace restride::detail {
+namespace {
+
+template <class Order>
+int chain_length(const Problem& problem, int operand, const Order& axis_at) {
+  int length = 1;
+  for (; length < problem.rank; ++length) {
+    const Axis& last = problem.axes[axis_at(length - 1)];
+    if (problem.axes[axis_at(length)].stride[operand] != last.stride[operand] * last.extent) break;
+  }
+  return length;
+}
+
+std::int64_t words_in(const Problem& problem, AxisSet axes) {
+  std::int64_t words = 1;
+  for (int k = 0; k < problem.rank; ++k) {
+    if ((axes & only(k)) != 0) words *= problem.axes[k].extent;
+  }
+  return words;
+}
+
+void extend(TileSide& side, const Problem& problem, int axis) {
+  side.range |= only(axis);
+  side.extent *= static_cast<int>(problem.axes[axis].extent);
+  ++side.range_axes;
+}
+
+int lane_stride(const Problem& problem, const Chains& chains, const TileFrame& frame) {
+  const int width = pack_bytes / problem.dst_word;
+  const AxisSet along = frame.src.core | (frame.fused ? frame.dst.range : 0);
+  int faster = 1;
+  int axis = 0;
+  for (; axis + 1 < problem.rank && faster * problem.axes[axis].extent <= width; ++axis) {
+    faster *= static_cast<int>(problem.axes[axis].extent);
+  }
+  if ((along & only(axis)) == 0) return 0;
+  const auto stride = static_cast<int>(problem.axes[axis].stride[chains.source]);
+  if (width % faster == 0) return stride * (width / faster);
+  return stride % (2 * pack_bytes) == 0 ? stride : 1;
+}
+
+}  // namespace
+
+std::optional<Chains> find_chains(const Problem& problem) {
+  Chains chains;
+  if (problem.operation == Operation::add) {
+    chains.addend = Addend::like_dst;
+    if (problem.same_strides(dst_operand, src_operand)) {
+      chains.source = addend_operand;
+    } else if (!problem.same_strides(dst_operand, addend_operand)) {
+      const int apart = problem.misalignment[src_operand] - problem.misalignment[addend_operand];
+      if (!problem.same_strides(src_operand, addend_operand) || apart % pack_bytes != 0) return {};
+      chains.addend = Addend::like_src;
+    }
+  }
+
+  // A broadcast axis is no part of any run, so it goes last.
+  const auto stride = [&](int axis) {
+    const std::int64_t bytes = problem.axes[axis].stride[chains.source];
+    return bytes > 0 ? bytes : std::numeric_limits<std::int64_t>::max();
+  };
+  auto& order = chains.src_order;
+  for (int k = 0; k < problem.rank; ++k) {
+    int at = k;
+    for (; at > 0 && stride(order[at - 1]) > stride(k); --at) order[at] = order[at - 1];
+    order[at] = k;
+  }
+
+  // Gaps within a sector are read whatever we do, so a source run may have them.
+  if (problem.axes[0].stride[dst_operand] != problem.dst_word || stride(order[0]) > sector_bytes) {
+    return {};
+  }
+  chains.src_length = chain_length(problem, chains.source, [&](int k) { return order[k]; });
+  chains.dst_length = chain_length(problem, dst_operand, [](int k) { return k; });
+  return chains;
+}
+
+std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains, int src_core_axes,
+                                    int dst_core_axes) {
+  TileFrame frame;
+  TileSide& src = frame.src;
+  TileSide& dst = frame.dst;
+  src.core_axes = src_core_axes;
+  dst.core_axes = dst_core_axes;
+  for (int k = 0; k < src_core_axes; ++k) src.core |= only(chains.src_order[k]);
+  dst.core = first_axes(dst_core_axes);
+  const AxisSet core = src.core | dst.core;
+
+  constexpr int no_axis = -1;
+  const auto next_src = [&] {
+    const int k = src.core_axes + src.range_axes;
+    return k < chains.src_length ? chains.src_order[k] : no_axis;
+  };
+  const auto next_dst = [&] {
+    const int k = dst.core_axes + dst.range_axes;
+    return k < chains.dst_length ? k : no_axis;
+  };
+  const auto among = [](int axis, AxisSet axes) {
+    return axis != no_axis && (axes & only(axis)) != 0;
+  };
+  if (among(next_src(), core) || among(next_dst(), core)) return {};
+
+  frame.src_unit = static_cast<int>(problem.axes[chains.src_order[0]].stride[chains.source]);
+  const std::int64_t core_words = words_in(problem, core);
+  if (core_words * frame.src_unit > scratch_limit(1)) return {};
+  src.core_words = static_cast<int>(words_in(problem, src.core));
+  dst.core_words = static_cast<int>(words_in(problem, dst.core));
+  src.rows = static_cast<int>(core_words) / src.core_words;
+  dst.rows = static_cast<int>(core_words) / dst.core_words;
+  src.step = src.core_words * frame.src_unit;
+  dst.step = dst.core_words * problem.dst_word;
+
+  frame.fused = next_src() != no_axis && next_src() == next_dst();
+  if (frame.fused) {
+    extend(dst, problem, next_dst());
+  } else {
+    // Each further axis goes to the side with the shorter run. Where a destination run ends inside
+    // a sector the memory system must read that sector first, so that side counts for more.
+    constexpr int dst_priority = 4;
+    const auto open = [&](int axis) {
+      return axis != no_axis && !among(axis, core | src.range | dst.range);
+    };
+    if (open(next_src())) extend(src, problem, next_src());
+    if (open(next_dst())) extend(dst, problem, next_dst());
+    while (open(next_src()) || open(next_dst())) {
+      const bool src_shorter =
+          std::int64_t{src.extent} * src.step * dst_priority < std::int64_t{dst.extent} * dst.step;
+      if (open(next_src()) && (src_shorter || !open(next_dst()))) {
+        extend(src, problem, next_src());
+      } else {
+        extend(dst, problem, next_dst());
+      }
+    }
+  }
+  frame.lane_stride = lane_stride(problem, chains, frame);
+  int row_axis = 0;
+  while (row_axis + 1 < problem.rank && among(chains.src_order[row_axis], dst.core)) ++row_axis;
+  frame.even_rows = static_cast<int>(problem.axes[chains.src_order[row_axis]].extent);
+  const auto odd = [&](int axis, int operand) {
+    return (problem.axes[axis].stride[operand] & problem.word(operand)) != 0;
+  };
+  frame.odd_pitches = odd(0, chains.source) && odd(chains.src_order[0], dst_operand);
+  src.alignment = problem.alignment(chains.source, src.core | (frame.fused ? dst : src).range);
+  dst.alignment = problem.alignment(dst_operand, dst.core | dst.range);
+  return frame;
+}
+
+int even_count(int extent, int wanted, int multiple, int slack) {
+  if (extent <= wanted + slack) return extent;
+  const int count = ceil_div(extent, ceil_div(extent, wanted));
+  return multiple > count ? count : std::min(extent, round_up(count, multiple));
+}
+
+}  // namespace restride::detail

@@ -1,0 +1,105 @@
+#include "gpu/plan/untiled.hpp"
+
+#include <algorithm>
+
+#include <restride/options.hpp>
+
+namespace restride::detail {
+namespace {
+
+/// Small calls are bound by latency, so they take smaller teams to reach more multiprocessors.
+void size_grid(Grid& grid, int items, int per_thread, int largest_team) {
+  constexpr int enough_teams = 1024;
+  if (grid.team_size == 0) {
+    grid.team_size = largest_team;
+    while (grid.team_size > range_team_size &&
+           items / (grid.team_size * per_thread) < enough_teams) {
+      grid.team_size /= 2;
+    }
+  }
+  grid.groups = std::max(1, ceil_div(items, grid.team_size * per_thread));
+}
+
+void push_axis(Radix<std::int64_t, max_operands, max_axes>& radix, const Axis& axis) {
+  radix.push(axis.extent, {axis.stride[0], axis.stride[1], axis.stride[2]});
+}
+
+}  // namespace
+
+bool suits_contiguous(const Problem& problem) {
+  if (problem.rank != 1 || problem.operation == Operation::convert) return false;
+  for (int operand = src_operand; operand < problem.operands(); ++operand) {
+    if ((problem.misalignment[operand] - problem.misalignment[dst_operand]) % pack_bytes != 0) {
+      return false;
+    }
+  }
+  return problem.dense_rows();
+}
+
+Contiguous plan_contiguous(const Problem& problem, Grid& grid) {
+  const int word = problem.operation == Operation::copy ? 1 : problem.dst_word;
+  const std::int64_t bytes = problem.words() * problem.dst_word;
+  const std::int64_t head =
+      std::min<std::int64_t>(bytes, -problem.misalignment[dst_operand] & (sector_bytes - 1));
+  const Contiguous plan{static_cast<int>(head / word),
+                        static_cast<int>((bytes - head) / pack_bytes),
+                        static_cast<int>((bytes - head) % pack_bytes / word)};
+  // The largest teams gain 0.5% on an H100, but take longer to start and to drain.
+  constexpr int many_packs = 1 << 23;
+  size_grid(grid, plan.packs, 1, plan.packs >= many_packs ? max_team_size : range_team_size);
+  return plan;
+}
+
+Rows plan_rows(const Problem& problem, Grid& grid) {
+  const int word = problem.dst_word;
+  const int pack_words = pack_bytes / word;
+  const std::int64_t row = problem.axes[0].extent;
+  const bool whole_packs =
+      row % pack_words == 0 && problem.alignment(dst_operand, first_axes(1)) >= pack_bytes;
+
+  // Joining rows lets a sector that two of them share be written at once. Only a copy blends two
+  // rows in one pack; a row shorter than a pack would need more than two.
+  Rows plan;
+  std::int64_t run = row;
+  int inner = 1;
+  if (problem.operation == Operation::copy && row >= pack_words) {
+    for (; inner < problem.rank && problem.axes[inner].stride[dst_operand] == run * word; ++inner) {
+      plan.rows.push(problem.axes[inner].extent, {problem.axes[inner].stride[src_operand]});
+      run *= problem.axes[inner].extent;
+    }
+  }
+  for (int k = inner; k < problem.rank; ++k) push_axis(plan.runs, problem.axes[k]);
+  plan.straddles = inner > 1 && !whole_packs;
+  plan.run_words = static_cast<int>(run);
+  plan.row_words = Divisor(row);
+
+  // Threads 2n and 2n + 1 share a sector, unless that would leave too many of them idle.
+  plan.window = run * word >= 4 * sector_bytes ? sector_bytes : pack_bytes;
+  const int lead = std::max(0, plan.window - problem.alignment(dst_operand, first_axes(inner)));
+  const auto windows = ceil_div(lead + run * word, plan.window);
+  plan.packs_per_run = Divisor(windows * plan.window / pack_bytes);
+  plan.packs = static_cast<int>(problem.words() / run * plan.packs_per_run.value());
+
+  for (int operand = src_operand; operand < problem.operands(); ++operand) {
+    const int needed = std::min(pack_bytes, pack_words * problem.src_word);
+    plan.aligned[operand] = whole_packs && problem.alignment(operand, first_axes(1)) >= needed;
+  }
+  size_grid(grid, plan.packs, Rows::packs_per_thread, 256);
+  return plan;
+}
+
+Indexed plan_indexed(const Problem& problem, Grid& grid) {
+  Indexed plan;
+  plan.words = static_cast<int>(problem.words());
+  for (int k = 0; k < problem.rank; ++k) push_axis(plan.axes, problem.axes[k]);
+  constexpr int most_brief_words = 1 << 18;
+  plan.walk = plan.axes.size == 1 ? Indexed::Walk::flat : Indexed::Walk::nested;
+  if (plan.words <= most_brief_words && grid.team_size == 0 && grid.teams == 0) {
+    plan.walk = Indexed::Walk::brief;
+    grid.team_size = range_team_size;
+  }
+  size_grid(grid, plan.words, Indexed::words_per_thread(plan.walk), 256);
+  return plan;
+}
+
+}  // namespace restride::detail

@@ -1,0 +1,42 @@
+#include <restride/workspace.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <memory>
+#include <mutex>
+
+#include "core/text.hpp"
+#include "transfer/workspace_data.hpp"
+
+namespace restride {
+
+Workspace::Workspace(std::size_t bytes) {
+  if (bytes < min_bytes) {
+    detail::fail("a workspace needs at least ", min_bytes, " bytes, not ", bytes);
+  }
+  data_ = std::make_unique<detail::WorkspaceData>(bytes);
+}
+
+Workspace::~Workspace() { data_->queues.drain(); }
+
+std::size_t Workspace::bytes() const {
+  return data_->device.slots().bytes * detail::staging::slot_count;
+}
+
+Workspace& detail::shared_workspace() {
+  static std::mutex guard;
+  // Not a smart pointer, which would free it after the CUDA runtime's end in a program that exits
+  // without finalizing Kokkos.
+  static Workspace* workspace = nullptr;
+  const std::scoped_lock lock(guard);
+  if (workspace == nullptr) {
+    workspace = new Workspace();
+    Kokkos::push_finalize_hook([] {
+      delete workspace;
+      workspace = nullptr;
+    });
+  }
+  return *workspace;
+}
+
+}  // namespace restride

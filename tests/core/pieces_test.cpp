@@ -1,0 +1,55 @@
+// Calls too large for one launch are cut into pieces. A small limit shows that without gigabytes.
+#include "core/pieces.hpp"
+
+#include <gtest/gtest.h>
+
+#include "core/simplify.hpp"
+#include "support/cases.hpp"
+#include "support/trial.hpp"
+
+namespace restride::test {
+namespace {
+
+/// One operand of a piece, as an array of words.
+Array words_of(const detail::Problem& piece, const detail::Pointers& pointers, int operand) {
+  const int word = piece.word(operand);
+  const Dtype dtype = operand == detail::dst_operand ? piece.dst_type : piece.src_type;
+  Array array{pointers[operand], dtype, static_cast<std::size_t>(word)};
+  array.rank = piece.rank;
+  for (int k = 0; k < piece.rank; ++k) {
+    array.extents[k] = piece.axes[k].extent;
+    array.strides[k] = piece.axes[k].stride[operand] / word;
+  }
+  return array;
+}
+
+TEST(Pieces, StayWithinTheLimitAndCoverTheCallOnce) {
+  Random random(121);
+  for (int i = 0; i < cases(200); ++i) {
+    Case spec = random_case(random, small_count(random));
+    // The parts of an element could make a ninth axis, which an Array can't describe.
+    if (spec.dst.rank() == max_rank) continue;
+    if (spec.addend) {
+      // In place, a word that two pieces cover is added to twice.
+      spec.src = spec.dst;
+      spec.src_with_dst = true;
+    }
+    Trial trial(spec, Memory::host);
+    const detail::Problem whole = detail::make_problem(trial.call());
+    const std::int64_t limit = whole.words() / random.between(1, 20) + 1;
+    detail::for_each_piece(whole, detail::pointers_of(trial.call()), limit,
+                           [&](const detail::Problem& piece, const detail::Pointers& at) {
+                             EXPECT_LE(piece.words(), limit);
+                             Call call{words_of(piece, at, detail::dst_operand),
+                                       words_of(piece, at, detail::src_operand)};
+                             if (spec.addend) {
+                               call.addend = words_of(piece, at, detail::addend_operand);
+                             }
+                             run_blocking(call);
+                           });
+    ASSERT_TRUE(trial.holds_result()) << "pieces of " << limit << " words";
+  }
+}
+
+}  // namespace
+}  // namespace restride::test

@@ -1,0 +1,326 @@
+// The CPU family below the public interface, where small arrays can be sent down the paths that the
+// planner keeps for large ones, for other processors or for many threads.
+#include "cpu/plan/blocking.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <set>
+#include <utility>
+
+#include <restride/error.hpp>
+
+#include "core/simplify.hpp"
+#include "support/layout.hpp"
+#include "support/numbers.hpp"
+#include "support/trial.hpp"
+
+namespace restride::test {
+
+/// Runs a launch's blocks one after another, last first, and calls `after` between them.
+struct OneByOne {
+  using execution_space = OneByOne;
+  std::function<void(std::int64_t)> after;
+};
+
+}  // namespace restride::test
+
+template <>
+const restride::detail::SpaceTable& restride::detail::space_table<restride::test::OneByOne>() {
+  static const SpaceTable table = [] {
+    SpaceTable result{};
+    result.for_blocks = [](const void* space, const char* /*label*/, std::int64_t count,
+                           BlockFunction function, const void* context) {
+      const auto& after = static_cast<const test::OneByOne*>(space)->after;
+      while (count-- > 0) {
+        function(context, count);
+        if (after) after(count);
+      }
+    };
+    return result;
+  }();
+  return table;
+}
+
+namespace restride::test {
+namespace {
+
+using detail::Blocking;
+using detail::blocked::Isa;
+using detail::blocked::Staging;
+using detail::blocked::Walk;
+
+class Job {
+ public:
+  explicit Job(const Case& spec)
+      : trial_(spec, Memory::host), problem_(detail::make_problem(trial_.call())) {}
+
+  [[nodiscard]] const detail::Problem& problem() const { return problem_; }
+  [[nodiscard]] const Array& destination() const { return trial_.call().dst; }
+
+  [[nodiscard]] Blocking plan(Tile tile = {}) const {
+    return detail::plan_blocking(problem_, 1, tile);
+  }
+
+  testing::AssertionResult run(const Blocking& plan, const OneByOne& space = {}) {
+    detail::launch_blocked(detail::Executor(space), problem_, plan,
+                           detail::pointers_of(trial_.call()));
+    return trial_.holds_result() << " with " << to_string(plan);
+  }
+
+  /// With each instruction set that this processor has, and each kind of store.
+  testing::AssertionResult run_variants(Blocking plan) {
+    for (const Isa isa : std::set{Isa::portable, detail::blocked::best_isa()}) {
+      for (const bool stream : {false, true}) {
+        plan.isa = isa;
+        plan.stream = stream;
+        if (auto result = run(plan); !result) return result;
+      }
+    }
+    return testing::AssertionSuccess();
+  }
+
+ private:
+  Trial trial_;
+  detail::Problem problem_;
+};
+
+/// Two elements make a copy or a conversion, and three an add.
+/// Orders often share their fastest axis, which makes cells.
+Case random_job(Random& random, const std::vector<Element>& elements) {
+  const int rank = random.pick({1, 2, 2, 2, 3, 3, 3, 4, 5, 6, 8});
+  const Extents extents = random_extents(random, rank, random.pick({40, 600, 5000, 30000}));
+  const Order first = random_order(random, rank);
+  const bool plain = random.one_in(2);
+  std::vector<Layout> layouts;
+  for (const Element element : elements) {
+    Order order = layouts.empty() || random.one_in(6) ? first : random_order(random, rank);
+    if (random.one_in(5)) std::iter_swap(std::ranges::find(order, first.back()), order.end() - 1);
+    if (plain) {
+      layouts.push_back(dense(element, extents, order).shifted(random.pick({0, 0, 1, 4, 13})));
+    } else {
+      layouts.push_back(layouts.empty() ? random_destination(random, element, extents, order)
+                                        : random_source(random, element, extents, order));
+    }
+  }
+  if (layouts.size() == 2) return {layouts[0], layouts[1]};
+  if (random.one_in(4)) return {layouts[0], layouts[0], layouts[2], {}, true};
+  return {layouts[0], layouts[1], layouts[2]};
+}
+
+/// Runs random jobs with the default plan and a random tile, and checks that every path was taken.
+void check_random_jobs(std::uint64_t stream,
+                       const std::function<std::vector<Element>(Random&)>& draw_elements) {
+  Random random(stream);
+  std::set<Walk> walks;
+  std::set<Staging> stagings;
+  for (int k = 0; k < 1000; ++k) {
+    Job job(random_job(random, draw_elements(random)));
+    const auto side = [&] { return random.pick({0, 1, 2, 3, 4, 7, 16, 17, 32, 40}); };
+    for (const Tile tile : {Tile{}, Tile{side(), side()}}) {
+      Blocking plan = job.plan(tile);
+      plan.threads = random.pick({1, 1, 2, 3, 7, 64});
+      plan.prefetch = random.one_in(2);
+      ASSERT_TRUE(job.run_variants(plan));
+      walks.insert(plan.walk);
+      if (plan.walk == Walk::tiles) stagings.insert(plan.staging[detail::src_operand]);
+    }
+  }
+  EXPECT_EQ(walks.size(), 3U);
+  EXPECT_EQ(stagings.size(), 5U);
+}
+
+TEST(Blocked, RandomCopies) {
+  check_random_jobs(1, [](Random& random) {
+    const Element element =
+        random.one_in(6) ? Element(random.pick({3, 6, 12, 24, 40})) : random.pick(word_types);
+    return std::vector{element, element};
+  });
+}
+
+TEST(Blocked, RandomConversions) {
+  check_random_jobs(2, [](Random& random) {
+    const int to = random.below(4);
+    return std::vector<Element>{real_types[to], real_types[(to + 1 + random.below(3)) % 4]};
+  });
+}
+
+TEST(Blocked, RandomAdds) {
+  check_random_jobs(3,
+                    [](Random& random) { return std::vector<Element>(3, random.pick(add_types)); });
+}
+
+TEST(Blocked, ManyShortAxesInLargeArrays) {
+  Random random(5);
+  for (int k = 0; k < 60; ++k) {
+    const int rank = static_cast<int>(random.between(3, 8));
+    const Extents extents = random_extents(random, rank, 400'000);
+    const Element element = random.pick({Dtype::u8, Dtype::f16, Dtype::f32});
+    Job job({dense(element, extents, random_order(random, rank)),
+             dense(element, extents, random_order(random, rank))});
+    Blocking plan = job.plan();
+    plan.prefetch = true;
+    ASSERT_TRUE(job.run_variants(plan));
+  }
+}
+
+TEST(Blocked, EveryShortSide) {
+  for (const Dtype dtype : word_types) {
+    for (std::int64_t side = 2; side <= 34; ++side) {
+      for (const Extents& extents : {Extents{side, 203}, Extents{203, side}}) {
+        Job job({left(dtype, extents), right(dtype, extents)});
+        ASSERT_TRUE(job.run_variants(job.plan()));
+      }
+    }
+  }
+}
+
+TEST(Blocked, EveryAlignmentOfTheDestination) {
+  for (const Dtype dtype : {Dtype::u8, Dtype::f16, Dtype::f32, Dtype::f64}) {
+    for (const std::int64_t row : {320, 324, 331}) {
+      for (std::int64_t start = 0; start < 64; ++start) {
+        Layout dst = right(dtype, {19, row});
+        dst.start = start;
+        Job job({dst, left(dtype, {19, row})});
+        ASSERT_TRUE(job.run_variants(job.plan({16, 64})));
+      }
+    }
+  }
+}
+
+/// Every value of a 16-bit type. For a wider one, the neighbourhood of each tie of `narrow`.
+std::vector<std::uint64_t> hard_values(Dtype dtype, Dtype narrow) {
+  std::vector<std::uint64_t> values = special_values(dtype);
+  for (std::uint64_t bits = 0; bits < 0x10000; ++bits) {
+    if (size_of(dtype) == 2) {
+      values.push_back(bits);
+      continue;
+    }
+    const Dtype grid = size_of(narrow) == 2 ? narrow : Dtype::bf16;
+    const double low = decode(grid, bits);
+    const double high = decode(grid, (bits + 1) & 0xffffU);
+    const double step = std::isinf(high) ? low - decode(grid, bits - 1) : high - low;
+    const std::uint64_t tie = encode(dtype, low + step / 2);
+    values.insert(values.end(), {tie - 1, tie, tie + 1});
+  }
+  return values;
+}
+
+TEST(Blocked, VectorsRoundOnceToNearestEven) {
+  for (const Dtype to : real_types) {
+    for (const Dtype from : real_types) {
+      if (to == from) continue;
+      const std::vector<std::uint64_t> values = hard_values(from, to);
+      const Extents extents{std::ssize(values)};
+      Job job({.dst = right(to, extents), .src = right(from, extents), .src_values = values});
+      ASSERT_TRUE(job.run_variants(job.plan()));
+    }
+  }
+}
+
+TEST(Blocked, VectorsAddEveryHalf) {
+  for (const Dtype dtype : {Dtype::f16, Dtype::bf16}) {
+    const std::vector<std::uint64_t> values = hard_values(dtype, dtype);
+    const Layout layout = right(dtype, {std::ssize(values)});
+    // Rotations pair each value with itself, its neighbours, its negative and distant magnitudes.
+    for (const int turn : {0, 1, 0x7fff, 0x123, 0x2a00}) {
+      Case spec{layout, layout, layout};
+      spec.src_values = spec.addend_values = values;
+      std::rotate(spec.addend_values.begin(), spec.addend_values.begin() + turn,
+                  spec.addend_values.end());
+      Job job(spec);
+      ASSERT_TRUE(job.run_variants(job.plan()));
+    }
+  }
+}
+
+TEST(Blocked, ThreadsShareNoLineWithinARow) {
+  const Extents extents{45, 1001};
+  // Padding of more than a line keeps the rows apart.
+  const Layout dst = right(Dtype::f32, {45, 1021}).slice(1, 3, 1004);
+  for (const Layout& src : {left(Dtype::f32, extents), right(Dtype::f32, extents)}) {
+    Job job({dst, src});
+    Blocking plan = job.plan();
+    plan.threads = 7;
+    const auto* now = static_cast<const std::byte*>(job.destination().data);
+    std::vector<std::byte> seen(now, now + (dst.end() - dst.start));
+    std::map<std::uintptr_t, std::set<std::int64_t>> writers;
+    const OneByOne space{[&](std::int64_t thread) {
+      for (std::size_t at = 0; at < seen.size(); ++at) {
+        if (std::exchange(seen[at], now[at]) == now[at]) continue;
+        writers[reinterpret_cast<std::uintptr_t>(now + at) / 64].insert(thread);
+      }
+    }};
+    ASSERT_TRUE(job.run(plan, space));
+    ASSERT_GT(writers.size(), 1000U);
+    for (const auto& [line, threads] : writers) ASSERT_EQ(threads.size(), 1U) << to_string(plan);
+  }
+}
+
+TEST(Blocked, EveryCandidateIsRight) {
+  Random random(4);
+  for (int k = 0; k < 60; ++k) {
+    const Element element = random.pick(word_types);
+    Job job(random_job(random, {element, element}));
+    const std::vector<Blocking> candidates = detail::blocking_candidates(job.problem(), 4);
+    EXPECT_EQ(to_string(candidates.at(0)), to_string(detail::plan_blocking(job.problem(), 4, {})));
+    for (const Blocking& plan : candidates) ASSERT_TRUE(job.run(plan));
+  }
+}
+
+TEST(Blocked, TheLargestTilesFitTheBuffer) {
+  const Extents extents{1100, 1100};
+  for (const Dtype dtype : {Dtype::u8, Dtype::f64}) {
+    Job job({right(dtype, extents).shifted(1), left(dtype, extents)});
+    for (const Tile tile : {Tile{500, 0}, Tile{0, 1024}}) {
+      ASSERT_TRUE(job.run_variants(job.plan(tile)));
+    }
+  }
+}
+
+TEST(Blocked, HonoursOrRefusesATile) {
+  Job job({right(Dtype::f32, {300, 300}), left(Dtype::f32, {300, 300})});
+  const Tile tile = tile_of(job.plan({24, 80}));
+  EXPECT_EQ(tile.src, 24);
+  EXPECT_EQ(tile.dst, 80);
+  for (const Tile bad : {Tile{-1, 8}, Tile{8, 1025}, Tile{256, 256}}) {
+    EXPECT_THROW(static_cast<void>(job.plan(bad)), Error);
+  }
+}
+
+TEST(Blocked, StreamsAndThreadsOnlyWhereTheSizePays) {
+  const auto plan_for = [](std::int64_t words, std::int64_t parts = 1) {
+    detail::Problem problem;
+    problem.rank = 1;
+    problem.axes[0] = {words, {1, 1, 0}};
+    return detail::plan_blocking(problem, 8, {}, parts);
+  };
+  EXPECT_FALSE(plan_for(1024).stream);
+  EXPECT_EQ(plan_for(1024).threads, 1);
+  EXPECT_TRUE(plan_for(std::int64_t{1} << 40).stream);
+  EXPECT_EQ(plan_for(std::int64_t{1} << 40).threads, 8);
+  EXPECT_TRUE(plan_for(1024, 1 << 20).stream);
+  EXPECT_EQ(plan_for(1024, 1 << 20).threads, 1);
+}
+
+TEST(Blocked, PrefetchesRowsOnlyWhereItReadsShortRuns) {
+  constexpr std::int64_t row = 2048;
+  constexpr std::int64_t padded = row + 16;
+  const auto prefetches = [](std::int64_t rows, std::int64_t dst_pitch, std::int64_t src_pitch) {
+    detail::Problem problem;
+    problem.rank = 2;
+    problem.axes[0] = {row, {1, 1, 0}};
+    problem.axes[1] = {rows, {dst_pitch, src_pitch, 0}};
+    return detail::plan_blocking(problem, 1, {}).prefetch;
+  };
+  EXPECT_TRUE(prefetches(100000, row, padded));
+  EXPECT_FALSE(prefetches(100000, padded, row));
+  // Too small to stream, so the destination is read as well.
+  EXPECT_TRUE(prefetches(1000, padded, row));
+}
+
+}  // namespace
+}  // namespace restride::test

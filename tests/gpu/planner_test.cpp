@@ -1,0 +1,49 @@
+// The rules that choose a GPU's kernel. Planning touches no element, so no GPU is needed.
+#include "dispatch/planner.hpp"
+
+#include <gtest/gtest.h>
+
+#include "core/simplify.hpp"
+#include "support/layout.hpp"
+
+namespace restride::test {
+namespace {
+
+Kernel kernel_for(const Layout& dst, const Layout& src, const Options& options = {}) {
+  alignas(detail::sector_bytes) static std::array<std::byte, detail::sector_bytes> sector;
+  const detail::Call call{dst.at(sector.data(), Memory::device),
+                          src.at(sector.data(), Memory::device)};
+  const detail::Request request{options, true, 1, dst.element.size};
+  return kernel_of(plan_step(detail::make_problem(call), request));
+}
+
+Kernel transposing_each(const Layout& dst, const Options& options = {}) {
+  return kernel_for(dst, dense(dst.element, dst.extents, {0, 2, 1}), options);
+}
+
+TEST(Planner, ChoosesByTheFastestAxesAndTheSize) {
+  const Layout large = right(Dtype::f32, {4000, 3000});
+  EXPECT_EQ(kernel_for(large, large), Kernel::contiguous);
+  EXPECT_EQ(kernel_for(right(Dtype::f32, {4000, 2048}), large.slice(1, 0, 2048)), Kernel::rows);
+  EXPECT_EQ(kernel_for(large, left(Dtype::f32, {4000, 3000})), Kernel::tiled);
+  EXPECT_EQ(kernel_for(right(Dtype::f32, {40, 30}), left(Dtype::f32, {40, 30})), Kernel::indexed);
+}
+
+TEST(Planner, GathersWideWordsWithinSmallBlocks) {
+  EXPECT_EQ(transposing_each(right(Dtype::f64, {1'000'000, 5, 7})), Kernel::indexed);
+  const Extents tensors{1'000'000, 2, 3, 4};
+  EXPECT_EQ(kernel_for(right(Dtype::c128, tensors), dense(Dtype::c128, tensors, {0, 3, 2, 1})),
+            Kernel::indexed);
+}
+
+TEST(Planner, TilesTheBatchesThatGatheringWouldSlow) {
+  const Layout matrices = right(Dtype::f64, {1'000'000, 5, 7});
+  EXPECT_EQ(transposing_each(right(Dtype::f32, matrices.extents)), Kernel::tiled);
+  EXPECT_EQ(transposing_each(right(Dtype::f64, {100'000, 17, 19})), Kernel::tiled);
+  EXPECT_EQ(transposing_each(matrices.shifted(1)), Kernel::tiled);
+  EXPECT_EQ(transposing_each(matrices, {.access = Access::packed}), Kernel::tiled);
+  EXPECT_EQ(kernel_for(matrices, left(Dtype::f64, matrices.extents)), Kernel::tiled);
+}
+
+}  // namespace
+}  // namespace restride::test
