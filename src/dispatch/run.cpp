@@ -96,7 +96,7 @@ void run_kernels(const Executor& exec, const Call& call, const Request& request,
 void run_resolved(const Executor& exec, const Call& call, const Options& options,
                   const Step* planned) {
   const Route route = route_of(exec, call, options);
-  if (route == Route::staged) staged_copy(exec, call.dst, call.src, options);
+  if (route == Route::staged) copy_across(exec, call.dst, call.src, options);
   if (route == Route::kernels) run_kernels(exec, call, make_request(exec, call, options), planned);
 }
 

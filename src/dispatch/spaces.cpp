@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include <restride/compat.hpp>
 #include <restride/detail/call.hpp>
 #include <restride/detail/executor.hpp>
+#include <restride/detail/spaces.hpp>
 
 #include "dispatch/run.hpp"
 
@@ -13,7 +13,7 @@ namespace restride::detail {
 namespace {
 
 template <class Space>
-constexpr bool is_device = has_device&& std::is_same_v<Space, DeviceSpace>;
+constexpr bool is_device = has_device&& std::is_same_v<Space, DeviceExec>;
 
 template <class Space>
 const Space& instance(const void* space) {
@@ -59,7 +59,7 @@ template const SpaceTable& space_table<Kokkos::OpenMP>();
 template const SpaceTable& space_table<Kokkos::Threads>();
 #endif
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
-template const SpaceTable& space_table<DeviceSpace>();
+template const SpaceTable& space_table<DeviceExec>();
 #endif
 
 void run_blocking(const Call& call, const Options& options) {
@@ -68,8 +68,8 @@ void run_blocking(const Call& call, const Options& options) {
     run(Executor(space), call, options);
     space.fence();
   };
-  if (wants_device(call)) return run_on(DeviceSpace());
-  run_on(HostSpace());
+  if (wants_device(call)) return run_on(DeviceExec());
+  run_on(HostExec());
 }
 
 }  // namespace restride::detail

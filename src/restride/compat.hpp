@@ -6,8 +6,6 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <restride/array.hpp>
-
 #if defined(KOKKOS_HALF_T_IS_FLOAT) && !KOKKOS_HALF_T_IS_FLOAT
 #define RESTRIDE_KOKKOS_HAS_HALF 1
 #else
@@ -66,22 +64,6 @@ inline constexpr bool is_half<__half> = true;
 template <>
 inline constexpr bool is_bhalf<__nv_bfloat16> = true;
 #endif
-
-/// The accelerator's execution space, or the host's in a build without one.
-using DeviceSpace = Kokkos::DefaultExecutionSpace;
-using HostSpace = Kokkos::DefaultHostExecutionSpace;
-inline constexpr bool has_device = !std::is_same_v<DeviceSpace, HostSpace>;
-
-template <class Space, class MemorySpace>
-inline constexpr bool can_access = Kokkos::SpaceAccessibility<Space, MemorySpace>::accessible;
-
-template <class MemorySpace>
-constexpr Memory memory_of() {
-  if (!can_access<HostSpace, MemorySpace>) return Memory::device;
-  if (!has_device || !can_access<DeviceSpace, MemorySpace>) return Memory::host;
-  return std::is_same_v<typename MemorySpace::execution_space, DeviceSpace> ? Memory::managed
-                                                                            : Memory::pinned;
-}
 
 /// `View::rank` is an enumerator before Kokkos 4.1 and a callable constant since.
 template <class View>

@@ -10,6 +10,7 @@
 
 #include <restride/array.hpp>
 #include <restride/compat.hpp>
+#include <restride/detail/spaces.hpp>
 
 namespace restride {
 

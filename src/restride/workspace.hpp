@@ -10,7 +10,7 @@ struct WorkspaceData;
 }
 
 /// Staging memory for copies between host and device, passed in `Options::workspace`. Arrays of any
-/// size stream through it. Calls that share one take turns, from whatever thread or instance.
+/// size pass through it. Calls that share one take turns, from whatever thread or instance.
 /// Like a View, it must be made after `Kokkos::initialize` and destroyed before `Kokkos::finalize`.
 class Workspace {
  public:

@@ -4,8 +4,8 @@
 
 #include <mutex>
 
-#include <restride/compat.hpp>
 #include <restride/detail/call.hpp>
+#include <restride/detail/spaces.hpp>
 #include <restride/plan.hpp>
 #include <restride/workspace.hpp>
 
@@ -18,7 +18,7 @@
 namespace restride::detail {
 namespace {
 
-using namespace staging;
+using namespace transfer;
 
 /// Presents both operands as `Space`'s own, so that the call runs as one kernel there.
 template <class Space>
@@ -28,21 +28,21 @@ Call local_call(Array dst, Array src) {
 }
 
 void run_on_host(const Array& dst, const Array& src, const Options& options, std::int64_t parts) {
-  const HostSpace host;
+  const HostExec host;
   const Executor exec(host);
-  const Call call = local_call<HostSpace>(dst, src);
+  const Call call = local_call<HostExec>(dst, src);
   Request request = make_request(exec, call, options);
   request.parts = parts;
   run_kernels(exec, call, request, nullptr);
   host.fence();
 }
 
-int host_concurrency() { return Executor(HostSpace()).concurrency(); }
+int host_concurrency() { return Executor(HostExec()).concurrency(); }
 
 /// Has the workspace to itself for as long as it lives.
 class DeviceChannel final : public Channel {
  public:
-  DeviceChannel(const DeviceSpace& exec, WorkspaceData& workspace, const Options& options)
+  DeviceChannel(const DeviceExec& exec, WorkspaceData& workspace, const Options& options)
       : exec_(exec), workspace_(workspace), turn_(workspace.turn), options_(options) {
     workspace_.queues.attach(exec_);
   }
@@ -53,14 +53,14 @@ class DeviceChannel final : public Channel {
 
   void rehearse(const Array& dst, const Array& src) override {
     if (has_overrides(options_)) {
-      make_plan(Executor(exec_), local_call<DeviceSpace>(dst, src), options_);
+      make_plan(Executor(exec_), local_call<DeviceExec>(dst, src), options_);
     }
   }
   void convert(const Array& dst, const Array& src) override {
-    run(Executor(exec_), local_call<DeviceSpace>(dst, src), options_);
+    run(Executor(exec_), local_call<DeviceExec>(dst, src), options_);
   }
-  void transfer(const Transfer& request, Direction direction) override {
-    workspace_.queues.transfer(exec_, request, direction);
+  void send(const Transfer& request, Direction direction) override {
+    workspace_.queues.send(exec_, request, direction);
   }
   void copy_on_host(const Array& dst, const Array& src, std::int64_t parts) override {
     run_on_host(dst, src, {}, parts);
@@ -71,7 +71,7 @@ class DeviceChannel final : public Channel {
   void wait_on_host(Mark mark) override { workspace_.queues.wait_on_host(mark); }
 
  private:
-  const DeviceSpace& exec_;
+  const DeviceExec& exec_;
   WorkspaceData& workspace_;
   std::scoped_lock<std::mutex> turn_;
   const Options& options_;
@@ -79,27 +79,27 @@ class DeviceChannel final : public Channel {
 
 }  // namespace
 
-void staged_copy(const Executor& exec, const Array& dst, const Array& src, const Options& options) {
+void copy_across(const Executor& exec, const Array& dst, const Array& src, const Options& options) {
   if (on_host(dst.memory) && on_host(src.memory)) {
     exec.fence();
     run_on_host(dst, src, options, 1);
     return;
   }
 
-  const auto& space = exec.as<DeviceSpace>();
+  const auto& space = exec.as<DeviceExec>();
   const Direction direction = on_host(src.memory) ? Direction::upload : Direction::download;
   const Crossing crossing = on_host(src.memory) ? make_crossing(src, dst) : make_crossing(dst, src);
-  const staging::Route route =
+  const transfer::Route route =
       choose_route(crossing, direction, host_concurrency(), has_overrides(options));
-  if (route == staging::Route::plain) {
+  if (route == transfer::Route::plain) {
     for_each_transfer(crossing.host, crossing.device.data,
                       [&](const Transfer& request) { transfer_on(space, request, direction); });
-  } else if (route == staging::Route::mapped) {
-    run(exec, local_call<DeviceSpace>(dst, src), options);
+  } else if (route == transfer::Route::mapped) {
+    run(exec, local_call<DeviceExec>(dst, src), options);
   } else {
     Workspace& workspace = options.workspace != nullptr ? *options.workspace : shared_workspace();
     DeviceChannel channel(space, workspace.data(), options);
-    run_pipeline(channel, crossing, direction, route == staging::Route::bounced);
+    run_pipeline(channel, crossing, direction, route == transfer::Route::bounced);
   }
   // Whether the driver waits on pageable memory depends on the size and the direction. Waiting
   // every time gives callers one rule.

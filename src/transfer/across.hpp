@@ -10,6 +10,6 @@ namespace restride::detail {
 /// `exec` is the device's space, and one operand is `host` or `pinned`. The operands have been
 /// validated, have equal extents and are not empty. With a `host` operand the copy is complete on
 /// return; otherwise it is queued on `exec`.
-void staged_copy(const Executor& exec, const Array& dst, const Array& src, const Options& options);
+void copy_across(const Executor& exec, const Array& dst, const Array& src, const Options& options);
 
 }  // namespace restride::detail

@@ -10,7 +10,7 @@
 #include "transfer/crossing.hpp"
 #include "transfer/transfer.hpp"
 
-namespace restride::detail::staging {
+namespace restride::detail::transfer {
 
 /// Each queue runs its work in order. `compute` is the caller's execution space instance.
 enum class Queue { compute, transfer };
@@ -44,7 +44,7 @@ class Channel {
   /// Queues a copy within the device on `compute`.
   virtual void convert(const Array& dst, const Array& src) = 0;
   /// Queues a request on `transfer`.
-  virtual void transfer(const Transfer& transfer, Direction direction) = 0;
+  virtual void send(const Transfer& transfer, Direction direction) = 0;
   /// A copy within the host, complete on return. The destination is one of `parts` alike, which
   /// are written one after another.
   virtual void copy_on_host(const Array& dst, const Array& src, std::int64_t parts) = 0;
@@ -56,4 +56,4 @@ class Channel {
   virtual void wait_on_host(Mark mark) = 0;
 };
 
-}  // namespace restride::detail::staging
+}  // namespace restride::detail::transfer

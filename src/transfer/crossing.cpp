@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "gpu/plan/radix.hpp"
+#include "core/integers.hpp"
 
-namespace restride::detail::staging {
+namespace restride::detail::transfer {
 namespace {
 
 /// Cuts at multiples of this many elements keep each box as well aligned as the whole.
@@ -108,4 +108,4 @@ Crossing Chunks::operator[](std::int64_t index) const {
   return box;
 }
 
-}  // namespace restride::detail::staging
+}  // namespace restride::detail::transfer

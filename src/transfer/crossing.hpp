@@ -7,7 +7,7 @@
 
 #include <restride/array.hpp>
 
-namespace restride::detail::staging {
+namespace restride::detail::transfer {
 
 enum class Direction { upload, download };
 
@@ -45,4 +45,4 @@ class Chunks {
   std::int64_t size_ = 1;
 };
 
-}  // namespace restride::detail::staging
+}  // namespace restride::detail::transfer

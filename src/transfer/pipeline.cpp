@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 
-namespace restride::detail::staging {
+namespace restride::detail::transfer {
 namespace {
 
 int slot_of(std::int64_t chunk) { return static_cast<int>(chunk % slot_count); }
@@ -66,7 +66,7 @@ class Pipeline {
     if (bounce_) channel_.wait_on_host(converted(0));
     for (std::int64_t i = 0; i < chunks_.size(); ++i) {
       if (bounce_) copy_on_host(i);
-      transfer(i);
+      send(i);
       convert(i);
     }
   }
@@ -76,7 +76,7 @@ class Pipeline {
     const std::int64_t count = chunks_.size();
     for (std::int64_t i = 0; i < count + 2; ++i) {
       if (i < count) convert(i);
-      if (i >= 1 && i <= count) transfer(i - 1);
+      if (i >= 1 && i <= count) send(i - 1);
       if (i >= 2 && bounce_) copy_on_host(i - 2);
     }
     channel_.wait(Queue::compute, transferred(count - 1));
@@ -92,10 +92,10 @@ class Pipeline {
     channel_.copy_on_host(dst, src, direction_ == Direction::download ? chunks_.size() : 1);
   }
 
-  void transfer(std::int64_t i) {
+  void send(std::int64_t i) {
     channel_.wait(Queue::transfer, converted(i));
     for_each_transfer(bounce_ ? in_host_slot(i) : chunks_[i].host, in_device_slot(i).data,
-                      [&](const Transfer& request) { channel_.transfer(request, direction_); });
+                      [&](const Transfer& request) { channel_.send(request, direction_); });
     channel_.set(transferred(i));
   }
 
@@ -131,4 +131,4 @@ void run_pipeline(Channel& channel, const Crossing& crossing, Direction directio
   Pipeline(channel, crossing, direction, bounce).run();
 }
 
-}  // namespace restride::detail::staging
+}  // namespace restride::detail::transfer

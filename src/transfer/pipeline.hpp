@@ -1,4 +1,4 @@
-// Streams an array between host and device through two slots of staging memory:
+// Moves an array between host and device through two slots of staging memory:
 //
 //   host array <-> [host slot] <-> device slot <-> device array
 //           host threads    transfer queue   compute queue
@@ -10,7 +10,7 @@
 #include "transfer/channel.hpp"
 #include "transfer/crossing.hpp"
 
-namespace restride::detail::staging {
+namespace restride::detail::transfer {
 
 /// All of a finished pipeline's work lies before this mark.
 inline constexpr Mark pipeline_end{Queue::compute, 0};
@@ -20,4 +20,4 @@ inline constexpr Mark pipeline_end{Queue::compute, 0};
 /// slot.
 void run_pipeline(Channel& channel, const Crossing& crossing, Direction direction, bool bounce);
 
-}  // namespace restride::detail::staging
+}  // namespace restride::detail::transfer

@@ -11,12 +11,12 @@
 #include <string>
 #include <type_traits>
 
-#include <restride/compat.hpp>
+#include <restride/detail/spaces.hpp>
 #include <restride/error.hpp>
 
 #include "transfer/channel.hpp"
 
-namespace restride::detail::staging {
+namespace restride::detail::transfer {
 
 #ifdef KOKKOS_ENABLE_CUDA
 
@@ -49,7 +49,7 @@ inline void transfer_on(cudaStream_t stream, const Transfer& request, Direction 
   }
 }
 
-inline void transfer_on(const DeviceSpace& exec, const Transfer& request, Direction direction) {
+inline void transfer_on(const DeviceExec& exec, const Transfer& request, Direction direction) {
   transfer_on(exec.cuda_stream(), request, direction);
 }
 
@@ -69,7 +69,7 @@ class Queues {
   }
 
   /// Comes before the other calls that take `exec`. Each host thread has its own current GPU.
-  void attach(const DeviceSpace& exec) const {
+  void attach(const DeviceExec& exec) const {
     if (exec.cuda_device() != device_) {
       throw Error("restride: the execution space is on GPU " + std::to_string(exec.cuda_device()) +
                   ", but staging memory is on Kokkos's default, GPU " + std::to_string(device_));
@@ -77,15 +77,15 @@ class Queues {
     check_cuda(cudaSetDevice(device_));
   }
 
-  void transfer(const DeviceSpace& /*exec*/, const Transfer& request, Direction direction) const {
+  void send(const DeviceExec& /*exec*/, const Transfer& request, Direction direction) const {
     transfer_on(stream_.get(), request, direction);
   }
 
-  void set(const DeviceSpace& exec, Mark mark) const {
+  void set(const DeviceExec& exec, Mark mark) const {
     check_cuda(cudaEventRecord(event(mark), stream(exec, mark.queue)));
   }
 
-  void wait(const DeviceSpace& exec, Queue queue, Mark mark) const {
+  void wait(const DeviceExec& exec, Queue queue, Mark mark) const {
     check_cuda(cudaStreamWaitEvent(stream(exec, queue), event(mark), 0));
   }
 
@@ -104,14 +104,14 @@ class Queues {
   template <class Handle>
   using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, Destroy>;
 
-  [[nodiscard]] cudaStream_t stream(const DeviceSpace& exec, Queue queue) const {
+  [[nodiscard]] cudaStream_t stream(const DeviceExec& exec, Queue queue) const {
     return queue == Queue::compute ? exec.cuda_stream() : stream_.get();
   }
   [[nodiscard]] cudaEvent_t event(Mark mark) const {
     return events_[static_cast<int>(mark.queue) * slot_count + mark.slot].get();
   }
 
-  int device_ = DeviceSpace().cuda_device();
+  int device_ = DeviceExec().cuda_device();
   Owner<cudaStream_t> stream_;
   std::array<Owner<cudaEvent_t>, 2 * slot_count> events_;
 };
@@ -124,12 +124,12 @@ using PinnedSpace = Kokkos::SharedHostPinnedSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
-inline void transfer_on(const DeviceSpace& exec, const Transfer& request, Direction direction) {
+inline void transfer_on(const DeviceExec& exec, const Transfer& request, Direction direction) {
   using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
   for (std::size_t row = 0; row < request.rows * request.planes; ++row) {
     const Kokkos::View<char*, Kokkos::HostSpace, Unmanaged> host(
         reinterpret_cast<char*>(request.host_row(row)), request.row_bytes);
-    const Kokkos::View<char*, DeviceSpace::memory_space, Unmanaged> device(
+    const Kokkos::View<char*, DeviceExec::memory_space, Unmanaged> device(
         reinterpret_cast<char*>(request.device + row * request.row_bytes), request.row_bytes);
     if (direction == Direction::upload) {
       Kokkos::deep_copy(exec, device, host);
@@ -143,16 +143,16 @@ inline void transfer_on(const DeviceSpace& exec, const Transfer& request, Direct
 /// anything to wait for, and nothing overlaps.
 class Queues {
  public:
-  static void attach(const DeviceSpace& /*exec*/) {}
-  static void transfer(const DeviceSpace& exec, const Transfer& request, Direction direction) {
+  static void attach(const DeviceExec& /*exec*/) {}
+  static void send(const DeviceExec& exec, const Transfer& request, Direction direction) {
     transfer_on(exec, request, direction);
   }
-  static void set(const DeviceSpace& exec, Mark /*mark*/) { exec.fence(); }
-  static void wait(const DeviceSpace& /*exec*/, Queue /*queue*/, Mark /*mark*/) {}
+  static void set(const DeviceExec& exec, Mark /*mark*/) { exec.fence(); }
+  static void wait(const DeviceExec& /*exec*/, Queue /*queue*/, Mark /*mark*/) {}
   static void wait_on_host(Mark /*mark*/) {}
   static void drain() noexcept {}
 };
 
 #endif
 
-}  // namespace restride::detail::staging
+}  // namespace restride::detail::transfer

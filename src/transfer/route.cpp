@@ -5,7 +5,7 @@
 
 #include "transfer/transfer.hpp"
 
-namespace restride::detail::staging {
+namespace restride::detail::transfer {
 namespace {
 
 constexpr std::size_t kib = 1024;
@@ -56,4 +56,4 @@ Route choose_route(const Crossing& crossing, Direction direction, int host_threa
   return pinned ? Route::mapped : Route::bounced;
 }
 
-}  // namespace restride::detail::staging
+}  // namespace restride::detail::transfer

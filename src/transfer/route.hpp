@@ -3,7 +3,7 @@
 
 #include "transfer/crossing.hpp"
 
-namespace restride::detail::staging {
+namespace restride::detail::transfer {
 
 enum class Route {
   plain,    ///< One transfer: both sides are dense, in the same order and of the same type.
@@ -16,4 +16,4 @@ enum class Route {
 Route choose_route(const Crossing& crossing, Direction direction, int host_threads,
                    bool needs_kernel);
 
-}  // namespace restride::detail::staging
+}  // namespace restride::detail::transfer

@@ -7,7 +7,7 @@
 
 #include "transfer/crossing.hpp"
 
-namespace restride::detail::staging {
+namespace restride::detail::transfer {
 
 /// CUDA's limit on a pitch.
 inline constexpr std::size_t greatest_pitch = std::numeric_limits<std::int32_t>::max();
@@ -68,4 +68,4 @@ void for_each_transfer(const Array& host, void* device, const Visit& visit) {
   for (std::int64_t i = 0; i < boxes.size(); ++i) visit(first_transfer(boxes[i]));
 }
 
-}  // namespace restride::detail::staging
+}  // namespace restride::detail::transfer

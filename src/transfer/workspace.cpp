@@ -20,7 +20,7 @@ Workspace::Workspace(std::size_t bytes) {
 Workspace::~Workspace() { data_->queues.drain(); }
 
 std::size_t Workspace::bytes() const {
-  return data_->device.slots().bytes * detail::staging::slot_count;
+  return data_->device.slots().bytes * detail::transfer::slot_count;
 }
 
 Workspace& detail::shared_workspace() {

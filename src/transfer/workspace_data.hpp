@@ -7,14 +7,14 @@
 #include <mutex>
 #include <string>
 
-#include <restride/compat.hpp>
+#include <restride/detail/spaces.hpp>
 #include <restride/workspace.hpp>
 
 #include "transfer/channel.hpp"
 #include "transfer/queues.hpp"
 
 namespace restride::detail {
-namespace staging {
+namespace transfer {
 
 /// One allocation, shared equally between the slots.
 template <class MemorySpace>
@@ -38,7 +38,7 @@ class SlotMemory {
   Kokkos::View<char*, MemorySpace> memory_;
 };
 
-}  // namespace staging
+}  // namespace transfer
 
 struct WorkspaceData {
   /// Pinning is slow, and the first chunk's packing overlaps nothing, so host slots are small.
@@ -48,9 +48,9 @@ struct WorkspaceData {
       : device("restride::workspace", bytes),
         host("restride::workspace_pinned", std::min(bytes, most_host_bytes)) {}
 
-  staging::SlotMemory<DeviceSpace::memory_space> device;
-  staging::SlotMemory<staging::PinnedSpace> host;
-  staging::Queues queues;
+  transfer::SlotMemory<DeviceExec::memory_space> device;
+  transfer::SlotMemory<transfer::PinnedSpace> host;
+  transfer::Queues queues;
   std::mutex turn;
 };
 

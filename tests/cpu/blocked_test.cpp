@@ -49,9 +49,9 @@ namespace restride::test {
 namespace {
 
 using detail::Blocking;
-using detail::blocked::Isa;
-using detail::blocked::Staging;
-using detail::blocked::Walk;
+using detail::cpu::Isa;
+using detail::cpu::Reorder;
+using detail::cpu::Walk;
 
 class Job {
  public:
@@ -73,10 +73,10 @@ class Job {
 
   /// With each instruction set that this processor has, and each kind of store.
   testing::AssertionResult run_variants(Blocking plan) {
-    for (const Isa isa : std::set{Isa::portable, detail::blocked::best_isa()}) {
-      for (const bool stream : {false, true}) {
+    for (const Isa isa : std::set{Isa::portable, detail::cpu::best_isa()}) {
+      for (const bool streaming : {false, true}) {
         plan.isa = isa;
-        plan.stream = stream;
+        plan.streaming = streaming;
         if (auto result = run(plan); !result) return result;
       }
     }
@@ -116,7 +116,7 @@ void check_random_jobs(std::uint64_t stream,
                        const std::function<std::vector<Element>(Random&)>& draw_elements) {
   Random random(stream);
   std::set<Walk> walks;
-  std::set<Staging> stagings;
+  std::set<Reorder> reorders;
   for (int k = 0; k < 1000; ++k) {
     Job job(random_job(random, draw_elements(random)));
     const auto side = [&] { return random.pick({0, 1, 2, 3, 4, 7, 16, 17, 32, 40}); };
@@ -126,11 +126,11 @@ void check_random_jobs(std::uint64_t stream,
       plan.prefetch = random.one_in(2);
       ASSERT_TRUE(job.run_variants(plan));
       walks.insert(plan.walk);
-      if (plan.walk == Walk::tiles) stagings.insert(plan.staging[detail::src_operand]);
+      if (plan.walk == Walk::tiles) reorders.insert(plan.reorder[detail::src_operand]);
     }
   }
   EXPECT_EQ(walks.size(), 3U);
-  EXPECT_EQ(stagings.size(), 5U);
+  EXPECT_EQ(reorders.size(), 5U);
 }
 
 TEST(Blocked, RandomCopies) {
@@ -298,11 +298,11 @@ TEST(Blocked, StreamsAndThreadsOnlyWhereTheSizePays) {
     problem.axes[0] = {words, {1, 1, 0}};
     return detail::plan_blocking(problem, 8, {}, parts);
   };
-  EXPECT_FALSE(plan_for(1024).stream);
+  EXPECT_FALSE(plan_for(1024).streaming);
   EXPECT_EQ(plan_for(1024).threads, 1);
-  EXPECT_TRUE(plan_for(std::int64_t{1} << 40).stream);
+  EXPECT_TRUE(plan_for(std::int64_t{1} << 40).streaming);
   EXPECT_EQ(plan_for(std::int64_t{1} << 40).threads, 8);
-  EXPECT_TRUE(plan_for(1024, 1 << 20).stream);
+  EXPECT_TRUE(plan_for(1024, 1 << 20).streaming);
   EXPECT_EQ(plan_for(1024, 1 << 20).threads, 1);
 }
 

@@ -66,10 +66,10 @@ class KokkosSpace final : public Space {
 /// Calls `visit(std::type_identity<Exec>)` once for each enabled space.
 template <class Visit>
 void for_each_space(const Visit& visit) {
-  visit(std::type_identity<detail::DeviceSpace>{});
-  if constexpr (detail::has_device) visit(std::type_identity<detail::HostSpace>{});
+  visit(std::type_identity<detail::DeviceExec>{});
+  if constexpr (detail::has_device) visit(std::type_identity<detail::HostExec>{});
 #ifdef KOKKOS_ENABLE_SERIAL
-  if constexpr (!std::is_same_v<Kokkos::Serial, detail::HostSpace>) {
+  if constexpr (!std::is_same_v<Kokkos::Serial, detail::HostExec>) {
     visit(std::type_identity<Kokkos::Serial>{});
   }
 #endif

@@ -19,18 +19,18 @@
 namespace restride::test {
 namespace {
 
-using detail::DeviceSpace;
+using detail::DeviceExec;
 
 struct Sides {
   Memory dst;
   Memory src;
 };
 
-void queue_copy(const DeviceSpace& exec, const Call& call, const Options& options) {
+void queue_copy(const DeviceExec& exec, const Call& call, const Options& options) {
   if constexpr (detail::has_device) {
     restride::copy(exec, call.dst, call.src, options);
   } else {
-    detail::staged_copy(detail::Executor(exec), call.dst, call.src, options);
+    detail::copy_across(detail::Executor(exec), call.dst, call.src, options);
   }
 }
 
@@ -45,7 +45,7 @@ class HostDevice : public testing::TestWithParam<Sides> {
     EXPECT_TRUE(trial.holds_result());
   }
 
-  const DeviceSpace exec_{};
+  const DeviceExec exec_{};
 };
 
 TEST_P(HostDevice, AnyLayoutsAndTypesThroughASmallWorkspace) {
@@ -104,7 +104,7 @@ TEST_P(HostDevice, InstancesShareAWorkspace) {
   for (int i = 0; i < 4; ++i) {
     queue_copy(instances[i % 2], trials[i].call(), {.workspace = &workspace});
   }
-  for (const DeviceSpace& instance : instances) instance.fence();
+  for (const DeviceExec& instance : instances) instance.fence();
   for (Trial& trial : trials) EXPECT_TRUE(trial.holds_result());
 }
 

@@ -15,21 +15,21 @@
 namespace restride::test {
 namespace {
 
-namespace staging = detail::staging;
-using staging::Direction;
-using staging::Mark;
-using staging::Queue;
-using staging::Route;
+namespace transfer = detail::transfer;
+using transfer::Direction;
+using transfer::Mark;
+using transfer::Queue;
+using transfer::Route;
 
 void copy_now(Array dst, Array src) {
   dst.memory = src.memory = Memory::host;
   run_blocking({dst, src});
 }
 
-class SimulatedChannel final : public staging::Channel {
+class SimulatedChannel final : public transfer::Channel {
  public:
   SimulatedChannel(Random& random, std::size_t slot_bytes) : random_(random) {
-    for (staging::Slots* slots : {&device_slots_, &host_slots_}) {
+    for (transfer::Slots* slots : {&device_slots_, &host_slots_}) {
       slots->bytes = slot_bytes;
       for (std::byte*& slot : slots->data) {
         slot = memory_.emplace_back(Memory::host, slot_bytes).data();
@@ -37,8 +37,8 @@ class SimulatedChannel final : public staging::Channel {
     }
   }
 
-  [[nodiscard]] staging::Slots device_slots() const override { return device_slots_; }
-  [[nodiscard]] staging::Slots host_slots() const override { return host_slots_; }
+  [[nodiscard]] transfer::Slots device_slots() const override { return device_slots_; }
+  [[nodiscard]] transfer::Slots host_slots() const override { return host_slots_; }
   [[nodiscard]] int host_threads() const override { return threads; }
 
   void rehearse(const Array& /*dst*/, const Array& /*src*/) override {
@@ -47,7 +47,7 @@ class SimulatedChannel final : public staging::Channel {
   void convert(const Array& dst, const Array& src) override {
     push(Queue::compute, [=] { copy_now(dst, src); });
   }
-  void transfer(const staging::Transfer& request, Direction direction) override {
+  void send(const transfer::Transfer& request, Direction direction) override {
     push(Queue::transfer, [=] {
       for (std::size_t row = 0; row < request.rows * request.planes; ++row) {
         std::byte* host = request.host_row(row);
@@ -105,17 +105,17 @@ class SimulatedChannel final : public staging::Channel {
   Random& random_;
   std::array<int, 2> haste_{random_.pick({0, 0, 1, 4}), random_.pick({0, 0, 1, 4})};
   std::deque<Allocation> memory_;
-  staging::Slots device_slots_;
-  staging::Slots host_slots_;
+  transfer::Slots device_slots_;
+  transfer::Slots host_slots_;
   std::deque<Lane> lanes_{2};
   std::map<std::pair<Queue, int>, Place> marks_;
 };
 
-void stream(SimulatedChannel& channel, const Call& call, Direction direction, bool bounce) {
+void send_through(SimulatedChannel& channel, const Call& call, Direction direction, bool bounce) {
   const bool up = direction == Direction::upload;
-  staging::run_pipeline(channel,
-                        staging::make_crossing(up ? call.src : call.dst, up ? call.dst : call.src),
-                        direction, bounce);
+  transfer::run_pipeline(
+      channel, transfer::make_crossing(up ? call.src : call.dst, up ? call.dst : call.src),
+      direction, bounce);
 }
 
 /// Blanks the source until earlier work on the caller's instance has produced it.
@@ -141,8 +141,8 @@ TEST(Pipeline, IsRightInAnyOrderThatItsMarksAllow) {
       const Trial& trial = trials.emplace_back(random_copy(random, to, from, count), Memory::host);
       if (call > 0) channel.change_instance();
       produce_source_late(channel, trial);
-      stream(channel, trial.call(), random.pick({Direction::upload, Direction::download}),
-             random.one_in(2));
+      send_through(channel, trial.call(), random.pick({Direction::upload, Direction::download}),
+                   random.one_in(2));
     }
     const int first = random.below(2);
     for (const int instance : {first, 1 - first}) {
@@ -158,7 +158,7 @@ TEST(Pipeline, WritesNothingIfALaterChunkIsRefused) {
     SimulatedChannel channel(random, 256);
     channel.refuse_at = 5;
     Trial trial({left(Dtype::f32, {20, 30}), right(Dtype::f32, {20, 30})}, Memory::host);
-    EXPECT_THROW(stream(channel, trial.call(), direction, true), Error);
+    EXPECT_THROW(send_through(channel, trial.call(), direction, true), Error);
     channel.fence(0);
     EXPECT_TRUE(trial.is_untouched());
   }
@@ -170,7 +170,7 @@ TEST(Pipeline, UnpacksAMebibyteForEachHostThread) {
     SimulatedChannel channel(random, 4 << 20);
     channel.threads = threads;
     Trial trial({left(Dtype::c128, {512, 1024}), right(Dtype::c128, {512, 1024})}, Memory::host);
-    stream(channel, trial.call(), direction, true);
+    send_through(channel, trial.call(), direction, true);
     channel.fence(0);
     EXPECT_TRUE(trial.holds_result());
     return channel.host_parts;
@@ -185,16 +185,16 @@ TEST(Pipeline, RefusesAnElementLargerThanASlot) {
   Random random(83);
   SimulatedChannel channel(random, 256);
   const Trial trial({left(Element(300), {2, 3}), right(Element(300), {2, 3})}, Memory::host);
-  EXPECT_TRUE(throws_naming({"300", "256"},
-                            [&] { stream(channel, trial.call(), Direction::upload, false); }));
+  EXPECT_TRUE(throws_naming(
+      {"300", "256"}, [&] { send_through(channel, trial.call(), Direction::upload, false); }));
 }
 
 /// The device's side is dense, with its first axis fastest.
 Route route_of(const Layout& host, Memory memory, int threads = 1, bool needs_kernel = false,
                Direction direction = Direction::upload) {
   const Array device = left(host.element, host.extents).at(nullptr, Memory::device);
-  return staging::choose_route(staging::make_crossing(host.at(nullptr, memory), device), direction,
-                               threads, needs_kernel);
+  return transfer::choose_route(transfer::make_crossing(host.at(nullptr, memory), device),
+                                direction, threads, needs_kernel);
 }
 
 TEST(Pipeline, TakesTheRouteThatSuitsTheHostArray) {

@@ -3,7 +3,7 @@
 
 #include "cpu/kernels/kernels.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 namespace {
 
 /// A cell of exactly `Piece` bytes, or of more, whose last piece overlaps the one before.
@@ -20,9 +20,9 @@ void move_cell(std::byte* to, const std::byte* from, std::int64_t bytes) {
 }
 
 template <int Piece, bool Exact>
-void gather(const Stage& stage, Prefetcher& shared) {
+void gather(const TileMove& move, Prefetcher& shared) {
   constexpr std::int64_t batch = Piece >= lane_bytes ? 4 : 16;
-  const Stage s = stage;
+  const TileMove s = move;
   Prefetcher prefetcher = shared;
   const std::int64_t cell = Exact ? Piece : s.cell_bytes;
 
@@ -51,11 +51,11 @@ void gather(const Stage& stage, Prefetcher& shared) {
 
 }  // namespace
 
-StageKernel gather_kernel(int cell_bytes) {
+BufferKernel gather_kernel(int cell_bytes) {
   const auto floor = static_cast<int>(std::bit_floor(static_cast<unsigned>(cell_bytes)));
-  return with_constant<1, 2, 4, 8, 16, 32>(std::min(floor, 32), [&](auto piece) -> StageKernel {
+  return with_constant<1, 2, 4, 8, 16, 32>(std::min(floor, 32), [&](auto piece) -> BufferKernel {
     return piece() == cell_bytes ? &gather<piece(), true> : &gather<piece(), false>;
   });
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

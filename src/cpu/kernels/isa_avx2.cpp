@@ -18,7 +18,7 @@
 
 #include "cpu/kernels/simd/kernel_set.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 namespace {
 
 struct Avx2 {
@@ -26,7 +26,7 @@ struct Avx2 {
   static constexpr bool converts_f16 = true;
   using Register = Vector<std::uint8_t, bytes>;
 
-  static void stream(std::byte* to, Register value) {
+  static void store_streaming(std::byte* to, Register value) {
     _mm256_stream_si256(reinterpret_cast<__m256i*>(to), reinterpret_cast<__m256i>(value));
   }
 
@@ -57,7 +57,7 @@ struct Avx2 {
 };
 
 }  // namespace
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu
 
 #ifdef __clang__
 #pragma clang attribute pop
@@ -65,7 +65,7 @@ struct Avx2 {
 #pragma GCC pop_options
 #endif
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 Isa best_isa() {
   static const bool avx2 = [] {
@@ -82,15 +82,15 @@ const KernelSet& kernels_for(Isa isa) {
   return isa == Isa::avx2 ? kernel_set<Avx2> : portable_kernels();
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu
 
 #else
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 Isa best_isa() { return Isa::portable; }
 const KernelSet& kernels_for(Isa /*isa*/) { return portable_kernels(); }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "cpu/kernels/simd/kernel_set.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 namespace {
 
 struct Portable {
@@ -13,13 +13,13 @@ struct Portable {
   static constexpr bool converts_f16 = false;
 
 #ifdef __SSE2__
-  static void stream(std::byte* to, Vector<std::uint8_t, bytes> value) {
+  static void store_streaming(std::byte* to, Vector<std::uint8_t, bytes> value) {
     _mm_stream_si128(reinterpret_cast<__m128i*>(to), reinterpret_cast<__m128i>(value));
   }
   static void drain() { _mm_sfence(); }
 #else
   // Whole lines written in order are what other processors look for to skip the read themselves.
-  static void stream(std::byte* to, Vector<std::uint8_t, bytes> value) {
+  static void store_streaming(std::byte* to, Vector<std::uint8_t, bytes> value) {
     std::memcpy(to, &value, bytes);
   }
   static void drain() {}
@@ -30,4 +30,4 @@ struct Portable {
 
 const KernelSet& portable_kernels() { return kernel_set<Portable>; }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

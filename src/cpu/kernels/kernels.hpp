@@ -15,7 +15,7 @@
 #include "cpu/plan/limits.hpp"
 #include "ops/words.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 /// Words that are dense in every operand. Without an addend, `b` is `a`.
 struct Run {
@@ -52,7 +52,7 @@ using WriteKernel = void (*)(std::span<const Run> runs, WriteState& state);
 
 /// Cell (i, j) moves from `src + down[i] + across[j]` to `buffer + i * pitch + j * cell_bytes`.
 /// A kernel may write up to a line past the buffer's last cell.
-struct Stage {
+struct TileMove {
   std::byte* buffer;
   std::int64_t pitch;
   const std::byte* src;
@@ -63,22 +63,22 @@ struct Stage {
   std::int64_t cell_bytes;
 };
 
-using StageKernel = void (*)(const Stage& stage, Prefetcher& prefetcher);
+using BufferKernel = void (*)(const TileMove& move, Prefetcher& prefetcher);
 
 /// Transposes a tile with no buffer: row i goes to `buffer + dst_rows[i]`. Columns must be at least
 /// a lane long, and rows a line; whole lines if they are streamed.
-using ThroughKernel = void (*)(const Stage& stage, const std::int64_t* dst_rows,
+using ThroughKernel = void (*)(const TileMove& move, const std::int64_t* dst_rows,
                                Prefetcher& prefetcher);
 
 /// What is compiled once for each instruction set.
 struct KernelSet {
-  WriteKernel (*write)(const Problem& problem, bool stream);
+  WriteKernel (*write)(const Problem& problem, bool streaming);
 
   /// For `transpose`, `split` and `zip`. A transposition reads a whole lane from each column,
   /// however few the rows.
-  StageKernel (*stage)(Staging staging, int cell_bytes, int fields);
+  BufferKernel (*buffer)(Reorder reorder, int cell_bytes, int fields);
 
-  ThroughKernel (*through)(int cell_bytes, bool stream);
+  ThroughKernel (*through)(int cell_bytes, bool streaming);
 
   /// Orders this thread's streaming stores before whatever it does next.
   void (*drain)();
@@ -88,7 +88,7 @@ const KernelSet& portable_kernels();
 const KernelSet& kernels_for(Isa isa);
 
 StridedKernel strided_kernel(const Problem& problem);
-StageKernel gather_kernel(int cell_bytes);
+BufferKernel gather_kernel(int cell_bytes);
 
 /// Integers are unsigned so that they wrap, and the 16-bit formats are their bits.
 template <Dtype Type>
@@ -119,4 +119,4 @@ auto select_arithmetic(const Problem& problem) {
       });
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

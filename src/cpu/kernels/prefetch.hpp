@@ -15,7 +15,7 @@
 
 #include "cpu/plan/limits.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 /// A few lines, asked for together to share the bookkeeping.
 struct Stretch {
@@ -101,4 +101,4 @@ class PrefetchList {
   std::size_t count_ = 0;
 };
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -2,7 +2,7 @@
 #include "cpu/kernels/kernels.hpp"
 #include "ops/operation_of.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 namespace {
 
 template <class Op>
@@ -35,4 +35,4 @@ StridedKernel strided_kernel(const Problem& problem) {
   return kernel;
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -3,18 +3,18 @@
 
 #include "cpu/kernels/walk.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 /// Goes down a band of a matrix's rows, then along the band, then to the next band or matrix.
 class TileCursor {
  public:
-  TileCursor(const Launch& launch, int thread)
-      : down_(ceil_div(launch.blocking.grouping.down.extent, launch.blocking.rows)),
-        across_(ceil_div(launch.blocking.grouping.across.extent, launch.blocking.columns)),
-        band_(launch.blocking.band),
-        first_(boundary(launch, thread)),
-        left_(boundary(launch, thread + 1) - first_),
-        matrix_(launch.problem, launch.blocking.grouping.outer, first_ / (down_ * across_)) {
+  TileCursor(const Work& work, int thread)
+      : down_(ceil_div(work.blocking.grouping.down.extent, work.blocking.rows)),
+        across_(ceil_div(work.blocking.grouping.across.extent, work.blocking.columns)),
+        band_(work.blocking.band),
+        first_(boundary(work, thread)),
+        left_(boundary(work, thread + 1) - first_),
+        matrix_(work.problem, work.blocking.grouping.outer, first_ / (down_ * across_)) {
     const std::int64_t in_matrix = first_ % (down_ * across_);
     start_band(in_matrix / (band_ * across_) * band_);
     const std::int64_t in_band = in_matrix - top_ * across_;
@@ -38,8 +38,8 @@ class TileCursor {
   }
 
  private:
-  [[nodiscard]] std::int64_t boundary(const Launch& launch, int thread) const {
-    const Blocking& plan = launch.blocking;
+  [[nodiscard]] std::int64_t boundary(const Work& work, int thread) const {
+    const Blocking& plan = work.blocking;
     return share_start(down_ * across_ * plan.grouping.outer.extent, plan.threads, thread);
   }
 
@@ -61,4 +61,4 @@ class TileCursor {
   std::int64_t j_ = 0;
 };
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -5,19 +5,19 @@
 
 #include "cpu/kernels/kernels.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
-struct Launch {
+struct Work {
   const Problem& problem;
   const Blocking& blocking;
   Pointers pointers;  ///< Without an addend, its place holds the source again.
-  bool stream;
+  bool streaming;
   const KernelSet& kernels;
 };
 
-void walk_runs(const Launch& launch, int thread);
-void walk_strided(const Launch& launch, int thread);
-void walk_tiles(const Launch& launch, int thread);
+void walk_runs(const Work& work, int thread);
+void walk_strided(const Work& work, int thread);
+void walk_tiles(const Work& work, int thread);
 
 /// Where a thread's share of `count` things starts.
 inline std::int64_t share_start(std::int64_t count, int threads, int thread) {
@@ -80,9 +80,9 @@ inline Strides times(const Strides& strides, std::int64_t steps) {
 }
 
 /// Ends a thread's writing.
-inline void finish(const Launch& launch, WriteState& state) {
+inline void finish(const Work& work, WriteState& state) {
   state.release();
-  if (launch.stream) launch.kernels.drain();
+  if (work.streaming) work.kernels.drain();
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

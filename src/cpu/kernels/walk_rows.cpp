@@ -1,7 +1,7 @@
 // The two walks that follow the destination's order, row after row.
 #include "cpu/kernels/walk.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 namespace {
 
 /// About what memory delivers to a core while one read is under way.
@@ -11,19 +11,19 @@ constexpr int max_batch_runs = 32;
 /// One thread's words, in order. A row is the Problem's first axis.
 class RowCursor {
  public:
-  RowCursor(const Launch& launch, int thread)
-      : launch_(launch),
-        row_(launch.problem.axes[0]),
-        rows_(other_axes(launch.problem)),
+  RowCursor(const Work& work, int thread)
+      : work_(work),
+        row_(work.problem.axes[0]),
+        rows_(other_axes(work.problem)),
         first_(boundary(thread)),
         left_(boundary(thread + 1) - first_),
         column_(first_ % row_.extent),
-        odometer_(launch.problem, rows_, first_ / row_.extent) {}
+        odometer_(work.problem, rows_, first_ / row_.extent) {}
 
   [[nodiscard]] bool done() const { return left_ == 0; }
 
   [[nodiscard]] Pointers position() const {
-    return launch_.pointers + odometer_.offset() + times(row_.stride, column_);
+    return work_.pointers + odometer_.offset() + times(row_.stride, column_);
   }
 
   [[nodiscard]] std::int64_t words_in_row() const { return std::min(left_, row_.extent - column_); }
@@ -59,18 +59,18 @@ class RowCursor {
 
   /// A thread's first word: within a row, the first of a cache line.
   [[nodiscard]] std::int64_t boundary(int thread) const {
-    const int threads = launch_.blocking.threads;
+    const int threads = work_.blocking.threads;
     const std::int64_t word = share_start(row_.extent * rows_.extent, threads, thread);
     if (thread == 0 || thread == threads) return word;
     const std::int64_t column = word % row_.extent;
     if (column == 0) return word;
     const std::int64_t stride = row_.stride[dst_operand];
-    const Odometer at(launch_.problem, rows_, word / row_.extent);
-    const std::byte* dst = launch_.pointers[dst_operand] + at.offset()[dst_operand];
+    const Odometer at(work_.problem, rows_, word / row_.extent);
+    const std::byte* dst = work_.pointers[dst_operand] + at.offset()[dst_operand];
     return word - std::min(column, line_offset(dst + column * stride) / stride);
   }
 
-  const Launch& launch_;
+  const Work& work_;
   const Axis& row_;
   Group rows_;
   std::int64_t first_;
@@ -79,7 +79,7 @@ class RowCursor {
   Odometer odometer_;
 };
 
-struct Batch {
+struct RunList {
   std::array<Run, max_batch_runs> runs;
   std::size_t count = 0;
   std::int64_t bytes = 0;
@@ -114,25 +114,25 @@ bool has_gaps_between_rows(const Problem& problem) {
 
 }  // namespace
 
-void walk_runs(const Launch& launch, int thread) {
-  const Problem& problem = launch.problem;
-  const bool prefetch = launch.blocking.prefetch;
-  const WriteKernel write = launch.kernels.write(problem, launch.stream);
+void walk_runs(const Work& work, int thread) {
+  const Problem& problem = work.problem;
+  const bool prefetch = work.blocking.prefetch;
+  const WriteKernel write = work.kernels.write(problem, work.streaming);
   const int word_shift = std::countr_zero(static_cast<unsigned>(problem.dst_word));
   WriteState state{strided_kernel(problem)};
-  if (problem.rank == 1 && launch.blocking.threads == 1) {
+  if (problem.rank == 1 && work.blocking.threads == 1) {
     // Small dense calls are the commonest, and a cursor would cost more than their work.
-    const auto [dst, a, b] = launch.pointers;
+    const auto [dst, a, b] = work.pointers;
     const Run run{dst, a, b, problem.axes[0].extent * problem.dst_word};
     write({&run, 1}, state);
-    return finish(launch, state);
+    return finish(work, state);
   }
-  RowCursor cursor(launch, thread);
-  const bool partial_lines = launch.stream && has_gaps_between_rows(problem);
+  RowCursor cursor(work, thread);
+  const bool partial_lines = work.streaming && has_gaps_between_rows(problem);
   PrefetchList<256> ahead;
-  std::array<Batch, 2> batches;
-  Batch* now = batches.data();
-  Batch* next = now + 1;
+  std::array<RunList, 2> lists;
+  RunList* now = lists.data();
+  RunList* next = now + 1;
   for (now->fill(cursor, problem.dst_word); now->count > 0; std::swap(now, next)) {
     next->fill(cursor, problem.dst_word);
     if (partial_lines) next->prefetch_partial_lines();
@@ -142,25 +142,25 @@ void walk_runs(const Launch& launch, int thread) {
         const std::int64_t src_bytes = (run.bytes >> word_shift) * problem.src_word;
         ahead.add(run.a, src_bytes);
         if (problem.operation == Operation::add) ahead.add(run.b, src_bytes);
-        if (!launch.stream && run.dst != run.a && run.dst != run.b) ahead.add(run.dst, run.bytes);
+        if (!work.streaming && run.dst != run.a && run.dst != run.b) ahead.add(run.dst, run.bytes);
       }
       state.prefetcher = ahead.spread_over(now->bytes);
     }
     write({now->runs.data(), now->count}, state);
     state.prefetcher.finish();
   }
-  finish(launch, state);
+  finish(work, state);
 }
 
-void walk_strided(const Launch& launch, int thread) {
+void walk_strided(const Work& work, int thread) {
   // A short row makes a poor inner loop. Few enough rows to stay in cache are taken crosswise.
   constexpr std::int64_t short_row = 4;
   constexpr std::int64_t crosswise_rows = 32;
-  const Problem& problem = launch.problem;
+  const Problem& problem = work.problem;
   const StridedKernel strided = strided_kernel(problem);
   const Axis& row = problem.axes[0];
   const Strides& pitch = problem.axes[1].stride;
-  for (RowCursor cursor(launch, thread); !cursor.done();) {
+  for (RowCursor cursor(work, thread); !cursor.done();) {
     std::int64_t rows = cursor.whole_rows();
     if (rows <= 1) {
       const std::int64_t words = cursor.words_in_row();
@@ -179,4 +179,4 @@ void walk_strided(const Launch& launch, int thread) {
   }
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -1,16 +1,16 @@
-// The walk for operands in different orders. Each tile is staged into a buffer in the destination's
-// order and written out row by row, while the next one is prefetched. Tiles follow each other down
-// the columns, so the source is read in a few long streams.
+// The walk for operands in different orders. Each tile is moved into a buffer in the
+// destination's order and written out row by row, while the next one is prefetched. Tiles follow
+// each other down the columns, so the source is read in a few long streams.
 #include "cpu/kernels/tile_cursor.hpp"
 #include "cpu/kernels/window.hpp"
 #include "cpu/plan/grouping.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 namespace {
 
 struct PlacedTile {
   Window down;
-  Window across;      ///< The columns that are staged, which may start before the tile's own.
+  Window across;      ///< The columns that are buffered, which may start before the tile's own.
   std::int64_t left;  ///< The tile's own columns.
   std::int64_t right;
   Pointers corner;  ///< The cell where both windows start.
@@ -18,35 +18,35 @@ struct PlacedTile {
 
 class TileWalk {
  public:
-  explicit TileWalk(const Launch& launch)
-      : launch_(launch),
-        problem_(launch.problem),
-        plan_(launch.blocking),
+  explicit TileWalk(const Work& work)
+      : work_(work),
+        problem_(work.problem),
+        plan_(work.blocking),
         groups_(plan_.grouping),
         dst_cell_(groups_.cell * problem_.dst_word),
         src_cell_(groups_.cell * problem_.src_word),
         dense_(problem_.axes[0].stride[dst_operand] == problem_.dst_word),
         word_shift_(std::countr_zero(static_cast<unsigned>(problem_.dst_word))),
-        write_(launch.kernels.write(problem_, launch.stream)),
+        write_(work.kernels.write(problem_, work.streaming)),
         state_{strided_kernel(problem_)} {
     choose_shifts();
     const std::int64_t row_bytes = (plan_.columns + most_shift_) * src_cell_;
     pitch_ = plan_.joined ? row_bytes : padded_pitch(row_bytes);
     std::byte* buffer = buffer_.data();
     for (int o = src_operand; o < problem_.operands(); ++o) {
-      const Staging staging = plan_.staging[o];
-      if (staging == Staging::direct) continue;
-      const int fields = staging == Staging::split ? plan_.rows : plan_.columns;
-      stages_[o] = staging == Staging::gather ? gather_kernel(src_cell_)
-                                              : launch.kernels.stage(staging, src_cell_, fields);
+      const Reorder reorder = plan_.reorder[o];
+      if (reorder == Reorder::direct) continue;
+      const int fields = reorder == Reorder::split ? plan_.rows : plan_.columns;
+      fillers_[o] = reorder == Reorder::gather ? gather_kernel(src_cell_)
+                                               : work.kernels.buffer(reorder, src_cell_, fields);
       buffers_[o] = buffer;
       buffer += round_up(plan_.rows * pitch_, line_bytes) + line_bytes;
-      ++staged_;
+      ++buffered_;
     }
   }
 
   void run(int thread) {
-    TileCursor cursor(launch_, thread);
+    TileCursor cursor(work_, thread);
     if (cursor.done()) return;
     PlacedTile* now = tiles_.data();
     PlacedTile* next = now + 1;
@@ -57,16 +57,16 @@ class TileWalk {
         place(*next, cursor);
         if (plan_.prefetch) list_lines(*next);
       }
-      const std::int64_t staged_bytes = staged_ * now->across.count() * src_cell_;
-      state_.prefetcher = ahead_.spread_over(now->down.count() *
-                                             (staged_bytes + (now->right - now->left) * dst_cell_));
+      const std::int64_t buffered_bytes = buffered_ * now->across.count() * src_cell_;
+      state_.prefetcher = ahead_.spread_over(
+          now->down.count() * (buffered_bytes + (now->right - now->left) * dst_cell_));
       if (!write_through(*now)) {
-        stage(*now);
+        fill_buffers(*now);
         write(*now);
       }
       state_.prefetcher.finish();
     }
-    finish(launch_, state_);
+    finish(work_, state_);
   }
 
  private:
@@ -74,12 +74,12 @@ class TileWalk {
   /// row's cuts move back to line boundaries. The alignments bound how many columns that takes.
   void choose_shifts() {
     shift_ =
-        dense_ && plan_.columns < groups_.across.extent && (launch_.stream || plan_.threads > 1);
+        dense_ && plan_.columns < groups_.across.extent && (work_.streaming || plan_.threads > 1);
     const int alignment = row_alignment(problem_, groups_);
     aligned_rows_ = alignment == line_bytes;
     const int bits = alignment | plan_.columns * dst_cell_;
     const int common = bits & -bits;
-    const int least = line_offset(launch_.pointers[dst_operand]) & (common - 1);
+    const int least = line_offset(work_.pointers[dst_operand]) & (common - 1);
     // A cut may not fall within a word.
     shift_ = shift_ && ((common | least) & (problem_.dst_word - 1)) == 0;
     if (!shift_) return;
@@ -97,7 +97,7 @@ class TileWalk {
     const std::int64_t first = std::max<std::int64_t>(tile.left - most_shift_, 0);
     const std::int64_t end = tile.right == extent ? extent : tile.right - least_shift_;
     tile.across.place(problem_, groups_.across, first, std::max<std::int64_t>(end - first, 1));
-    tile.corner = launch_.pointers + cursor.matrix() + tile.down.origin() + tile.across.origin();
+    tile.corner = work_.pointers + cursor.matrix() + tile.down.origin() + tile.across.origin();
   }
 
   /// Calls `visit(run)` for each stretch of the destination.
@@ -143,7 +143,7 @@ class TileWalk {
 
   void list_lines(const PlacedTile& tile) {
     for (int o = src_operand; o < problem_.operands(); ++o) {
-      if (buffers_[o] != nullptr) list_staged_lines(tile, o);
+      if (buffers_[o] != nullptr) list_buffered_lines(tile, o);
     }
     if (!dense_) return;
     const bool add = problem_.operation == Operation::add;
@@ -152,12 +152,12 @@ class TileWalk {
     // Streamed rows need only their partial lines, and those only at the ends of a matrix's rows.
     const bool ragged = (tile.left == 0 || tile.right == groups_.across.extent) &&
                         !(plan_.joined && groups_.down.rank == 1);
-    if (launch_.stream && !direct_a && !direct_b && !ragged) return;
+    if (work_.streaming && !direct_a && !direct_b && !ragged) return;
     for_each_run(tile, [&](const Run& run) {
       const std::int64_t src_bytes = (run.bytes >> word_shift_) * problem_.src_word;
       if (direct_a) ahead_.add(run.a, src_bytes);
       if (direct_b) ahead_.add(run.b, src_bytes);
-      if (!launch_.stream) {
+      if (!work_.streaming) {
         if (run.dst != run.a && run.dst != run.b) ahead_.add(run.dst, run.bytes);
       } else if (ragged) {
         if (line_offset(run.dst) != 0) ahead_.add(run.dst, 1);
@@ -168,7 +168,7 @@ class TileWalk {
 
   /// As the longest ranges that the tile nearly fills: all of it, columns that adjoin, or single
   /// columns. Anything sparser costs more to list than it gains.
-  void list_staged_lines(const PlacedTile& tile, int o) {
+  void list_buffered_lines(const PlacedTile& tile, int o) {
     constexpr std::int64_t sparseness = 4;
     const Window& across = tile.across;
     const std::byte* top = tile.corner[o] + tile.down.lowest(o);
@@ -190,7 +190,7 @@ class TileWalk {
     }
   }
 
-  [[nodiscard]] Stage stage_of(const PlacedTile& tile, int o, std::byte* to) const {
+  [[nodiscard]] TileMove move_of(const PlacedTile& tile, int o, std::byte* to) const {
     return {to,
             pitch_,
             tile.corner[o],
@@ -208,30 +208,30 @@ class TileWalk {
     if (!plan_.through || row_bytes < line_bytes || tile.down.count() * src_cell_ < lane_bytes) {
       return false;
     }
-    // Only with rows of whole lines is what is staged the same as what is written.
+    // Only with rows of whole lines is what is buffered the same as what is written.
     const bool whole_lines = aligned_rows_ && line_offset(dst) == 0 &&
                              row_bytes % line_bytes == 0 &&
                              (!shift_ || least_shift_ == most_shift_);
-    if (!whole_lines && (launch_.stream || shift_)) return false;
-    launch_.kernels.through(src_cell_, launch_.stream)(
-        stage_of(tile, src_operand, dst), tile.down.offsets(dst_operand), state_.prefetcher);
+    if (!whole_lines && (work_.streaming || shift_)) return false;
+    work_.kernels.through(src_cell_, work_.streaming)(
+        move_of(tile, src_operand, dst), tile.down.offsets(dst_operand), state_.prefetcher);
     return true;
   }
 
-  void stage(const PlacedTile& tile) {
+  void fill_buffers(const PlacedTile& tile) {
     for (int o = src_operand; o < problem_.operands(); ++o) {
       if (buffers_[o] == nullptr) continue;
-      const Stage stage = stage_of(tile, o, buffers_[o]);
-      (overreads(tile, o) ? gather_kernel(src_cell_) : stages_[o])(stage, state_.prefetcher);
+      const TileMove move = move_of(tile, o, buffers_[o]);
+      (overreads(tile, o) ? gather_kernel(src_cell_) : fillers_[o])(move, state_.prefetcher);
     }
   }
 
   /// Whether a whole lane from the top of each column would pass the end of the operand.
   [[nodiscard]] bool overreads(const PlacedTile& tile, int o) const {
-    if (plan_.staging[o] != Staging::transpose || tile.down.count() * src_cell_ >= lane_bytes) {
+    if (plan_.reorder[o] != Reorder::transpose || tile.down.count() * src_cell_ >= lane_bytes) {
       return false;
     }
-    const std::int64_t last = tile.corner[o] - launch_.pointers[o] + tile.across.highest(o);
+    const std::int64_t last = tile.corner[o] - work_.pointers[o] + tile.across.highest(o);
     return last + lane_bytes > problem_.span(o);
   }
 
@@ -257,7 +257,7 @@ class TileWalk {
     });
   }
 
-  const Launch& launch_;
+  const Work& work_;
   const Problem& problem_;
   const Blocking& plan_;
   const Grouping& groups_;
@@ -270,9 +270,9 @@ class TileWalk {
   std::int64_t least_shift_ = 0;  ///< Columns.
   std::int64_t most_shift_ = 0;
   std::int64_t pitch_ = 0;
-  std::int64_t staged_ = 0;
+  std::int64_t buffered_ = 0;
   Pointers buffers_{};  ///< Null for a source that is read directly.
-  std::array<StageKernel, max_operands> stages_{};
+  std::array<BufferKernel, max_operands> fillers_{};
   WriteKernel write_;
   WriteState state_;
   std::array<PlacedTile, 2> tiles_;
@@ -282,6 +282,6 @@ class TileWalk {
 
 }  // namespace
 
-void walk_tiles(const Launch& launch, int thread) { TileWalk(launch).run(thread); }
+void walk_tiles(const Work& work, int thread) { TileWalk(work).run(thread); }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -3,7 +3,7 @@
 
 #include "cpu/kernels/walk.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 class Window {
  public:
@@ -79,4 +79,4 @@ class Window {
   std::array<std::array<std::int64_t, max_side + spare_columns(1)>, max_operands> offsets_;
 };
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -12,7 +12,7 @@
 #include "core/problem.hpp"
 
 namespace restride::detail {
-namespace blocked {
+namespace cpu {
 
 enum class Walk : std::uint8_t {
   runs,     ///< Dense rows, in the destination's order.
@@ -21,7 +21,7 @@ enum class Walk : std::uint8_t {
 };
 
 /// How a source's part of a tile gets into the destination's order.
-enum class Staging : std::uint8_t {
+enum class Reorder : std::uint8_t {
   direct,     ///< It is in that order already, and needs no buffer.
   transpose,  ///< Square blocks, in registers.
   split,      ///< Short records into a row for each field.
@@ -51,23 +51,23 @@ struct Grouping {
   Group outer;             ///< From matrix to matrix.
 };
 
-}  // namespace blocked
+}  // namespace cpu
 
 struct Blocking {
-  blocked::Walk walk = blocked::Walk::runs;
-  blocked::Isa isa = blocked::Isa::portable;
-  bool stream = false;  ///< Whether stores bypass the cache.
+  cpu::Walk walk = cpu::Walk::runs;
+  cpu::Isa isa = cpu::Isa::portable;
+  bool streaming = false;  ///< Whether stores bypass the cache.
   bool prefetch = false;
   int threads = 1;
 
   // The rest is for `Walk::tiles`.
-  blocked::Grouping grouping;
+  cpu::Grouping grouping;
   int rows = 0;  ///< Of a tile, in cells.
   int columns = 0;
   int band = 1;          ///< The tiles that a walk goes down before it moves across.
   bool joined = false;   ///< Whether a tile's rows follow each other in the destination.
   bool through = false;  ///< Whether tiles that can skip the buffer do.
-  std::array<blocked::Staging, max_operands> staging{};
+  std::array<cpu::Reorder, max_operands> reorder{};
 };
 
 /// `forced` is in words; a side left at zero is chosen. Throws `Error` for an impossible tile.

@@ -4,7 +4,7 @@
 
 #include "cpu/plan/limits.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 namespace {
 
 // Cycles.
@@ -47,12 +47,12 @@ std::int64_t new_entries(const Problem& problem, const Group& group, std::int64_
   return side % period == 0 || problem.axes[group.axes[0]].extent > 4 * side ? 0 : side;
 }
 
-double staging_cycles(const Blocking& plan, std::int64_t cell) {
+double reorder_cycles(const Blocking& plan, std::int64_t cell) {
   const std::int64_t side = std::max<std::int64_t>(lane_bytes / cell, 1);
-  switch (plan.staging[plan.grouping.lead]) {
-    case Staging::gather:
+  switch (plan.reorder[plan.grouping.lead]) {
+    case Reorder::gather:
       return static_cast<double>(per_gathered_cell * plan.rows * plan.columns);
-    case Staging::transpose:
+    case Reorder::transpose:
       return static_cast<double>(round_up(plan.rows, side) * round_up(plan.columns, side) * cell *
                                  per_shuffled_line) /
              line_bytes;
@@ -71,7 +71,7 @@ double cycles_per_line(const Problem& problem, const Blocking& plan) {
   const std::int64_t entries = new_entries(problem, groups.down, plan.rows) +
                                new_entries(problem, groups.across, plan.columns) / plan.band;
   const double tile =
-      staging_cycles(plan, cell) + static_cast<double>(per_tile + entries * per_table_entry);
+      reorder_cycles(plan, cell) + static_cast<double>(per_tile + entries * per_table_entry);
 
   std::int64_t dst_run = groups.across.extent * cell;
   if (plan.joined) dst_run *= problem.axes[groups.down.axes[0]].extent;
@@ -82,4 +82,4 @@ double cycles_per_line(const Problem& problem, const Blocking& plan) {
           static_cast<double>(per_src_run) / static_cast<double>(src_run(problem, plan)));
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -2,10 +2,10 @@
 
 #include "cpu/plan/blocking.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 /// Roughly what a plan with tiles spends on each line, beyond what a plain copy would. Good only
 /// for comparing plans of one Problem.
 double cycles_per_line(const Problem& problem, const Blocking& plan);
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -5,7 +5,7 @@
 
 #include "cpu/plan/limits.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 namespace {
 
 /// A broadcast axis counts as the slowest, since it reads nothing new.
@@ -145,4 +145,4 @@ Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
   return result;
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

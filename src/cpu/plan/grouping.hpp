@@ -3,7 +3,7 @@
 
 #include "cpu/plan/blocking.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 /// The axis from `first` on along which an operand moves least; `first` if it moves along none.
 int fastest_axis(const Problem& problem, int operand, int first);
@@ -27,4 +27,4 @@ struct RowPriority {
 /// With `cells`, the first axis must be dense and not the only one, and becomes the cell.
 Grouping group_axes(const Problem& problem, bool cells, RowPriority priority);
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "gpu/plan/radix.hpp"
+#include "core/integers.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 inline constexpr std::int64_t kib = 1024;
 inline constexpr std::int64_t mib = kib * kib;
@@ -19,7 +19,7 @@ inline constexpr int lane_bytes = 16;
 inline constexpr int buffer_bytes = 96 * 1024;
 inline constexpr int max_side = 1024;
 
-/// The most fields in a record that `Staging::split` and `Staging::zip` take.
+/// The most fields in a record that `Reorder::split` and `Reorder::zip` take.
 inline constexpr int max_fields = 4;
 
 inline int line_offset(const void* address) {
@@ -38,4 +38,4 @@ constexpr std::int64_t padded_pitch(std::int64_t row_bytes) {
   return (ceil_div(row_bytes, line_bytes) | 1) * line_bytes;
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

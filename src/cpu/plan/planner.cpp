@@ -8,7 +8,7 @@
 #include "cpu/plan/tiling.hpp"
 
 namespace restride::detail {
-namespace blocked {
+namespace cpu {
 namespace {
 
 /// Shared rows shorter than this are tiled as cells, so that a page is read while it is in the TLB.
@@ -50,8 +50,8 @@ bool has_cells(const Problem& problem) {
 
 /// Whether all that a walk along rows reads comes in long runs, of one row or of several. A
 /// destination is read unless it is streamed.
-bool reads_long_runs(const Problem& problem, bool stream) {
-  for (int o = stream ? src_operand : dst_operand; o < problem.operands(); ++o) {
+bool reads_long_runs(const Problem& problem, bool streaming) {
+  for (int o = streaming ? src_operand : dst_operand; o < problem.operands(); ++o) {
     std::int64_t run = problem.word(o);
     for (int k = 0; k < problem.rank && problem.axes[k].stride[o] == run; ++k) {
       run *= problem.axes[k].extent;
@@ -106,10 +106,10 @@ Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, Tile fo
 }
 
 }  // namespace
-}  // namespace blocked
+}  // namespace cpu
 
 Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::int64_t parts) {
-  using namespace blocked;
+  using namespace cpu;
   if (forced.src < 0 || forced.dst < 0) {
     fail("a tile of ", forced.src, " x ", forced.dst, " has a negative side");
   }
@@ -119,11 +119,11 @@ Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::in
   // A thread's share should outweigh the lines that it has to fetch from other cores.
   plan.threads = static_cast<int>(std::clamp<std::int64_t>(bytes / (16 * kib), 1, threads));
   plan.prefetch = parts * bytes > plan.threads * private_cache;
-  plan.stream = parts * bytes > std::max(shared_cache, plan.threads * shared_cache_per_thread);
+  plan.streaming = parts * bytes > std::max(shared_cache, plan.threads * shared_cache_per_thread);
   plan.walk = forced.src > 0 || forced.dst > 0 ? Walk::tiles : choose_walk(problem, plan.prefetch);
   if (plan.walk == Walk::tiles) plan = cheapest_tiles(problem, plan, forced);
-  if (plan.walk == Walk::strided) plan.stream = plan.prefetch = false;
-  if (plan.walk == Walk::runs && reads_long_runs(problem, plan.stream)) plan.prefetch = false;
+  if (plan.walk == Walk::strided) plan.streaming = plan.prefetch = false;
+  if (plan.walk == Walk::runs && reads_long_runs(problem, plan.streaming)) plan.prefetch = false;
   return plan;
 }
 
@@ -134,12 +134,12 @@ Tile tile_of(const Blocking& blocking) {
 std::vector<Blocking> blocking_candidates(const Problem& problem, int threads) {
   const Blocking first = plan_blocking(problem, threads, {});
   std::vector<Blocking> candidates{first};
-  if (first.walk == blocked::Walk::strided) return candidates;
+  if (first.walk == cpu::Walk::strided) return candidates;
   candidates.push_back(first);
-  candidates.back().stream = !first.stream;
+  candidates.back().streaming = !first.streaming;
   candidates.push_back(first);
   candidates.back().prefetch = !first.prefetch;
-  if (first.walk != blocked::Walk::tiles) return candidates;
+  if (first.walk != cpu::Walk::tiles) return candidates;
 
   const auto sides = [](int side) { return std::array{(side + 1) / 2, side, 2 * side}; };
   for (const std::int64_t rows : sides(first.rows)) {
@@ -148,7 +148,7 @@ std::vector<Blocking> blocking_candidates(const Problem& problem, int threads) {
       const auto same = [&](const Blocking& other) {
         return other.rows == plan.rows && other.columns == plan.columns;
       };
-      if (blocked::try_tile(problem, plan, rows, columns) &&
+      if (cpu::try_tile(problem, plan, rows, columns) &&
           std::none_of(candidates.begin(), candidates.end(), same)) {
         candidates.push_back(plan);
       }

@@ -8,7 +8,7 @@
 #include "cpu/plan/grouping.hpp"
 #include "cpu/plan/limits.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 namespace {
 
 // The sizes were measured on AMD Zen 3.
@@ -17,7 +17,7 @@ namespace {
 constexpr std::int64_t src_run = 256;
 constexpr std::int64_t dst_run = 256;
 
-/// Misaligned rows are made longer, since each stages up to a line that it doesn't write.
+/// Misaligned rows are made longer, since each buffers up to a line that it doesn't write.
 constexpr std::int64_t ragged_dst_run = 1024;
 
 /// A tile of this size stays in the first-level cache, and hides the cost of placing it.
@@ -86,12 +86,12 @@ class Tiler {
   [[nodiscard]] bool skips_buffer() const {
     if (problem_.operation != Operation::copy || src_cell_ < min_through_cell ||
         src_cell_ >= lane_bytes || problem_.axes[0].stride[dst_operand] != problem_.dst_word ||
-        (plan_.stream && row_alignment(problem_, groups_) != line_bytes)) {
+        (plan_.streaming && row_alignment(problem_, groups_) != line_bytes)) {
       return false;
     }
     // Streaming to several rows in turn is slow if they fall into the same sets.
     const std::int64_t pitch = problem_.axes[groups_.down.axes[0]].stride[dst_operand];
-    if (plan_.stream && pitch % (way_bytes / 2) == 0) return false;
+    if (plan_.streaming && pitch % (way_bytes / 2) == 0) return false;
 
     std::int64_t rivals = 1;
     std::int64_t columns = dst_run / dst_cell_;
@@ -102,7 +102,7 @@ class Tiler {
       columns = ceil_div(columns, axis.extent);
     }
     // Cached stores need ways too.
-    return rivals <= (plan_.stream ? cache_ways : cache_ways / 2);
+    return rivals <= (plan_.streaming ? cache_ways : cache_ways / 2);
   }
 
   /// A side near `wanted` that leaves no sliver at the end. If it can, it is whole cache lines, and
@@ -139,8 +139,8 @@ class Tiler {
     plan_.band = static_cast<int>(ceil_div(ceil_div(groups_.down.extent, bands), rows));
     plan_.joined = columns == groups_.across.extent && follows(dst_operand, dst_cell_) &&
                    problem_.axes[0].stride[dst_operand] == problem_.dst_word;
-    for (int o = src_operand; o < problem_.operands(); ++o) plan_.staging[o] = staging(o);
-    plan_.through = plan_.staging[src_operand] == Staging::transpose && skips_buffer();
+    for (int o = src_operand; o < problem_.operands(); ++o) plan_.reorder[o] = reorder(o);
+    plan_.through = plan_.reorder[src_operand] == Reorder::transpose && skips_buffer();
   }
 
   /// Whether each whole row of a matrix starts where the one before ends.
@@ -149,23 +149,23 @@ class Tiler {
            problem_.axes[groups_.down.axes[0]].stride[operand] == groups_.across.extent * cell;
   }
 
-  [[nodiscard]] Staging staging(int o) const {
+  [[nodiscard]] Reorder reorder(int o) const {
     if (evenly_spaced(problem_, groups_.across, o, src_cell_) &&
         (!plan_.joined || follows(o, src_cell_))) {
-      return Staging::direct;
+      return Reorder::direct;
     }
     const bool shuffles =
         src_cell_ < lane_bytes && std::has_single_bit(static_cast<std::uint64_t>(src_cell_));
     if (!shuffles || plan_.rows == 1 || plan_.columns == 1 ||
         !evenly_spaced(problem_, groups_.down, o, src_cell_)) {
-      return Staging::gather;
+      return Reorder::gather;
     }
-    if (plan_.columns <= max_fields && plan_.joined) return Staging::zip;
+    if (plan_.columns <= max_fields && plan_.joined) return Reorder::zip;
     if (plan_.rows <= max_fields && plan_.rows == groups_.down.extent &&
         evenly_spaced(problem_, groups_.across, o, plan_.rows * src_cell_)) {
-      return Staging::split;
+      return Reorder::split;
     }
-    return Staging::transpose;
+    return Reorder::transpose;
   }
 
   [[nodiscard]] bool fits() const {
@@ -175,7 +175,7 @@ class Tiler {
         plan_.rows * padded_pitch(columns * src_cell_) + std::int64_t{2} * line_bytes;
     std::int64_t bytes = 0;
     for (int o = src_operand; o < problem_.operands(); ++o) {
-      if (plan_.staging[o] != Staging::direct) bytes += buffer;
+      if (plan_.reorder[o] != Reorder::direct) bytes += buffer;
     }
     return bytes <= buffer_bytes;
   }
@@ -197,4 +197,4 @@ bool try_tile(const Problem& problem, Blocking& plan, std::int64_t rows, std::in
   return Tiler(problem, plan).try_tile(rows, columns);
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -39,7 +39,7 @@ struct ContiguousKernel {
 
 }  // namespace
 
-void launch(const Launch& work, const Contiguous& plan) {
+void launch(const Work& work, const Contiguous& plan) {
   const auto run = [&](auto op) {
     const Pointers& at = work.pointers;
     using Body = ContiguousKernel<decltype(op)>;

@@ -71,7 +71,7 @@ struct IndexedKernel {
 
 }  // namespace
 
-void launch(const Launch& work, const Indexed& plan) {
+void launch(const Work& work, const Indexed& plan) {
   visit_operation(work.problem, [&](auto op) {
     visit_value<Walk::brief, Walk::nested, Walk::flat>(plan.walk, [&](auto walk) {
       const Pointers& at = work.pointers;

@@ -11,17 +11,17 @@
 
 namespace restride::detail {
 
-struct Launch {
+struct Work {
   const Executor& exec;
   const Problem& problem;
   const Grid& grid;
   const Pointers& pointers;
 };
 
-void launch(const Launch& work, const Contiguous& plan);
-void launch(const Launch& work, const Rows& plan);
-void launch(const Launch& work, const Tiling& plan);
-void launch(const Launch& work, const Squares& plan);
-void launch(const Launch& work, const Indexed& plan);
+void launch(const Work& work, const Contiguous& plan);
+void launch(const Work& work, const Rows& plan);
+void launch(const Work& work, const Tiling& plan);
+void launch(const Work& work, const Squares& plan);
+void launch(const Work& work, const Indexed& plan);
 
 }  // namespace restride::detail

@@ -105,7 +105,7 @@ struct RowsKernel {
 
 }  // namespace
 
-void launch(const Launch& work, const Rows& plan) {
+void launch(const Work& work, const Rows& plan) {
   visit_operation(work.problem, [&](auto op) {
     launch_teams(work.exec, "restride::rows", work.grid,
                  RowsKernel<decltype(op)>{plan, work.pointers[dst_operand],

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "ops/words.hpp"
+#include "gpu/kernels/primitives.hpp"
 
 namespace restride::detail {
 

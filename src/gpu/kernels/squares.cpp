@@ -71,7 +71,7 @@ struct SquaresKernel {
 
 }  // namespace
 
-void launch(const Launch& work, const Squares& plan) {
+void launch(const Work& work, const Squares& plan) {
   visit_value<2, 4, 8>(work.problem.dst_word, [&](auto bytes) {
     launch_teams(work.exec, "restride::tiled", work.grid,
                  SquaresKernel<decltype(bytes)::value>{work.pointers[dst_operand],

@@ -8,12 +8,12 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <restride/compat.hpp>
 #include <restride/detail/executor.hpp>
+#include <restride/detail/spaces.hpp>
 #include <restride/options.hpp>
 
+#include "gpu/kernels/primitives.hpp"
 #include "gpu/plan/grid.hpp"
-#include "ops/words.hpp"
 
 namespace restride::detail {
 
@@ -129,7 +129,7 @@ void launch_on_host(const Executor& exec, const char* label, const Grid& grid, c
 template <class Body>
 void launch_teams(const Executor& exec, const char* label, const Grid& grid, const Body& body) {
   if constexpr (has_device) {
-    if (exec.on_device()) return launch_on_device(exec.as<DeviceSpace>(), label, grid, body);
+    if (exec.on_device()) return launch_on_device(exec.as<DeviceExec>(), label, grid, body);
   }
   launch_on_host(exec, label, grid, body);
 }
@@ -139,9 +139,9 @@ template <class Body>
 void launch_range(const Executor& exec, const char* label, const Grid& grid, const Body& body) {
   if constexpr (has_device) {
     using Bounds = Kokkos::LaunchBounds<range_team_size, Body::resident_threads / range_team_size>;
-    using Policy = Kokkos::RangePolicy<DeviceSpace, Kokkos::IndexType<unsigned>, Bounds>;
+    using Policy = Kokkos::RangePolicy<DeviceExec, Kokkos::IndexType<unsigned>, Bounds>;
     if (exec.on_device()) {
-      return launch_lightly(label, Policy(exec.as<DeviceSpace>(), 0, grid.groups * range_team_size),
+      return launch_lightly(label, Policy(exec.as<DeviceExec>(), 0, grid.groups * range_team_size),
                             RangeFunctor<Body>{body});
     }
   }

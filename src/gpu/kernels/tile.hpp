@@ -92,7 +92,8 @@ class TilePass {
 
   RESTRIDE_FUNCTION void list_positions(int thread) const {
     constexpr int batch = 4;
-    const int count = least(shape_.row_words + shape_.halo, j_left() * shape_.frame.dst.core_words);
+    const int count =
+        least(shape_.row_words + shape_.overhang, j_left() * shape_.frame.dst.core_words);
     RESTRIDE_NO_UNROLL
     for (int first = thread * batch; first < count; first += team_size_ * batch) {
       int indices[batch];
@@ -157,7 +158,7 @@ class TilePass {
   /// The words of a run before its first whole sector, and after its last whole pack.
   RESTRIDE_FUNCTION void store_edges(int thread) const {
     const int past_tile = (j_left() - shape_.j_count) * shape_.frame.dst.core_words;
-    if (!shape_.ragged || (shape_.shifted && j_ > 0 && past_tile > shape_.halo)) return;
+    if (!shape_.ragged || (shape_.shifted && j_ > 0 && past_tile > shape_.overhang)) return;
     const int lane = plan_.edges.per_row.take(thread);
     if (thread >= plan_.edges.rows) return;
     const int rows = dst_entry_count();

@@ -36,7 +36,7 @@ struct TiledKernel {
 
 }  // namespace
 
-void launch(const Launch& work, const Tiling& plan) {
+void launch(const Work& work, const Tiling& plan) {
   const Problem& problem = work.problem;
   const int other = src_operand + addend_operand - plan.source;
   const int apart = problem.misalignment[other] - problem.misalignment[dst_operand];

@@ -28,12 +28,12 @@ TileShape make_shape(const Problem& problem, const Chains& chains, const TileFra
 
   const int row_alignment =
       shape.row_steps < dst.extent ? lowest_bit(dst.alignment | row_bytes) : sector_bytes;
-  // A halo costs a whole further step of j. Long rows of few steps do better to share sectors.
+  // An overhang costs a whole further step of j. Long rows of few steps do better to share sectors.
   constexpr int long_row_bytes = 1024;
   constexpr int few_steps = 4;
   shape.shifted = frame.fused || row_bytes < long_row_bytes || shape.row_steps > few_steps ||
                   src.rows * problem.dst_word > 4 * sector_bytes;
-  shape.halo = shape.shifted ? (sector_bytes - row_alignment) / problem.dst_word : 0;
+  shape.overhang = shape.shifted ? (sector_bytes - row_alignment) / problem.dst_word : 0;
   shape.ragged = dst.alignment < sector_bytes || (!shape.shifted && row_alignment < sector_bytes) ||
                  (dst.extent % pack_bytes) * dst.step % pack_bytes != 0;
 
@@ -58,7 +58,7 @@ TileShape make_shape(const Problem& problem, const Chains& chains, const TileFra
   const int extent = frame.fused ? dst.extent : src.extent;
   if (frame.fused) {
     shape.src_rows = src.rows;
-    shape.src_steps = std::min(extent, steps + ceil_div(shape.halo, dst.core_words));
+    shape.src_steps = std::min(extent, steps + ceil_div(shape.overhang, dst.core_words));
   } else {
     const int whole = std::min(dst.extent, shape.positions() / dst.core_words);
     const int part = whole < dst.extent ? shape.positions() % dst.core_words : 0;

@@ -33,14 +33,14 @@ struct TileShape {
   int dst_entries = 0;  ///< In the table: the rows, rounded up to whole packs if interleaved.
 
   /// Shifted rows start and end on the sector boundary at or after their nominal ends, so that no
-  /// two teams write one sector. The halo is how many more words a row may need for that.
+  /// two teams write one sector. The overhang is how many more words a row may need for that.
   bool shifted = true;
-  int halo = 0;
+  int overhang = 0;
   int shift_period = 1;  ///< Evenly spaced rows this far apart have the same shift.
   bool ragged = false;   ///< Some rows have words outside their whole sectors.
 
   int src_rows = 0;
-  int src_steps = 0;  ///< Of i, or of j and its halo if fused.
+  int src_steps = 0;  ///< Of i, or of j and its overhang if fused.
   int src_packs = 0;  ///< That hold a source row, at its worst alignment.
   int pitch = 0;      ///< Bytes between source rows in scratch.
   int image_bytes = 0;
@@ -54,7 +54,7 @@ struct TileShape {
   int store_lanes = 0;  ///< Threads that share a destination row.
   int i_block = 0;      ///< Tiles run along j, this many abreast.
 
-  [[nodiscard]] int positions() const { return row_words + halo; }
+  [[nodiscard]] int positions() const { return row_words + overhang; }
   [[nodiscard]] int words() const { return frame.core_words() * i_count * j_count; }
 
   /// Neighbouring threads read source rows that are a pack's `width` words apart. A spare pack

@@ -31,7 +31,7 @@ class TilingBuilder {
     return tiles_;
   }
 
-  /// Source rows and positions both go by the destination's order, so that a halo of a few
+  /// Source rows and positions both go by the destination's order, so that an overhang of a few
   /// positions needs only the next few rows.
   void number_src_rows_and_positions() {
     const bool fused = shape_.frame.fused;

@@ -4,9 +4,9 @@
 
 #include <type_traits>
 
-#include <restride/compat.hpp>
 #include <restride/describe.hpp>
 #include <restride/detail/call.hpp>
+#include <restride/detail/spaces.hpp>
 
 namespace restride::detail {
 
@@ -46,7 +46,7 @@ Call copy_call(const Dst& dst, const Src& src, const std::optional<Axes>& axes =
   }
   constexpr bool to = reaches<Space, Dst>();
   constexpr bool from = reaches<Space, Src>();
-  static_assert((to && from) || ((to || from) && std::is_same_v<Space, DeviceSpace>),
+  static_assert((to && from) || ((to || from) && std::is_same_v<Space, DeviceExec>),
                 "restride: the execution space can't reach the Views; a copy between host and "
                 "device takes the device's execution space");
   return {describe(dst), describe(src), {}, axes};

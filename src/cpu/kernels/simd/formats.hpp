@@ -4,7 +4,7 @@
 
 #include "cpu/kernels/simd/vector.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 template <class Isa>
 struct Formats {
@@ -104,4 +104,4 @@ struct Formats {
   }
 };
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -1,37 +1,37 @@
 // Instantiates every vector kernel for one instruction set.
 //
-// An `Isa` gives `bytes` (of a vector), `stream`, `drain` and `converts_f16`; `read_f16` and
-// `narrow_f16` if that is true; and `load_lanes` and `store_lane` if a vector has two lanes.
+// An `Isa` gives `bytes` (of a vector), `store_streaming`, `drain` and `converts_f16`; `read_f16`
+// and `narrow_f16` if that is true; and `load_lanes` and `store_lane` if a vector has two lanes.
 #pragma once
 
 #include "cpu/kernels/simd/records.hpp"
 #include "cpu/kernels/simd/transpose.hpp"
 #include "cpu/kernels/simd/write.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 template <class Isa>
-StageKernel select_stage(Staging staging, int cell_bytes, int fields) {
-  return with_constant<1, 2, 4, 8>(cell_bytes, [&](auto cell) -> StageKernel {
-    if (staging == Staging::transpose) return &transpose<Isa, cell()>;
-    return with_constant<2, 3, 4>(fields, [&](auto count) -> StageKernel {
+BufferKernel select_buffer(Reorder reorder, int cell_bytes, int fields) {
+  return with_constant<1, 2, 4, 8>(cell_bytes, [&](auto cell) -> BufferKernel {
+    if (reorder == Reorder::transpose) return &transpose<Isa, cell()>;
+    return with_constant<2, 3, 4>(fields, [&](auto count) -> BufferKernel {
       using Kernels = Records<Isa, decltype(cell)::value, count()>;
-      return staging == Staging::split ? &Kernels::split : &Kernels::zip;
+      return reorder == Reorder::split ? &Kernels::split : &Kernels::zip;
     });
   });
 }
 
 template <class Isa>
-ThroughKernel select_through(int cell_bytes, bool stream) {
+ThroughKernel select_through(int cell_bytes, bool streaming) {
   return with_constant<2, 4, 8>(cell_bytes, [&](auto cell) -> ThroughKernel {
     using Kernels = BlockTransposer<Isa, cell(), 1, Isa::bytes / lane_bytes>;
-    if (stream) return &Kernels::template through<true>;
+    if (streaming) return &Kernels::template through<true>;
     return &Kernels::template through<false>;
   });
 }
 
 template <class Isa>
-inline constexpr KernelSet kernel_set{&select_write<Isa>, &select_stage<Isa>, &select_through<Isa>,
+inline constexpr KernelSet kernel_set{&select_write<Isa>, &select_buffer<Isa>, &select_through<Isa>,
                                       &Isa::drain};
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -3,7 +3,7 @@
 
 #include "cpu/kernels/simd/formats.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 template <class Isa>
 using Bytes = Vector<std::uint8_t, Isa::bytes>;
@@ -68,4 +68,4 @@ struct AddVector {
   }
 };
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -4,14 +4,14 @@
 
 #include "cpu/kernels/kernels.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 template <class Isa, int Cell, int Fields>
 class Records {
  public:
   /// The source is dense, and the tile has `Fields` rows.
-  static void split(const Stage& stage, Prefetcher& shared) {
-    const Stage s = stage;
+  static void split(const TileMove& move, Prefetcher& shared) {
+    const TileMove s = move;
     Prefetcher prefetcher = shared;
     std::int64_t j = 0;
     for (; j + batch <= s.columns; j += batch) {
@@ -29,8 +29,8 @@ class Records {
   }
 
   /// The buffer is dense, and the tile has `Fields` columns.
-  static void zip(const Stage& stage, Prefetcher& shared) {
-    const Stage s = stage;
+  static void zip(const TileMove& move, Prefetcher& shared) {
+    const TileMove s = move;
     Prefetcher prefetcher = shared;
     std::int64_t i = 0;
     for (; i + batch <= s.rows; i += batch) {
@@ -53,7 +53,7 @@ class Records {
   static constexpr std::int64_t record = std::int64_t{Fields} * Cell;
   static constexpr std::int64_t batch = line_bytes / Cell;
 
-  [[gnu::always_inline]] static void move(std::byte* to, const std::byte* from) {
+  [[gnu::always_inline]] static void move_cell(std::byte* to, const std::byte* from) {
     Word<Cell> cell;
     std::memcpy(&cell, from, Cell);
     std::memcpy(to, &cell, Cell);
@@ -65,10 +65,10 @@ class Records {
                                             const std::byte* __restrict from) {
 #pragma GCC unroll 1
     for (std::int64_t k = 0; k < batch; ++k) {
-      move(x + k * Cell, from + k * record);
-      move(y + k * Cell, from + k * record + Cell);
-      if constexpr (Fields > 2) move(z + k * Cell, from + k * record + 2 * Cell);
-      if constexpr (Fields > 3) move(w + k * Cell, from + k * record + 3 * Cell);
+      move_cell(x + k * Cell, from + k * record);
+      move_cell(y + k * Cell, from + k * record + Cell);
+      if constexpr (Fields > 2) move_cell(z + k * Cell, from + k * record + 2 * Cell);
+      if constexpr (Fields > 3) move_cell(w + k * Cell, from + k * record + 3 * Cell);
     }
   }
 
@@ -77,12 +77,12 @@ class Records {
                                           const std::byte* w) {
 #pragma GCC unroll 1
     for (std::int64_t k = 0; k < batch; ++k) {
-      move(to + k * record, x + k * Cell);
-      move(to + k * record + Cell, y + k * Cell);
-      if constexpr (Fields > 2) move(to + k * record + 2 * Cell, z + k * Cell);
-      if constexpr (Fields > 3) move(to + k * record + 3 * Cell, w + k * Cell);
+      move_cell(to + k * record, x + k * Cell);
+      move_cell(to + k * record + Cell, y + k * Cell);
+      if constexpr (Fields > 2) move_cell(to + k * record + 2 * Cell, z + k * Cell);
+      if constexpr (Fields > 3) move_cell(to + k * record + 3 * Cell, w + k * Cell);
     }
   }
 };
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

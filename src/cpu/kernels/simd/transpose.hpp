@@ -3,7 +3,7 @@
 
 #include "cpu/kernels/simd/vector.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 /// A vector of two lanes holds two blocks: one below the other if `Down` is 2, and side by side if
 /// `Across` is.
@@ -16,8 +16,8 @@ class BlockTransposer {
 
   /// A ragged edge moves its block back to overlap the one before. A tile narrower than a block
   /// repeats its last column, whose surplus the next row overwrites.
-  static void run(const Stage& stage, Prefetcher& shared) {
-    const Stage s = stage;
+  static void run(const TileMove& move, Prefetcher& shared) {
+    const TileMove s = move;
     Prefetcher prefetcher = shared;
     for (std::int64_t column = 0; column < s.columns; column += width) {
       const std::int64_t j = last_start(column, width, s.columns);
@@ -42,16 +42,16 @@ class BlockTransposer {
   /// Writes the destination straight from the registers, a line of each row at a time. Stores
   /// retire in order, so those to a buffer would wait for the slow ones instead of overlapping
   /// them.
-  template <bool Stream>
-  static void through(const Stage& stage, const std::int64_t* dst_rows, Prefetcher& shared) {
+  template <bool Streaming>
+  static void through(const TileMove& move, const std::int64_t* dst_rows, Prefetcher& shared) {
     constexpr int blocks = line_bytes / Isa::bytes;
-    const Stage s = stage;
+    const TileMove s = move;
     Prefetcher prefetcher = shared;
     for (std::int64_t row = 0; row < s.rows; row += side) {
       const std::int64_t i = last_start(row, side, s.rows);
       const std::byte* top = s.src + i * Cell;
       for (std::int64_t column = 0; column < s.columns; column += blocks * width) {
-        const std::int64_t j = Stream ? column : last_start(column, blocks * width, s.columns);
+        const std::int64_t j = Streaming ? column : last_start(column, blocks * width, s.columns);
         Block line[blocks];  // NOLINT(modernize-avoid-c-arrays)
 #pragma GCC unroll 4
         for (int b = 0; b < blocks; ++b) {
@@ -62,13 +62,13 @@ class BlockTransposer {
         }
 #pragma GCC unroll 16
         for (int k = 0; k < side; ++k) {
-          if (Stream && i + k < row) continue;
+          if (Streaming && i + k < row) continue;
           std::byte* to = s.buffer + dst_rows[i + k] + j * Cell;
 #pragma GCC unroll 4
           for (int b = 0; b < blocks; ++b) {
-            if constexpr (Stream) {
-              Isa::stream(to + b * Isa::bytes,
-                          reinterpret_cast<Vector<std::uint8_t, Isa::bytes>>(line[b][k]));
+            if constexpr (Streaming) {
+              Isa::store_streaming(to + b * Isa::bytes,
+                                   reinterpret_cast<Vector<std::uint8_t, Isa::bytes>>(line[b][k]));
             } else {
               Wide::store(to + b * Isa::bytes, line[b][k]);
             }
@@ -148,18 +148,18 @@ class BlockTransposer {
 };
 
 template <class Isa, int Cell>
-void transpose(const Stage& stage, Prefetcher& prefetcher) {
+void transpose(const TileMove& move, Prefetcher& prefetcher) {
   if constexpr (Isa::bytes == 2 * lane_bytes) {
     using Tall = BlockTransposer<Isa, Cell, 2, 1>;
     using Broad = BlockTransposer<Isa, Cell, 1, 2>;
     // Broad blocks take fewer stores. But of small cells they read more columns at once than the
     // cache has ways, which thrashes when the columns lie a power of two apart.
-    const bool tall = stage.rows >= Tall::height;
-    const bool broad = stage.columns >= Broad::width;
-    if (broad && (Cell >= 4 || !tall)) return Broad::run(stage, prefetcher);
-    if (tall) return Tall::run(stage, prefetcher);
+    const bool tall = move.rows >= Tall::height;
+    const bool broad = move.columns >= Broad::width;
+    if (broad && (Cell >= 4 || !tall)) return Broad::run(move, prefetcher);
+    if (tall) return Tall::run(move, prefetcher);
   }
-  BlockTransposer<Isa, Cell, 1, 1>::run(stage, prefetcher);
+  BlockTransposer<Isa, Cell, 1, 1>::run(move, prefetcher);
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

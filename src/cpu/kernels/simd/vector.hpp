@@ -7,7 +7,7 @@
 
 #include "cpu/kernels/kernels.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 template <class T, int Bytes>
 struct VectorType {
@@ -51,4 +51,4 @@ struct Simd {
   }
 };
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu

@@ -3,19 +3,19 @@
 
 #include "cpu/kernels/simd/operations.hpp"
 
-namespace restride::detail::blocked {
+namespace restride::detail::cpu {
 
 template <class Isa, class Op>
 class Writer {
  public:
-  template <bool Stream>
+  template <bool Streaming>
   static void write(std::span<const Run> runs, WriteState& state) {
     Prefetcher prefetcher = state.prefetcher;
     for (const Run& run : runs) {
       if (run.bytes < line_bytes) {
         write_short(run, state);
         prefetcher.advance(run.bytes);
-      } else if constexpr (Stream) {
+      } else if constexpr (Streaming) {
         streamed(run, state, prefetcher);
       } else {
         cached(run, prefetcher);
@@ -57,7 +57,7 @@ class Writer {
     std::int64_t at = (line_bytes - line_offset(run.dst)) % line_bytes;
     if (at > 0) write_head(next, at, state);
     for (; at + line_bytes <= run.bytes; at += line_bytes) {
-      stream(run.dst + at, compute(run, at));
+      store_streaming(run.dst + at, compute(run, at));
       prefetcher.advance(line_bytes);
     }
     if (at < run.bytes) {
@@ -96,9 +96,9 @@ class Writer {
     }
   }
 
-  [[gnu::always_inline]] static void stream(std::byte* to, const Line& line) {
+  [[gnu::always_inline]] static void store_streaming(std::byte* to, const Line& line) {
 #pragma GCC unroll 4
-    for (int k = 0; k < vectors; ++k) Isa::stream(to + k * Isa::bytes, line.part[k]);
+    for (int k = 0; k < vectors; ++k) Isa::store_streaming(to + k * Isa::bytes, line.part[k]);
   }
 
   /// The bytes before the run's first line boundary, with those held back if they lead up to them.
@@ -113,7 +113,7 @@ class Writer {
     store(head, compute(run, 0));
     if (joins) {
       const std::byte* line = head - state.held;
-      stream(run.dst - state.held, compute<CopyVector<Isa>>({nullptr, line, line, 0}, 0));
+      store_streaming(run.dst - state.held, compute<CopyVector<Isa>>({nullptr, line, line, 0}, 0));
       state.held = 0;
     } else {
       std::memcpy(run.dst, head, bytes);
@@ -130,11 +130,11 @@ class Writer {
   }
 };
 
-template <class Isa, bool Stream>
+template <class Isa, bool Streaming>
 struct Writers {
   template <class Op>
   static WriteKernel of() {
-    return &Writer<Isa, Op>::template write<Stream>;
+    return &Writer<Isa, Op>::template write<Streaming>;
   }
 
   template <Dtype Type>
@@ -154,8 +154,8 @@ struct Writers {
 };
 
 template <class Isa>
-WriteKernel select_write(const Problem& problem, bool stream) {
-  return stream ? Writers<Isa, true>::select(problem) : Writers<Isa, false>::select(problem);
+WriteKernel select_write(const Problem& problem, bool streaming) {
+  return streaming ? Writers<Isa, true>::select(problem) : Writers<Isa, false>::select(problem);
 }
 
-}  // namespace restride::detail::blocked
+}  // namespace restride::detail::cpu
