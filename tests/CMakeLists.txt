@@ -69,3 +69,4 @@ gtest_discover_tests(restride-tests ${discovery} TEST_FILTER "Large*" PROPERTIES
                                                                                  RUN_SERIAL ON)
 
 add_subdirectory(compile)
+add_subdirectory(release)
