@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.23)
 project(
   restride
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Vector add and N-D layout-converting copies at memory speed, on Kokkos"
   LANGUAGES CXX)
 
@@ -19,6 +19,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 # The project has no C++ modules, and the scan for them does not work through nvcc_wrapper.
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# By default Intel's compiler assumes that there are no NaNs, and flushes subnormal numbers to zero.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
 
 include(GNUInstallDirs)
 # An enclosing project may have built or found Kokkos already.
@@ -26,11 +28,16 @@ if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
 endif()
 set(RESTRIDE_KOKKOS_DEVICES "${Kokkos_DEVICES}" CACHE INTERNAL "Reported by quickstart")
+include(cmake/CheckBackEnds.cmake)
+restride_check_back_ends()
 include(cmake/RepairKokkosTarget.cmake)
+include(cmake/UseKokkos.cmake)
 include(cmake/Warnings.cmake)
 include(cmake/InstallRpath.cmake)
 
 add_subdirectory(src)
+# Releases keep the API but not the layout of its structs, so each has a soname of its own.
+set_target_properties(restride PROPERTIES VERSION ${PROJECT_VERSION})
 
 if(RESTRIDE_BUILD_TESTS)
   enable_testing()

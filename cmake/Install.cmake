@@ -7,9 +7,11 @@ install(EXPORT restrideTargets NAMESPACE restride:: DESTINATION ${_restride_pack
 
 configure_package_config_file(cmake/restrideConfig.cmake.in restrideConfig.cmake
                               INSTALL_DESTINATION ${_restride_package_dir})
+# A program written for one release compiles and works with every later one.
 write_basic_package_version_file(restrideConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/restrideConfig.cmake
               ${PROJECT_BINARY_DIR}/restrideConfigVersion.cmake cmake/RepairKokkosTarget.cmake
+              cmake/UseKokkos.cmake
         DESTINATION ${_restride_package_dir})
 
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/restride

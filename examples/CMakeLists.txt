@@ -8,12 +8,13 @@ set(RESTRIDE_CHECKOUT "" CACHE PATH "Build restride from this checkout instead o
 if(RESTRIDE_CHECKOUT)
   add_subdirectory(${RESTRIDE_CHECKOUT} restride)
 else()
-  find_package(restride REQUIRED)
+  find_package(restride 0.2 REQUIRED)
 endif()
 
 enable_testing()
 foreach(example fortran_handoff halo_pack particles)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE restride::restride)
+  restride_use_kokkos(${example}) # Needed where Kokkos compiles as a CMake language.
   add_test(NAME ${example} COMMAND ${example})
 endforeach()

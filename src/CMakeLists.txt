@@ -23,6 +23,7 @@ target_sources(
          ${public_headers} ${CMAKE_CURRENT_BINARY_DIR}/restride/version.hpp)
 target_compile_features(restride PUBLIC cxx_std_20)
 target_link_libraries(restride PUBLIC Kokkos::kokkos)
+restride_use_kokkos(restride)
 
 foreach(target restride restride_host)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -37,6 +37,7 @@ add_executable(
   main.cpp
   api/views_test.cpp)
 target_link_libraries(restride-tests PRIVATE restride::restride Threads::Threads)
+restride_use_kokkos(restride-tests)
 
 foreach(target restride_plain_tests restride-tests)
   target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/src)

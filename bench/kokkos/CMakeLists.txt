@@ -3,6 +3,7 @@ add_library(restride_bench_kokkos STATIC ../operands.cpp deep_copy.cpp library.c
                                          runtime.cpp)
 target_include_directories(restride_bench_kokkos PRIVATE ..)
 target_link_libraries(restride_bench_kokkos PRIVATE restride::restride)
+restride_use_kokkos(restride_bench_kokkos)
 restride_enable_warnings(restride_bench_kokkos)
 
 include(${PROJECT_SOURCE_DIR}/cmake/KokkosKernelsTarget.cmake)

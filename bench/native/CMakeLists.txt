@@ -6,6 +6,7 @@ function(restride_add_native_library name)
   target_include_directories(${name} INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/..
                                                ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(${name} PRIVATE Kokkos::kokkos)
+  restride_use_kokkos(${name})
 endfunction()
 
 restride_add_native_library(restride_native plain.cu tuned_add.cu tuned_copy.cu harness.cu)

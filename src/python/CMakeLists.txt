@@ -10,6 +10,7 @@ set(RESTRIDE_INSTALL_PYTHONDIR
 # Only this part sees Kokkos, so nanobind's headers never go through a GPU compiler.
 add_library(restride_python_runtime STATIC runtime.cpp)
 target_link_libraries(restride_python_runtime PRIVATE restride::restride)
+restride_use_kokkos(restride_python_runtime)
 set_target_properties(restride_python_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
 restride_enable_warnings(restride_python_runtime)
 
