@@ -1,6 +1,12 @@
 // Marks for code that both the planner, which has no Kokkos, and the kernels compile.
 #pragma once
 
+// nvcc includes its runtime's header by itself. HIP's compilers don't, and `__forceinline__` and
+// the device's `memcpy` are there.
+#ifdef __HIPCC__
+#include <hip/hip_runtime.h>
+#endif
+
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define RESTRIDE_FUNCTION __host__ __device__ __forceinline__
 #else

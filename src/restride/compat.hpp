@@ -18,7 +18,9 @@
 #define RESTRIDE_KOKKOS_HAS_BHALF 0
 #endif
 
-#if defined(__FLT16_MAX__) && !defined(__CUDACC__)
+// Before GCC 13, `_Float16` is in C++ only on x86, though the macro is defined wherever C has it.
+#if defined(__FLT16_MAX__) && !defined(__CUDACC__) && \
+    (defined(__clang__) || __GNUC__ >= 13 || defined(__SSE2__))
 #define RESTRIDE_COMPILER_HAS_HALF 1
 #else
 #define RESTRIDE_COMPILER_HAS_HALF 0
@@ -39,6 +41,8 @@ struct BhalfBits {
 using half_t = Kokkos::Experimental::half_t;
 #elif RESTRIDE_COMPILER_HAS_HALF
 using half_t = _Float16;
+#elif defined(__ARM_FP16_FORMAT_IEEE)
+using half_t = __fp16;
 #else
 using half_t = HalfBits;
 #endif
@@ -56,13 +60,19 @@ inline constexpr bool is_half = std::is_same_v<T, half_t> || std::is_same_v<T, H
 template <class T>
 inline constexpr bool is_bhalf = std::is_same_v<T, bhalf_t> || std::is_same_v<T, BhalfBits>;
 
-#if defined(KOKKOS_ENABLE_CUDA) && RESTRIDE_KOKKOS_HAS_HALF
+// The types that Kokkos's wrap: `__half` and `__nv_bfloat16` on CUDA, and their like on HIP and
+// SYCL.
+#if RESTRIDE_KOKKOS_HAS_HALF
 template <>
-inline constexpr bool is_half<__half> = true;
+inline constexpr bool is_half<half_t::impl_type> = true;
 #endif
-#if defined(KOKKOS_ENABLE_CUDA) && RESTRIDE_KOKKOS_HAS_BHALF
+#if RESTRIDE_KOKKOS_HAS_BHALF
 template <>
-inline constexpr bool is_bhalf<__nv_bfloat16> = true;
+inline constexpr bool is_bhalf<bhalf_t::impl_type> = true;
+#endif
+#ifdef __ARM_FP16_FORMAT_IEEE
+template <>
+inline constexpr bool is_half<__fp16> = true;
 #endif
 
 /// `View::rank` is an enumerator before Kokkos 4.1 and a callable constant since.

@@ -11,10 +11,14 @@ add_library(restride_headers_alone OBJECT EXCLUDE_FROM_ALL ${one_header_each})
 add_library(restride_mistakes OBJECT EXCLUDE_FROM_ALL mistakes.cpp)
 target_compile_definitions(restride_mistakes PRIVATE RESTRIDE_TEST_MISTAKES)
 
-foreach(target restride_headers_alone restride_mistakes)
+# Its assertions are checked by compiling it, so it is built with the rest.
+add_library(restride_half_types OBJECT half_types.cpp)
+
+foreach(target restride_headers_alone restride_mistakes restride_half_types)
   target_link_libraries(${target} PRIVATE restride::restride)
-  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  restride_use_kokkos(${target})
 endforeach()
+set_target_properties(restride_headers_alone restride_mistakes PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_test(NAME Compile.EachHeaderAlone COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target
                                               restride_headers_alone --config $<CONFIG>)
