@@ -1,5 +1,7 @@
 #include "support/allocation.hpp"
 
+#include <Kokkos_Core.hpp>
+
 #include <algorithm>
 #include <cstring>
 #include <fstream>
@@ -45,7 +47,7 @@ void* allocate_for_device(Memory memory, std::size_t bytes) {
   return data;
 }
 
-void free_for_device(Memory memory, void* data) {
+void free_for_device(Memory memory, void* data, std::size_t /*bytes*/) {
   memory == Memory::pinned ? cudaFreeHost(data) : cudaFree(data);
 }
 
@@ -62,13 +64,58 @@ std::uint64_t available_on_device() {
   return available;
 }
 
+#elif defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+
+using DeviceMemory = Kokkos::DefaultExecutionSpace::memory_space;
+
+template <class Body>
+auto with_memory_space(Memory memory, const Body& body) {
+  if (memory == Memory::pinned) return body(Kokkos::SharedHostPinnedSpace());
+  if (memory == Memory::managed) return body(Kokkos::SharedSpace());
+  return body(DeviceMemory());
+}
+
+// A memory space's own `allocate` adds no header and no padding, as a View's would.
+void* allocate_for_device(Memory memory, std::size_t bytes) {
+  try {
+    return with_memory_space(memory, [&](const auto& space) { return space.allocate(bytes); });
+  } catch (const std::runtime_error&) {
+    throw std::bad_alloc();
+  }
+}
+
+void free_for_device(Memory memory, void* data, std::size_t bytes) {
+  with_memory_space(memory, [&](const auto& space) { space.deallocate(data, bytes); });
+}
+
+void copy_with_device(void* dst, const void* src, std::size_t bytes) {
+  // Kokkos hands this to the back end's memcpy, which tells the kinds of memory by their addresses.
+  const Kokkos::DefaultExecutionSpace exec;
+  Kokkos::deep_copy(exec, Kokkos::View<char*, DeviceMemory>(static_cast<char*>(dst), bytes),
+                    Kokkos::View<const char*, DeviceMemory>(static_cast<const char*>(src), bytes));
+  exec.fence();
+}
+
+std::uint64_t available_on_device() {
+#ifdef KOKKOS_ENABLE_HIP
+  std::size_t available = 0;
+  std::size_t total = 0;
+  return hipMemGetInfo(&available, &total) == hipSuccess ? available : 0;
+#else
+  const sycl::device device = Kokkos::DefaultExecutionSpace().sycl_queue().get_device();
+  return device.get_info<sycl::info::device::max_mem_alloc_size>();
+#endif
+}
+
 #else
 
 // Without a device, host memory plays every part.
 void* allocate_for_device(Memory /*memory*/, std::size_t bytes) {
   return operator new(bytes, host_alignment);
 }
-void free_for_device(Memory /*memory*/, void* data) { operator delete(data, host_alignment); }
+void free_for_device(Memory /*memory*/, void* data, std::size_t /*bytes*/) {
+  operator delete(data, host_alignment);
+}
 void copy_with_device(void* dst, const void* src, std::size_t bytes) {
   std::memcpy(dst, src, bytes);
 }
@@ -97,7 +144,7 @@ Allocation::~Allocation() {
   if (memory_ == Memory::host) {
     operator delete(data_, host_alignment);
   } else {
-    free_for_device(memory_, data_);
+    free_for_device(memory_, data_, size_);
   }
 }
 

@@ -9,7 +9,7 @@
 namespace restride::test {
 
 /// Raw memory of exactly the size asked for, so that a sanitizer sees any access past its end.
-/// Kokkos would pad it. The constructor throws `std::bad_alloc`.
+/// A View would pad it. The constructor throws `std::bad_alloc`.
 class Allocation {
  public:
   Allocation(Memory memory, std::size_t bytes);
