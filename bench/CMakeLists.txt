@@ -24,7 +24,7 @@ file(CONFIGURE OUTPUT suites.inc CONTENT "@suites@" @ONLY)
 # compiler builds it in a CUDA build too.
 add_library(
   restride_bench STATIC
-  command_line.cpp
+  cli/command_line.cpp
   input/case.cpp
   input/case_file.cpp
   input/fields.cpp
@@ -78,7 +78,7 @@ target_link_libraries(
           ${CMAKE_DL_LIBS})
 restride_enable_warnings(restride_bench)
 # Parsing the flags is never timed, and optimizing CLI11 takes longer than any other file.
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(Kokkos_ENABLE_CUDA)
   target_sources(restride_bench PRIVATE measure/gpu_cuda.cpp measure/gpu_implementations.cpp)
@@ -98,7 +98,7 @@ endif()
 target_link_libraries(restride_bench_world PUBLIC restride_bench)
 restride_enable_warnings(restride_bench_world)
 
-add_executable(restride-bench main.cpp)
+add_executable(restride-bench cli/main.cpp)
 target_link_libraries(restride-bench PRIVATE restride_bench_world)
 restride_enable_warnings(restride-bench)
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "measure/implementations.hpp"
+#include "measure/row.hpp"
 #include "measure/sampling.hpp"
-#include "results/row.hpp"
 
 namespace restride::bench {
 

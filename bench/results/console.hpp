@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "results/row.hpp"
+#include "measure/row.hpp"
+#include "results/context.hpp"
 
 namespace restride::bench {
 

@@ -3,7 +3,8 @@
 
 #include <string>
 
-#include "results/row.hpp"
+#include "measure/row.hpp"
+#include "results/context.hpp"
 
 namespace restride::bench {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "results/row.hpp"
+#include "measure/row.hpp"
 
 namespace restride::bench {
 

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "measure/row.hpp"
 #include "operands.hpp"
-#include "results/row.hpp"
+#include "results/context.hpp"
 
 namespace restride::bench {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "results/row.hpp"
+#include "measure/row.hpp"
 
 namespace restride::bench {
 

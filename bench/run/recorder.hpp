@@ -3,8 +3,9 @@
 #include <utility>
 #include <vector>
 
+#include "measure/row.hpp"
+#include "results/context.hpp"
 #include "results/output_file.hpp"
-#include "results/row.hpp"
 #include "run/settings.hpp"
 
 namespace restride::bench {

@@ -8,7 +8,7 @@
 
 #include "measure/implementations.hpp"
 #include "measure/nvml.hpp"
-#include "results/row.hpp"
+#include "measure/row.hpp"
 #include "run/settings.hpp"
 #include "run/world.hpp"
 

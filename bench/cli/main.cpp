@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <exception>
 
-#include "command_line.hpp"
+#include "cli/command_line.hpp"
 #include "errors.hpp"
 #include "run/commands.hpp"
 #include "run/world.hpp"
