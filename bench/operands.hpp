@@ -10,7 +10,7 @@
 
 namespace restride::bench {
 
-using restride_native::Launch;
+using restride_native::LaunchShape;
 using restride_native::Nest;
 
 enum class Place { host, device };

@@ -112,14 +112,14 @@ auto onto_implementations(std::vector<std::string>& list) {
   };
 }
 
-void add_run_flags(CLI::App& app, Request& request) {
-  RunSettings& run = request.run;
+void add_run_flags(CLI::App& app, Invocation& invocation) {
+  RunSettings& run = invocation.run;
   const Flags where(app, "Where and how to measure");
   where.add("--space host|device", "Where to run (default: the GPU, in a CUDA build)",
             into(run.place, parse_place));
   where.add("--device N", "Which GPU (default: by the rank's number on its node)",
             into(run.device, count_in(0, std::numeric_limits<int>::max())));
-  where.add("--scale F", "Multiply every case's size by this", into(request.scale, positive));
+  where.add("--scale F", "Multiply every case's size by this", into(invocation.scale, positive));
   where.add("--seed N", "Seeds the data and every random choice (default 1)",
             into(run.seed, parse_count));
   where.toggle("--hot", "Leave the cache warm between samples", run.sampling.hot);
@@ -130,7 +130,7 @@ void add_run_flags(CLI::App& app, Request& request) {
   where.add("--min-samples N", "... but at least this often (default 7)",
             into(run.sampling.min_samples, count_in(1, 1000)));
   where.add("--timeout SECONDS", "End an MPI job if a rank is silent this long (default 600)",
-            into(request.timeout, positive));
+            into(invocation.timeout, positive));
 
   const Flags output(app, "Output");
   output.add("--json FILE", "Write Google Benchmark's JSON", into(run.json));
@@ -152,8 +152,8 @@ void add_choice_flags(CLI::App& app, RunSettings& run) {
       ->expected(0, 1);
 }
 
-void add_plan_flags(CLI::App& app, Request& request) {
-  Options& options = request.overrides;
+void add_plan_flags(CLI::App& app, Invocation& invocation) {
+  Options& options = invocation.overrides;
   const Flags flags(app, "restride's plan");
   flags.add("--kernel FAMILY", "contiguous, rows, tiled, indexed or blocked",
             into(options.kernel, parse_kernel));
@@ -163,9 +163,9 @@ void add_plan_flags(CLI::App& app, Request& request) {
   flags.add("--blocks,--teams N", "Blocks of the launch", into(options.teams, parse_positive_int));
   flags.add("--threads,--team-size N", "Threads a block",
             into(options.team_size, parse_positive_int));
-  flags.toggle("--tune", "Also time the plan that tuning picks", request.run.tune);
+  flags.toggle("--tune", "Also time the plan that tuning picks", invocation.run.tune);
   flags.toggle("--candidates", "Also check and time every plan that tuning tries",
-               request.run.candidates);
+               invocation.run.candidates);
 }
 
 std::pair<const char*, const char*> help_for_field(Text field) {
@@ -182,8 +182,8 @@ std::pair<const char*, const char*> help_for_field(Text field) {
   return {"KIND", "device (default), host or pinned"};
 }
 
-void add_case_flags(CLI::App& app, Operation operation, Request& request) {
-  Selection& selection = request.selection;
+void add_case_flags(CLI::App& app, Operation operation, Invocation& invocation) {
+  Selection& selection = invocation.selection;
   const Flags lists(app, "Lists of cases (default: a short tour)");
   lists.many("--cases FILE", "A CSV file", onto(selection.files));
   lists.many("--suite NAMES", fmt::format("Of {}", fmt::join(suite_names(operation), ", ")),
@@ -194,7 +194,7 @@ void add_case_flags(CLI::App& app, Operation operation, Request& request) {
     lists.add("--random N", "Random shapes and orders, of about 256 MB each",
               into(selection.random, count_in(1, max_random_cases)));
   }
-  lists.toggle("--list", "Print the cases as CSV and run nothing", request.list);
+  lists.toggle("--list", "Print the cases as CSV and run nothing", invocation.list);
 
   const Flags single(app, "One case");
   for (Text field : field_names(operation)) {
@@ -204,11 +204,11 @@ void add_case_flags(CLI::App& app, Operation operation, Request& request) {
     single.add(flag + " " + value, help,
                [&selection, field](Text text) { selection.fields[field] = trimmed(text); });
   }
-  add_plan_flags(app, request);
+  add_plan_flags(app, invocation);
 }
 
-void add_sweep_flags(CLI::App& app, Request& request) {
-  SweepRequest& sweep = request.sweep;
+void add_sweep_flags(CLI::App& app, Invocation& invocation) {
+  SweepRequest& sweep = invocation.sweep;
   std::vector<std::string> presets;
   for (const auto& preset : sweep_presets()) presets.push_back(preset.first);
   Flags(app, "Positionals").add("kernel NAME", "copy, add or wait", into(sweep.kernel, lower_case));
@@ -232,34 +232,34 @@ void add_sweep_flags(CLI::App& app, Request& request) {
   flags.many("--custom NAME:AXES", "A function in sweep/custom_groups.cpp, such as cross",
              group(GroupKind::custom));
   flags.add("--timer-tolerance US", "How far a measured wait may be off (default 3)",
-            into(request.timer_tolerance_us, not_negative));
-  flags.toggle("--list", "Print the points and run nothing", request.list);
+            into(invocation.timer_tolerance_us, not_negative));
+  flags.toggle("--list", "Print the points and run nothing", invocation.list);
 }
 
-void add_check_flags(CLI::App& app, Request& request) {
+void add_check_flags(CLI::App& app, Invocation& invocation) {
   const Flags flags(app, "Thresholds");
   flags.add("--min-of-nominal F", "memcpy against the nominal bandwidth (default 0.7)",
-            into(request.thresholds.memcpy_of_nominal, not_negative));
+            into(invocation.thresholds.memcpy_of_nominal, not_negative));
   flags.add("--min-of-memcpy F", "restride against memcpy (default 0.75; 0.1 on the host)",
-            into(request.min_of_memcpy, not_negative));
+            into(invocation.min_of_memcpy, not_negative));
   flags.add("--min-of-native F", "restride against native CUDA (default 0.85)",
-            into(request.thresholds.of_native, not_negative));
+            into(invocation.thresholds.of_native, not_negative));
   flags.add("--nominal GB/s", "The nominal bandwidth (default: from the GPU's clock and bus)",
-            into(request.run.nominal_gb_per_s, positive));
+            into(invocation.run.nominal_gb_per_s, positive));
   flags.add("--retries N", "Further attempts at a case that is too slow (default 2)",
-            into(request.retries, count_in(0, 100)));
+            into(invocation.retries, count_in(0, 100)));
 }
 
-void add_compare_flags(CLI::App& app, Request& request) {
+void add_compare_flags(CLI::App& app, Invocation& invocation) {
   const Flags files(app, "Positionals");
-  files.add("old FILE", "The earlier result of --json", into(request.old_file))->required();
-  files.add("new FILE", "The later one", into(request.new_file))->required();
+  files.add("old FILE", "The earlier result of --json", into(invocation.old_file))->required();
+  files.add("new FILE", "The later one", into(invocation.new_file))->required();
   const Flags flags(app, "Options");
   flags.add("--tolerance F",
             "The slow-down allowed beyond the noise (default 0.05; 0.25 on the host)",
-            into(request.compare.tolerance, not_negative));
+            into(invocation.compare.tolerance, not_negative));
   flags.many("--impl NAMES", "Only these implementations",
-             onto_implementations(request.compare.implementations));
+             onto_implementations(invocation.compare.implementations));
 }
 
 /// So that the recorded command can be pasted into a shell.
@@ -274,10 +274,10 @@ std::string shell_word(Text word) {
   return result + "'";
 }
 
-void add_commands(CLI::App& app, Request& request) {
+void add_commands(CLI::App& app, Invocation& invocation) {
   const auto command = [&](Command which, const char* name, const char* help) -> CLI::App& {
-    return *app.add_subcommand(name, help)->callback([&request, which] {
-      request.command = which;
+    return *app.add_subcommand(name, help)->callback([&invocation, which] {
+      invocation.command = which;
     });
   };
   CLI::App& add = command(Command::add, "add", "Time c = a + b");
@@ -287,30 +287,32 @@ void add_commands(CLI::App& app, Request& request) {
   CLI::App& sweep = command(Command::sweep, "sweep", "Run a kernel over named axes");
   CLI::App& check = command(Command::check, "check", "Give a node's verdict");
   add_compare_flags(
-      command(Command::compare, "compare", "Find regressions between two result files"), request);
-  add_case_flags(add, Operation::add, request);
-  add_case_flags(copy, Operation::copy, request);
-  add_sweep_flags(sweep, request);
-  add_check_flags(check, request);
+      command(Command::compare, "compare", "Find regressions between two result files"),
+      invocation);
+  add_case_flags(add, Operation::add, invocation);
+  add_case_flags(copy, Operation::copy, invocation);
+  add_sweep_flags(sweep, invocation);
+  add_check_flags(check, invocation);
   for (CLI::App* each : {&app, &add, &copy, &overhead, &sweep})
-    add_choice_flags(*each, request.run);
+    add_choice_flags(*each, invocation.run);
   for (CLI::App* each : {&app, &add, &copy, &overhead, &sweep, &check})
-    add_run_flags(*each, request);
+    add_run_flags(*each, invocation);
 }
 
 }  // namespace
 
-std::optional<Request> parse_command_line(const std::vector<std::string>& arguments, bool speak) {
-  Request request;
-  request.run.place = built_with_cuda() ? Place::device : Place::host;
-  request.run.command = "restride-bench";
+std::optional<Invocation> parse_command_line(const std::vector<std::string>& arguments,
+                                             bool speak) {
+  Invocation invocation;
+  invocation.run.place = built_with_cuda() ? Place::device : Place::host;
+  invocation.run.command = "restride-bench";
   std::vector<std::string> own;  // Reversed, as CLI11 wants them.
   for (Text argument : arguments) {
-    request.run.command += " " + shell_word(printable(argument));
+    invocation.run.command += " " + shell_word(printable(argument));
     if (argument.starts_with("--kokkos-device-id=")) {
       own.insert(own.begin(), "--device" + argument.substr(argument.find('=')));
     } else if (argument.starts_with("--kokkos-")) {
-      request.run.kokkos_arguments.push_back(argument);
+      invocation.run.kokkos_arguments.push_back(argument);
     } else {
       own.insert(own.begin(), argument);
     }
@@ -326,7 +328,7 @@ std::optional<Request> parse_command_line(const std::vector<std::string>& argume
       "result, a failed check or a regression,\n2 for bad usage or a bad file, 3 if the machine "
       "can't run it.");
   app.require_subcommand(0, 1);
-  add_commands(app, request);
+  add_commands(app, invocation);
   try {
     app.parse(own);
   } catch (const CLI::Success& done) {
@@ -335,7 +337,7 @@ std::optional<Request> parse_command_line(const std::vector<std::string>& argume
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{} (see --help)", error.what()));
   }
-  return request;
+  return invocation;
 }
 
 }  // namespace restride::bench

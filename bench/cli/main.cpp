@@ -36,10 +36,10 @@ int main(int argc, char** argv) {
   }
   bool gives_verdict = false;
   try {
-    const auto request = bench::parse_command_line({argv + 1, argv + argc}, world->rank == 0);
-    if (!request) return bench::exit_ok;
-    gives_verdict = request->command == bench::Command::check;
-    return bench::carry_out(*request, *world);
+    const auto invocation = bench::parse_command_line({argv + 1, argv + argc}, world->rank == 0);
+    if (!invocation) return bench::exit_ok;
+    gives_verdict = invocation->command == bench::Command::check;
+    return bench::carry_out(*invocation, *world);
   } catch (const bench::UsageError& error) {
     fail(std::move(world), error.what(), bench::exit_usage);
   } catch (const std::exception& error) {

@@ -126,7 +126,7 @@ Task range_task(const Space& exec, const Element& element, const Operands& opera
 }
 
 template <class Space, class Element>
-Task team_task(const Space& exec, const Element& element, std::int64_t count, Launch launch) {
+Task team_task(const Space& exec, const Element& element, std::int64_t count, LaunchShape launch) {
   using Loop = GridStrideLoop<Space, Element>;
   const Kokkos::TeamPolicy<Space> policy(exec, launch.blocks, Loop::on_host ? 1 : launch.threads);
   return launcher("restride-bench::grid_stride", policy, Loop{element, count, launch.threads});
@@ -146,7 +146,7 @@ Task plain_loop(Place place, const Operands& operands) {
   });
 }
 
-Task grid_stride_loop(Place place, const Operands& operands, Launch launch) {
+Task grid_stride_loop(Place place, const Operands& operands, LaunchShape launch) {
   return with_space(place, [&](const auto& exec) {
     return with_element(operands, [&](const auto& element) {
       return team_task(exec, element, element_count(operands.dst), launch);

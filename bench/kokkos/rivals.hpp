@@ -15,7 +15,7 @@ bool loops_can_add(Dtype dtype);
 Task plain_loop(Place place, const Operands& operands);
 
 /// A grid-stride loop over flat operands in a `TeamPolicy`.
-Task grid_stride_loop(Place place, const Operands& operands, Launch launch);
+Task grid_stride_loop(Place place, const Operands& operands, LaunchShape launch);
 
 /// `KokkosBlas::update` over flat f32 or f64 operands. Defined only if Kokkos Kernels was found.
 Task blas_update(Place place, const Operands& operands);

@@ -34,7 +34,7 @@ struct Arguments {
   Nest nest;
 };
 
-Task grid_stride_task(const Arguments& x, Launch grid) {
+Task grid_stride_task(const Arguments& x, LaunchShape grid) {
   if (x.addend == nullptr) {
     return [=] { native::grid_stride_copy(x.stream, x.dst, x.src, x.size, x.count, grid); };
   }

@@ -33,9 +33,9 @@ std::int64_t cache_bytes() {
   return largest;
 }
 
-class HostSpace final : public Space {
+class CpuSpace final : public Space {
  public:
-  explicit HostSpace(int sharers) : arrays_(sharers), twin_(sharers), eviction_(sharers) {}
+  explicit CpuSpace(int sharers) : arrays_(sharers), twin_(sharers), eviction_(sharers) {}
 
   [[nodiscard]] Place place() const override { return Place::host; }
   [[nodiscard]] Hardware hardware() const override { return {}; }
@@ -111,6 +111,6 @@ class HostSpace final : public Space {
 
 }  // namespace
 
-std::unique_ptr<Space> make_host_space(int sharers) { return std::make_unique<HostSpace>(sharers); }
+std::unique_ptr<Space> make_host_space(int sharers) { return std::make_unique<CpuSpace>(sharers); }
 
 }  // namespace restride::bench

@@ -21,7 +21,7 @@ struct Job {
   Case work;         ///< Of a wait, only the name counts.
   Quantity quantity = Quantity::bandwidth;
   Options options = {};
-  std::optional<Launch> grid = {};  ///< A sweep's launch shape, for the grid-stride kernels.
+  std::optional<LaunchShape> grid = {};  ///< A sweep's launch shape, for the grid-stride kernels.
   double wait_seconds = 0;
 
   /// The OP of `OP/CASE/IMPL`.

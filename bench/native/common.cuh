@@ -53,7 +53,7 @@ inline std::int64_t steps(const Nest& nest) {
 
 inline std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
-inline unsigned blocks_for(std::int64_t count, Launch launch = {}) {
+inline unsigned blocks_for(std::int64_t count, LaunchShape launch = {}) {
   if (launch.blocks > 0) return launch.blocks;
   return std::clamp<std::int64_t>(ceil_div(count, launch.threads), 1, max_blocks);
 }

@@ -5,7 +5,7 @@
 namespace restride_native {
 namespace {
 
-constexpr int threads = Launch{}.threads;
+constexpr int threads = LaunchShape{}.threads;
 
 __global__ void fill_words(std::uint64_t* data, std::int64_t count, Pattern pattern) {
   for (std::int64_t i = thread_index(); i < count; i += thread_count()) data[i] = pattern.word(i);

@@ -26,9 +26,9 @@ void plain_convert(cudaStream_t stream, Type dst_type, void* dst, Type src_type,
 
 /// Dense arrays, of elements of 1, 2, 4, 8 or 16 bytes that are aligned to their size.
 void grid_stride_copy(cudaStream_t stream, void* dst, const void* src, std::size_t element_size,
-                      std::int64_t count, Launch launch = {});
+                      std::int64_t count, LaunchShape launch = {});
 void grid_stride_add(cudaStream_t stream, Type type, void* c, const void* a, const void* b,
-                     std::int64_t count, Launch launch = {});
+                     std::int64_t count, LaunchShape launch = {});
 
 // The bandwidth rivals.
 

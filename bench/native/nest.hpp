@@ -19,7 +19,7 @@ struct Nest {
 };
 
 /// The shape of a grid-stride launch. Zero blocks means one thread an element.
-struct Launch {
+struct LaunchShape {
   int blocks = 0;
   int threads = 256;
 };

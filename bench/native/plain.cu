@@ -6,7 +6,7 @@
 namespace restride_native {
 namespace {
 
-constexpr int threads = Launch{}.threads;
+constexpr int threads = LaunchShape{}.threads;
 
 template <class Word>
 __global__ void copy_nest(Word* dst, const Word* src, int words, Nest nest, std::int64_t count) {
@@ -95,7 +95,7 @@ void plain_convert(cudaStream_t stream, Type dst_type, void* dst, Type src_type,
 }
 
 void grid_stride_copy(cudaStream_t stream, void* dst, const void* src, std::size_t element_size,
-                      std::int64_t count, Launch launch) {
+                      std::int64_t count, LaunchShape launch) {
   with_word(element_size, [&]<class Word>(Word) {
     copy_dense<<<blocks_for(count, launch), launch.threads, 0, stream>>>(
         static_cast<Word*>(dst), static_cast<const Word*>(src), count);
@@ -104,7 +104,7 @@ void grid_stride_copy(cudaStream_t stream, void* dst, const void* src, std::size
 }
 
 void grid_stride_add(cudaStream_t stream, Type type, void* c, const void* a, const void* b,
-                     std::int64_t count, Launch launch) {
+                     std::int64_t count, LaunchShape launch) {
   with_type(type, [&]<class T>(T) {
     add_dense<<<blocks_for(count, launch), launch.threads, 0, stream>>>(
         static_cast<T*>(c), static_cast<const T*>(a), static_cast<const T*>(b), count);

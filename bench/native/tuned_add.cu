@@ -30,7 +30,7 @@ void tuned_add(cudaStream_t stream, Type type, void* c, const void* a, const voi
     // Blocks of 1,024 gain 0.5% on an H100, but leave multiprocessors idle on short arrays.
     constexpr std::int64_t many_packs = 1 << 22;
     const std::int64_t packs = count / Pack<T>::size;
-    const Launch launch{0, packs >= many_packs ? 1024 : 256};
+    const LaunchShape launch{0, packs >= many_packs ? 1024 : 256};
     add_packs<<<blocks_for(packs, launch), launch.threads, 0, stream>>>(
         static_cast<T*>(c), static_cast<const T*>(a), static_cast<const T*>(b), count);
   });

@@ -131,7 +131,7 @@ void launch_rows(cudaStream_t stream, void* dst, const void* src, std::size_t si
   if (nest.rank == 1) return grid_stride_copy(stream, dst, src, size, count);
   if (count > max_blocks) return plain_copy(stream, dst, src, size, nest);
   with_word(size, [&]<class Word>(Word) {
-    copy_rows<<<blocks_for(count), Launch{}.threads, 0, stream>>>(
+    copy_rows<<<blocks_for(count), LaunchShape{}.threads, 0, stream>>>(
         static_cast<Word*>(dst), static_cast<const Word*>(src), nest, static_cast<unsigned>(count));
   });
 }

@@ -14,9 +14,9 @@
 namespace restride::bench {
 namespace {
 
-std::vector<Job> adjusted(std::vector<Job> jobs, const Request& request) {
+std::vector<Job> adjusted(std::vector<Job> jobs, const Invocation& invocation) {
   for (Job& job : jobs) {
-    if (job.quantity != Quantity::wait_time) job.work = scaled(job.work, request.scale);
+    if (job.quantity != Quantity::wait_time) job.work = scaled(job.work, invocation.scale);
   }
   return jobs;
 }
@@ -29,14 +29,14 @@ Session::Verdict summary(void (*print)(std::FILE*, const Rows&)) {
   };
 }
 
-void require_distinct_files(const Request& request) {
+void require_distinct_files(const Invocation& invocation) {
   std::vector<std::filesystem::path> seen;
   std::error_code ignored;
-  for (const std::string& file : request.selection.files) {
+  for (const std::string& file : invocation.selection.files) {
     seen.push_back(
         std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored));
   }
-  for (const std::string& file : {request.run.json, request.run.csv}) {
+  for (const std::string& file : {invocation.run.json, invocation.run.csv}) {
     if (file.empty()) continue;
     const auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(file), ignored);
     if (!path.empty() && std::find(seen.begin(), seen.end(), path) != seen.end()) {
@@ -48,101 +48,102 @@ void require_distinct_files(const Request& request) {
 }
 
 /// The cases that `--filter` would run.
-std::vector<Case> listed(const std::vector<Job>& jobs, const Request& request) {
+std::vector<Case> listed(const std::vector<Job>& jobs, const Invocation& invocation) {
   std::vector<Case> cases;
-  run_registered(jobs, request.run.filter, [&](std::size_t index) {
+  run_registered(jobs, invocation.run.filter, [&](std::size_t index) {
     cases.push_back(jobs[index].work);
     return true;
   });
   return cases;
 }
 
-ExitCode run_cases(Operation operation, const Request& request, World& world) {
+ExitCode run_cases(Operation operation, const Invocation& invocation, World& world) {
   std::vector<Job> jobs = adjusted(
-      select_jobs(operation, request.selection, request.run.seed, request.run.place), request);
-  for (Job& job : jobs) job.options = request.overrides;
-  if (!request.list)
-    return Session(world, request.run).run(jobs, TableKind::cases, summary(print_means));
+      select_jobs(operation, invocation.selection, invocation.run.seed, invocation.run.place),
+      invocation);
+  for (Job& job : jobs) job.options = invocation.overrides;
+  if (!invocation.list)
+    return Session(world, invocation.run).run(jobs, TableKind::cases, summary(print_means));
 
-  if (world.rank == 0) fmt::print("{}", format_cases(operation, listed(jobs, request)));
+  if (world.rank == 0) fmt::print("{}", format_cases(operation, listed(jobs, invocation)));
   return exit_ok;
 }
 
-ExitCode run_overhead(const Request& request, World& world) {
-  std::vector<Job> jobs = adjusted(both_suites("tiny"), request);
+ExitCode run_overhead(const Invocation& invocation, World& world) {
+  std::vector<Job> jobs = adjusted(both_suites("tiny"), invocation);
   for (Job& job : jobs) job.quantity = Quantity::call_time;
-  RunSettings settings = request.run;
+  RunSettings settings = invocation.run;
   settings.sampling.hot = true;
   return Session(world, settings).run(jobs, TableKind::calls, summary(print_call_cost));
 }
 
-ExitCode run_sweep(const Request& request, World& world) {
-  const Sweep sweep = make_sweep(request.sweep, request.run.seed);
-  if (request.list) {
-    for (const Case& point : listed(sweep.jobs, request)) {
+ExitCode run_sweep(const Invocation& invocation, World& world) {
+  const Sweep sweep = make_sweep(invocation.sweep, invocation.run.seed);
+  if (invocation.list) {
+    for (const Case& point : listed(sweep.jobs, invocation)) {
       if (world.rank == 0) fmt::print("{}\n", point.name);
     }
     return exit_ok;
   }
-  RunSettings settings = request.run;
+  RunSettings settings = invocation.run;
   settings.facts["sweep_axes"] = fmt::format("{}", fmt::join(sweep.axes, ","));
   if (settings.implementations.empty())
     settings.implementations = {"memcpy", "restride", "kokkos", "native"};
-  const std::vector<Job> jobs = adjusted(sweep.jobs, request);
+  const std::vector<Job> jobs = adjusted(sweep.jobs, invocation);
   Session session(world, settings);
   if (jobs.front().quantity != Quantity::wait_time) {
     return session.run(jobs, TableKind::sweep, summary(print_best_points));
   }
   return session.run(jobs, TableKind::timer, [&](std::FILE* out, const Context&, const Rows& rows) {
-    return print_timer_verdict(out, rows, request.timer_tolerance_us);
+    return print_timer_verdict(out, rows, invocation.timer_tolerance_us);
   });
 }
 
-ExitCode run_check(const Request& request, World& world) {
-  Thresholds thresholds = request.thresholds;
-  thresholds.of_memcpy = request.min_of_memcpy.value_or(
-      request.run.place == Place::host ? host_of_memcpy : thresholds.of_memcpy);
-  RunSettings settings = request.run;
+ExitCode run_check(const Invocation& invocation, World& world) {
+  Thresholds thresholds = invocation.thresholds;
+  thresholds.of_memcpy = invocation.min_of_memcpy.value_or(
+      invocation.run.place == Place::host ? host_of_memcpy : thresholds.of_memcpy);
+  RunSettings settings = invocation.run;
   settings.implementations = {"memcpy", "restride", "native"};
   return Session(world, settings)
-      .run(adjusted(tour_jobs(settings.place), request), TableKind::cases,
+      .run(adjusted(tour_jobs(settings.place), invocation), TableKind::cases,
            [&](std::FILE* out, const Context& context, const Rows& rows) {
              return print_check_verdict(out, context, rows, thresholds);
            },
-           {request.retries,
+           {invocation.retries,
             [&](const Rows& rows) { return !shortfalls(rows, thresholds).empty(); }});
 }
 
-ExitCode run_compare(const Request& request, const World& world) {
+ExitCode run_compare(const Invocation& invocation, const World& world) {
   if (world.rank != 0) return exit_ok;
-  const StoredRun old_run = read_results(request.old_file);
-  const StoredRun new_run = read_results(request.new_file);
-  return compare(stdout, old_run, new_run, request.compare) ? exit_ok : exit_failed;
+  const StoredRun old_run = read_results(invocation.old_file);
+  const StoredRun new_run = read_results(invocation.new_file);
+  return compare(stdout, old_run, new_run, invocation.compare) ? exit_ok : exit_failed;
 }
 
 }  // namespace
 
-ExitCode carry_out(const Request& request, World& world) {
-  world.timeout = request.timeout;
-  require_distinct_files(request);
-  switch (request.command) {
+ExitCode carry_out(const Invocation& invocation, World& world) {
+  world.timeout = invocation.timeout;
+  require_distinct_files(invocation);
+  switch (invocation.command) {
     case Command::add:
-      return run_cases(Operation::add, request, world);
+      return run_cases(Operation::add, invocation, world);
     case Command::copy:
-      return run_cases(Operation::copy, request, world);
+      return run_cases(Operation::copy, invocation, world);
     case Command::overhead:
-      return run_overhead(request, world);
+      return run_overhead(invocation, world);
     case Command::sweep:
-      return run_sweep(request, world);
+      return run_sweep(invocation, world);
     case Command::check:
-      return run_check(request, world);
+      return run_check(invocation, world);
     case Command::compare:
-      return run_compare(request, world);
+      return run_compare(invocation, world);
     case Command::tour:
       break;
   }
-  const std::vector<Job> jobs = adjusted(tour_jobs(request.run.place), request);
-  return Session(world, request.run).run(jobs, TableKind::cases, summary(print_means));
+  const std::vector<Job> jobs = adjusted(tour_jobs(invocation.run.place), invocation);
+  return Session(world, invocation.run).run(jobs, TableKind::cases, summary(print_means));
 }
 
 }  // namespace restride::bench

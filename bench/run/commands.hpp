@@ -16,7 +16,7 @@ namespace restride::bench {
 
 enum class Command { tour, add, copy, overhead, sweep, check, compare };
 
-struct Request {
+struct Invocation {
   Command command = Command::tour;
   RunSettings run;
   double timeout = 600;
@@ -38,6 +38,6 @@ struct Request {
   CompareSettings compare;
 };
 
-ExitCode carry_out(const Request& request, World& world);
+ExitCode carry_out(const Invocation& invocation, World& world);
 
 }  // namespace restride::bench

@@ -34,8 +34,8 @@ Job wait_job(const Fields& point) {
 }
 
 /// Where only one of the two is swept, the other is as in a plain CUDA launch.
-Launch grid_of(const Options& options, std::int64_t elements) {
-  const int threads = options.team_size > 0 ? options.team_size : Launch{}.threads;
+LaunchShape grid_of(const Options& options, std::int64_t elements) {
+  const int threads = options.team_size > 0 ? options.team_size : LaunchShape{}.threads;
   const auto covering =
       std::min<std::int64_t>((elements + threads - 1) / threads, std::numeric_limits<int>::max());
   return {options.teams > 0 ? options.teams : static_cast<int>(covering), threads};
