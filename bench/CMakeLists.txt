@@ -34,9 +34,8 @@ add_library(
   input/table.cpp
   input/text.cpp
   input/values.cpp
-  measure/floats.cpp
+  measure/gpu.cpp
   measure/host_memory.cpp
-  measure/host_oracle.cpp
   measure/host_space.cpp
   measure/implementations.cpp
   measure/measure.cpp
@@ -83,6 +82,8 @@ set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 if(Kokkos_ENABLE_CUDA)
   target_sources(restride_bench PRIVATE measure/gpu_cuda.cpp measure/gpu_implementations.cpp)
   target_link_libraries(restride_bench PRIVATE restride_native_vendor)
+elseif(Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
+  target_sources(restride_bench PRIVATE measure/gpu_kokkos.cpp)
 else()
   target_sources(restride_bench PRIVATE measure/gpu_none.cpp)
 endif()

@@ -6,6 +6,23 @@
 #include <vector>
 
 namespace restride::bench {
+namespace {
+
+using restride_native::Type;
+
+std::optional<Type> find_native_type(Dtype dtype) {
+  if (dtype == Dtype::f16) return Type::f16;
+  if (dtype == Dtype::bf16) return Type::bf16;
+  if (dtype == Dtype::i32) return Type::i32;
+  if (dtype == Dtype::f32) return Type::f32;
+  if (dtype == Dtype::i64) return Type::i64;
+  if (dtype == Dtype::f64) return Type::f64;
+  if (dtype == Dtype::c64) return Type::c64;
+  if (dtype == Dtype::c128) return Type::c128;
+  return {};
+}
+
+}  // namespace
 
 Nest nest_of(const Operands& operands) {
   const Array& dst = operands.dst;
@@ -46,16 +63,18 @@ std::int64_t element_count(const Array& array) {
                          std::multiplies<>());
 }
 
-restride_native::Type native_type(Dtype dtype) {
-  using restride_native::Type;
-  if (dtype == Dtype::f16) return Type::f16;
-  if (dtype == Dtype::bf16) return Type::bf16;
-  if (dtype == Dtype::i32) return Type::i32;
-  if (dtype == Dtype::f32) return Type::f32;
-  if (dtype == Dtype::i64) return Type::i64;
-  if (dtype == Dtype::f64) return Type::f64;
-  if (dtype == Dtype::c64) return Type::c64;
-  if (dtype == Dtype::c128) return Type::c128;
+bool native_serves(const Operands& operands) {
+  if (operands.dst.rank > restride_native::max_rank) return false;
+  const auto to = find_native_type(operands.dst.dtype);
+  if (operands.dst.dtype == operands.src.dtype) return !operands.addend || to.has_value();
+  const auto is_real = [](std::optional<Type> type) {
+    return type == Type::f16 || type == Type::bf16 || type == Type::f32 || type == Type::f64;
+  };
+  return !operands.addend && is_real(to) && is_real(find_native_type(operands.src.dtype));
+}
+
+Type native_type(Dtype dtype) {
+  if (const auto type = find_native_type(dtype)) return *type;
   throw std::logic_error("the native kernels have no arithmetic on this type");
 }
 

@@ -115,7 +115,7 @@ auto onto_implementations(std::vector<std::string>& list) {
 void add_run_flags(CLI::App& app, Invocation& invocation) {
   RunSettings& run = invocation.run;
   const Flags where(app, "Where and how to measure");
-  where.add("--space host|device", "Where to run (default: the GPU, in a CUDA build)",
+  where.add("--space host|device", "Where to run (default: the GPU, in a GPU build)",
             into(run.place, parse_place));
   where.add("--device N", "Which GPU (default: by the rank's number on its node)",
             into(run.device, count_in(0, std::numeric_limits<int>::max())));
@@ -304,7 +304,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
 std::optional<Invocation> parse_command_line(const std::vector<std::string>& arguments,
                                              bool speak) {
   Invocation invocation;
-  invocation.run.place = built_with_cuda() ? Place::device : Place::host;
+  invocation.run.place = built_for_gpu() ? Place::device : Place::host;
   invocation.run.command = "restride-bench";
   std::vector<std::string> own;  // Reversed, as CLI11 wants them.
   for (Text argument : arguments) {

@@ -1,6 +1,9 @@
 # The few files of the benchmark that include Kokkos, and the one that they need.
 add_library(restride_bench_kokkos STATIC ../operands.cpp deep_copy.cpp library.cpp loops.cpp
-                                         runtime.cpp)
+                                         oracle.cpp runtime.cpp)
+if(Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
+  target_sources(restride_bench_kokkos PRIVATE device.cpp)
+endif()
 target_include_directories(restride_bench_kokkos PRIVATE ..)
 target_link_libraries(restride_bench_kokkos PRIVATE restride::restride)
 restride_use_kokkos(restride_bench_kokkos)

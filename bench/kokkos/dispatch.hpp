@@ -11,10 +11,8 @@ namespace restride::bench {
 
 /// Calls `body` with the default instance of the place's execution space.
 template <class Body>
-auto with_space([[maybe_unused]] Place place, const Body& body) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (place == Place::device) return body(Kokkos::Cuda());
-#endif
+auto with_space(Place place, const Body& body) {
+  if (place == Place::device) return body(Kokkos::DefaultExecutionSpace());
   return body(Kokkos::DefaultHostExecutionSpace());
 }
 

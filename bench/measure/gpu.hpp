@@ -1,4 +1,5 @@
-// What only a CUDA build can do. gpu_cuda.cpp and gpu_none.cpp each define all of it.
+// What only a GPU build can do. gpu_cuda.cpp, gpu_kokkos.cpp (HIP and SYCL) and gpu_none.cpp each
+// define it, but for `pick_gpu`.
 #pragma once
 
 #include <memory>
@@ -8,14 +9,17 @@
 
 namespace restride::bench {
 
-bool built_with_cuda();
+bool built_for_gpu();
 
 /// Picks GPU `wanted`, or else the one for this rank of the node, and returns its number. Throws,
 /// with what to do about it, if it is missing or the build can't run on it. It comes before Kokkos
-/// starts, since Kokkos would abort. Gives nothing in a build without CUDA.
+/// starts, since Kokkos would abort. Gives nothing in a build without a GPU.
 std::optional<int> choose_gpu(std::optional<int> wanted, int local_rank);
 
-/// On the stream of Kokkos's default instance. `sharers` is as for the host.
+/// The choice itself, among `count` GPUs. Throws `UsageError` if `wanted` is none of them.
+int pick_gpu(std::optional<int> wanted, int local_rank, int count);
+
+/// On Kokkos's default instance. `sharers` is as for the host.
 std::unique_ptr<Space> make_gpu_space(int sharers);
 
 }  // namespace restride::bench

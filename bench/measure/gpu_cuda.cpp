@@ -7,6 +7,7 @@
 #include <native/native.hpp>
 
 #include "errors.hpp"
+#include "kokkos/oracle.hpp"
 #include "kokkos/runtime.hpp"
 #include "measure/gpu.hpp"
 #include "measure/host_memory.hpp"
@@ -144,6 +145,7 @@ class CudaSpace final : public Space {
   }
 
   void oracle(const Operands& operands) override {
+    if (!native_serves(operands)) return kokkos_oracle(Place::device, operands);
     const auto& [dst, src, addend] = operands;
     const Nest nest = nest_of(operands);
     if (addend) {
@@ -163,6 +165,8 @@ class CudaSpace final : public Space {
   void fence() override { check(cudaStreamSynchronize(stream_), "the GPU faulted"); }
 
   void flush_cache() override { native::read_zeros(stream_, zeros_, flush_bytes_); }
+
+  [[nodiscard]] bool has_own_clock() const override { return true; }
 
   // The stream is kept busy while the task is queued, so that the time that the host takes to
   // launch counts against nobody. The wait ends by itself: one that the host had to release would
@@ -201,7 +205,7 @@ class CudaSpace final : public Space {
 
 }  // namespace
 
-bool built_with_cuda() { return true; }
+bool built_for_gpu() { return true; }
 
 std::optional<int> choose_gpu(std::optional<int> wanted, int local_rank) {
   int count = 0;
@@ -215,10 +219,7 @@ std::optional<int> choose_gpu(std::optional<int> wanted, int local_rank) {
         "and that CUDA_VISIBLE_DEVICES hides nothing; or build against a CPU-only Kokkos",
         cudaGetErrorString(status), CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10));
   }
-  const int device = wanted.value_or(local_rank % count);
-  if (device >= count) {
-    throw UsageError(fmt::format("--device {}: the GPUs here are 0 to {}", device, count - 1));
-  }
+  const int device = pick_gpu(wanted, local_rank, count);
   check(cudaSetDevice(device), "opening the GPU");
   if (const cudaError_t image = native::probe_kernel_image(); image != cudaSuccess) {
     throw std::runtime_error(fmt::format(

@@ -5,20 +5,21 @@
 namespace restride::bench {
 namespace {
 
-constexpr const char* no_cuda =
-    "this build has no CUDA back end; rebuild with a CUDA Kokkos on CMAKE_PREFIX_PATH, or use "
+constexpr const char* no_gpu =
+    "this build has no GPU back end; rebuild with a CUDA, HIP or SYCL Kokkos on CMAKE_PREFIX_PATH, "
+    "or use "
     "--space host";
 
 }  // namespace
 
-bool built_with_cuda() { return false; }
+bool built_for_gpu() { return false; }
 
 std::optional<int> choose_gpu(std::optional<int> wanted, int /*local_rank*/) {
-  if (wanted) throw UsageError(no_cuda);
+  if (wanted) throw UsageError(no_gpu);
   return {};
 }
 
-std::unique_ptr<Space> make_gpu_space(int /*sharers*/) { throw UsageError(no_cuda); }
+std::unique_ptr<Space> make_gpu_space(int /*sharers*/) { throw UsageError(no_gpu); }
 
 std::vector<Implementation> gpu_implementations() { return {}; }
 

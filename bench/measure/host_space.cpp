@@ -4,9 +4,9 @@
 #include <atomic>
 #include <cstring>
 
+#include "kokkos/oracle.hpp"
 #include "kokkos/runtime.hpp"
 #include "measure/host_memory.hpp"
-#include "measure/host_oracle.hpp"
 #include "measure/space.hpp"
 
 namespace restride::bench {
@@ -73,7 +73,7 @@ class CpuSpace final : public Space {
     return same;
   }
 
-  void oracle(const Operands& operands) override { host_oracle(operands); }
+  void oracle(const Operands& operands) override { kokkos_oracle(Place::host, operands); }
 
   void wait(double seconds) override {
     for (const double end = now() + seconds; now() < end;) {
@@ -95,6 +95,8 @@ class CpuSpace final : public Space {
       benchmark::DoNotOptimize(seen);
     });
   }
+
+  [[nodiscard]] bool has_own_clock() const override { return false; }
 
   double time(const Task& task, bool cold) override {
     if (cold) flush_cache();

@@ -35,7 +35,7 @@ void check_and_time(Row& row, const Job& job, Trial& trial, const Contender& con
       sampling, [&] { return take_sample(job, trial.space(), contender.task, sampling.hot); });
   if (row.error.empty()) row.error = trial.verify(contender.expect);
   // The device's clock doesn't mind what happens to the host's thread.
-  if (trial.space().place() == Place::device && job.quantity == Quantity::bandwidth &&
+  if (trial.space().has_own_clock() && job.quantity == Quantity::bandwidth &&
       !job.work.crosses_spaces())
     row.timing.preempted = 0;
   if (contender.expect == Expect::bytes) {

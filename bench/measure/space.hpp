@@ -47,13 +47,16 @@ class Space {
   /// Does the operation in the plainest way, with no code of the library.
   virtual void oracle(const Operands& operands) = 0;
 
+  /// Keeps the place busy this long. Throws `UsageError` if it has no clock to wait on.
   virtual void wait(double seconds) = 0;
   /// Throws if the device has faulted.
   virtual void fence() = 0;
 
   /// Leaves nothing of the operands in the last-level cache.
   virtual void flush_cache() = 0;
-  /// The seconds that the task's work takes, by the place's own clock.
+  /// Whether `time` reads a clock on the device. If not, it is wall time up to a fence.
+  [[nodiscard]] virtual bool has_own_clock() const = 0;
+  /// The seconds that the task's work takes.
   virtual double time(const Task& task, bool cold) = 0;
 };
 

@@ -10,7 +10,7 @@
 #include <numeric>
 #include <optional>
 
-#include "measure/floats.hpp"
+#include "kokkos/oracle.hpp"
 
 namespace restride::bench {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#ifdef __CUDACC__
+#if defined(__CUDACC__) || defined(__HIPCC__)
 #define RESTRIDE_NATIVE_ANYWHERE __host__ __device__
 #else
 #define RESTRIDE_NATIVE_ANYWHERE

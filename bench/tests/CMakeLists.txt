@@ -6,10 +6,10 @@ add_library(restride_fake_nvml MODULE fake_nvml.cpp)
 add_executable(
   restride-bench-tests
   case_file_test.cpp
-  floats_test.cpp
   main.cpp
   measure_test.cpp
   nvml_test.cpp
+  oracle_test.cpp
   plans_test.cpp
   results_test.cpp
   sweep_test.cpp)

@@ -91,6 +91,7 @@ class Cases(ProgramTest):
             "copy --cases bad.csv --csv ./bad.csv": "named twice",
             "add --shape 4 --impl deep_copy": "no implementation",
             "add --shape 4 --filter other": "matches no case",
+            "copy --shape 4 --device 9999": "GPU",
             "sweep": "--preset",
             "other": "other",
         }.items():
@@ -124,9 +125,12 @@ class Sweeps(ProgramTest):
         self.assertIn("at most 1024 threads", self.console)
 
     def test_a_wait_lasts_the_sum_of_its_axes(self):
-        (row,) = self.rows(
-            "sweep wait --axis first_us=300.5 --axis second_us=200 --timer-tolerance 1e6"
-        ).values()
+        wait = "sweep wait --axis first_us=300.5 --axis second_us=200 --timer-tolerance 1e6"
+        self.rows("add --shape 1 --impl memcpy")
+        if self.load("rows.json")["context"]["driver"].startswith(("HIP", "SYCL")):
+            self.assertIn("use --space host", self.bench(wait, status=2)[1])
+            wait += " --space host"
+        (row,) = self.rows(wait).values()
         self.assertAlmostEqual(row["asked_us"], 500.5)
         self.assertGreater(row["real_time"], 498)
 

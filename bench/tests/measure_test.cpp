@@ -1,4 +1,4 @@
-// The checking must catch implementations that are wrong on purpose. In a CUDA build this runs on
+// The checking must catch implementations that are wrong on purpose. In a GPU build this runs on
 // the GPU.
 #include "measure/measure.hpp"
 
@@ -35,7 +35,7 @@ class Measure : public testing::Test {
 
   void zero(std::byte* at) { space_->set(at, std::byte{0}, 4); }
 
-  std::unique_ptr<Space> space_ = built_with_cuda() ? make_gpu_space(1) : make_host_space(1);
+  std::unique_ptr<Space> space_ = built_for_gpu() ? make_gpu_space(1) : make_host_space(1);
   Fields fields_{{"dtype", "f32"},     {"shape", "5x7"},     {"src_order", "1 0"},
                  {"dst_order", "0 1"}, {"dst_alloc", "6x7"}, {"dst_offset", "3"}};
 };
