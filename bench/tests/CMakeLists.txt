@@ -11,6 +11,7 @@ add_executable(
   nvml_test.cpp
   oracle_test.cpp
   plans_test.cpp
+  release_test.cpp
   results_test.cpp
   sweep_test.cpp)
 target_link_libraries(restride-bench-tests PRIVATE restride_bench GTest::gmock)
@@ -19,6 +20,9 @@ set_source_files_properties(nvml_test.cpp PROPERTIES COMPILE_DEFINITIONS
                                                      FAKE_NVML="$<TARGET_FILE:restride_fake_nvml>")
 set_source_files_properties(plans_test.cpp PROPERTIES COMPILE_DEFINITIONS
                                                       PLANS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/plans")
+set_source_files_properties(
+  release_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                              RELEASE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/release_0_1")
 restride_enable_warnings(restride-bench-tests)
 gtest_discover_tests(restride-bench-tests TEST_PREFIX bench. DISCOVERY_MODE PRE_TEST
                      DISCOVERY_TIMEOUT 120)
