@@ -1,4 +1,5 @@
 add_executable(restride-release-0.1 program_0_1.cpp)
 target_link_libraries(restride-release-0.1 PRIVATE restride::restride)
+restride_use_kokkos(restride-release-0.1)
 restride_enable_warnings(restride-release-0.1)
 add_test(NAME release.program_0_1 COMMAND restride-release-0.1)
