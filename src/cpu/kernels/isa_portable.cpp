@@ -2,6 +2,9 @@
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+#ifdef __aarch64__
+#include <arm_neon.h>
+#endif
 
 #include "cpu/kernels/simd/kernel_set.hpp"
 
@@ -10,7 +13,25 @@ namespace {
 
 struct Portable {
   static constexpr int bytes = 16;
+
+#ifdef __aarch64__
+  // Every 64-bit Arm processor has these conversions.
+  static constexpr bool converts_f16 = true;
+
+  static Vector<float, bytes> read_f16(const std::byte* from) {
+    float16x4_t halves;
+    std::memcpy(&halves, from, sizeof(halves));
+    return reinterpret_cast<Vector<float, bytes>>(vcvt_f32_f16(halves));
+  }
+
+  static Vector<std::uint16_t, bytes> narrow_f16(Vector<float, bytes> first,
+                                                 Vector<float, bytes> second) {
+    return reinterpret_cast<Vector<std::uint16_t, bytes>>(vcvt_high_f16_f32(
+        vcvt_f16_f32(reinterpret_cast<float32x4_t>(first)), reinterpret_cast<float32x4_t>(second)));
+  }
+#else
   static constexpr bool converts_f16 = false;
+#endif
 
 #ifdef __SSE2__
   static void store_streaming(std::byte* to, Vector<std::uint8_t, bytes> value) {
