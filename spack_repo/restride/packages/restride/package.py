@@ -2,11 +2,12 @@ from pathlib import Path
 
 from spack_repo.builtin.build_systems.cmake import CMakePackage
 from spack_repo.builtin.build_systems.cuda import CudaPackage
+from spack_repo.builtin.build_systems.rocm import ROCmPackage
 
 from spack.package import *
 
 
-class Restride(CMakePackage, CudaPackage):
+class Restride(CMakePackage, CudaPackage, ROCmPackage):
     """Vector add and N-D layout-converting copies at memory speed, on Kokkos, with a benchmark
     for kernels and cluster nodes."""
 
@@ -18,6 +19,7 @@ class Restride(CMakePackage, CudaPackage):
     version("main", branch="main")
 
     variant("openmp", default=True, description="Run on all CPU cores")
+    variant("sycl", default=False, description="Run on a SYCL device")
     variant("bench", default=True, description="Build restride-bench")
     variant("mpi", default=False, when="+bench", description="Let restride-bench run on many ranks")
     variant(
@@ -36,15 +38,31 @@ class Restride(CMakePackage, CudaPackage):
     depends_on("kokkos@4: +pic cxxstd=20")
     depends_on("kokkos+openmp", when="+openmp")
     depends_on("kokkos~openmp+serial", when="~openmp")
-    depends_on("kokkos~cuda", when="~cuda")
+    for _device in ("cuda", "rocm", "sycl"):
+        depends_on(f"kokkos+{_device}", when=f"+{_device}")
+        depends_on(f"kokkos~{_device}", when=f"~{_device}")
+    for _one, _other in (("cuda", "rocm"), ("cuda", "sycl"), ("rocm", "sycl")):
+        conflicts(f"+{_one}+{_other}", msg="Kokkos has one GPU back end at a time")
+    # To depend on a variant, on or off, shuts out the versions of Kokkos that have dropped it.
+    for _device in ("hpx", "openmptarget"):
+        conflicts(f"^kokkos+{_device}", msg="restride has no kernels for this back end")
 
     with when("+cuda"):
         conflicts("cuda_arch=none", msg="name the GPU's architecture, such as cuda_arch=90")
         depends_on("cuda@12:")
         # The kernels are tuned with nvcc, so it compiles them whatever the host compiler.
-        depends_on("kokkos+cuda+cuda_lambda+wrapper")
+        depends_on("kokkos+wrapper")
+        depends_on("kokkos+cuda_lambda", when="^kokkos@:4")
     for _arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos cuda_arch={_arch}", when=f"+cuda cuda_arch={_arch}")
+
+    depends_on("kokkos~cmake_lang", when="+rocm")
+    for _target in ROCmPackage.amdgpu_targets:
+        depends_on(f"kokkos amdgpu_target={_target}", when=f"+rocm amdgpu_target={_target}")
+
+    with when("+sycl"):
+        requires("%cxx=intel-oneapi-compilers", msg="Kokkos's SYCL back end needs icpx")
+        depends_on("kokkos %cxx=intel-oneapi-compilers")
 
     with when("+bench"):
         depends_on("benchmark@1.7.1:")
@@ -62,8 +80,17 @@ class Restride(CMakePackage, CudaPackage):
         depends_on("py-nanobind@2.4:", type="build")
         depends_on("py-numpy", type=("build", "run"))
 
+    def compiler_args(self) -> list:
+        """What any project needs that compiles against this Kokkos."""
+        if self.spec.satisfies("+cuda"):
+            return [self.define("CUDAToolkit_ROOT", self.spec["cuda"].prefix)]
+        if self.spec.satisfies("+rocm"):
+            return [self.define("CMAKE_CXX_COMPILER", self.spec["hip"].hipcc)]
+        return []
+
     def cmake_args(self) -> list:
         args = [
+            *self.compiler_args(),
             self.define("Kokkos_ROOT", self.spec["kokkos"].prefix),
             self.define("RESTRIDE_BUILD_TESTS", self.run_tests),
             self.define_from_variant("RESTRIDE_BUILD_BENCH", "bench"),
@@ -74,8 +101,6 @@ class Restride(CMakePackage, CudaPackage):
                 not self.spec.satisfies("+kokkos_kernels"),
             ),
         ]
-        if self.spec.satisfies("+cuda"):
-            args.append(self.define("CUDAToolkit_ROOT", self.spec["cuda"].prefix))
         if self.spec.satisfies("+python"):
             args.append(self.define("RESTRIDE_INSTALL_PYTHONDIR", python_platlib))
         return args
@@ -95,7 +120,8 @@ class Restride(CMakePackage, CudaPackage):
         """build and run the examples against the installed library"""
         tools = self.spec["cmake"].prefix.bin
         examples = self.prefix.share.restride.examples
-        Executable(tools.cmake)("-S", examples, "-B", "examples", f"-Drestride_ROOT={self.prefix}")
+        args = [self.define("restride_ROOT", self.prefix), *self.compiler_args()]
+        Executable(tools.cmake)("-S", examples, "-B", "examples", *args)
         Executable(tools.cmake)("--build", "examples")
         Executable(tools.ctest)("--test-dir", "examples", "--output-on-failure", "--no-tests=error")
 
