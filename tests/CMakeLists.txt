@@ -23,6 +23,7 @@ add_library(
   core/pieces_test.cpp
   transfer/pipeline_test.cpp
   dispatch/plan_test.cpp
+  gpu/models_test.cpp
   gpu/planner_test.cpp
   dispatch/threads_test.cpp)
 

@@ -11,9 +11,6 @@
 namespace restride::detail {
 namespace {
 
-/// Below this many words any kernel ends within a launch's latency, so a search can only lose.
-constexpr std::int64_t small_words = 1 << 18;
-
 constexpr std::size_t max_tiled_candidates = 24;
 
 /// Whether a copy reorders wide words within small blocks that lie end to end on both sides. The
@@ -38,17 +35,19 @@ class Planner {
     if (prefers_blocked()) {
       return blocked(plan_blocking(problem_, request_.concurrency, tile(), request_.parts));
     }
-    if (can_use(Kernel::contiguous)) return stream(plan_contiguous);
+    if (can_use(Kernel::contiguous)) return with_grid(plan_contiguous);
+    // With a word for each thread, any kernel ends within a launch's latency: a search can only
+    // lose.
     if (can_use(Kernel::indexed) &&
-        (problem_.words() < small_words || gathers_from_cache(problem_))) {
-      return stream(plan_indexed);
+        (problem_.words() < gpu_.limits.wave() || gathers_from_cache(problem_))) {
+      return with_grid(plan_indexed);
     }
 
     constexpr float never = std::numeric_limits<float>::infinity();
-    const float rows = can_use(Kernel::rows) ? rows_cost(problem_) : never;
-    const float indexed = can_use(Kernel::indexed) ? indexed_cost(problem_) : never;
+    const float rows = can_use(Kernel::rows) ? rows_cost(problem_, gpu_) : never;
+    const float indexed = can_use(Kernel::indexed) ? indexed_cost(problem_, gpu_) : never;
     const float least = std::min(rows, indexed);
-    if (rows <= 1) return stream(plan_rows);
+    if (rows <= 1) return with_grid(plan_rows);
 
     const auto chains = allows(Kernel::tiled) ? find_chains(problem_) : std::nullopt;
     if (chains) {
@@ -58,7 +57,7 @@ class Planner {
     }
     if (!chains && rows == never && can_split()) return two_passes();
     if (least == never) refuse(chains.has_value());
-    return rows <= indexed ? stream(plan_rows) : stream(plan_indexed);
+    return rows <= indexed ? with_grid(plan_rows) : with_grid(plan_indexed);
   }
 
   [[nodiscard]] std::vector<Step> candidates() const {
@@ -69,8 +68,8 @@ class Planner {
       }
     }
     if (options_.kernel == Kernel::blocked || (prefers_blocked() && has_tile())) return steps;
-    if (can_use(Kernel::contiguous)) steps.push_back(stream(plan_contiguous));
-    if (can_use(Kernel::rows)) steps.push_back(stream(plan_rows));
+    if (can_use(Kernel::contiguous)) steps.push_back(with_grid(plan_contiguous));
+    if (can_use(Kernel::rows)) steps.push_back(with_grid(plan_rows));
     if (const auto chains = allows(Kernel::tiled) ? find_chains(problem_) : std::nullopt) {
       if (const auto step = squares(*chains)) steps.push_back(*step);
       for (const TileShape& shape :
@@ -78,7 +77,7 @@ class Planner {
         steps.push_back(tiled(*chains, shape));
       }
     }
-    if (can_use(Kernel::indexed)) steps.push_back(stream(plan_indexed));
+    if (can_use(Kernel::indexed)) steps.push_back(with_grid(plan_indexed));
     return steps;
   }
 
@@ -94,7 +93,7 @@ class Planner {
     return {words(options_.tile.src), words(options_.tile.dst)};
   }
 
-  [[nodiscard]] TileLimits tile_limits() const { return {tile(), options_.team_size}; }
+  [[nodiscard]] TileLimits tile_limits() const { return {gpu_, tile(), options_.team_size}; }
 
   [[nodiscard]] bool allows(Kernel kernel) const {
     if (options_.kernel != Kernel::automatic) return kernel == options_.kernel;
@@ -144,18 +143,23 @@ class Planner {
   }
 
   template <class MakePlan>
-  [[nodiscard]] Step stream(const MakePlan& make_plan) const {
+  [[nodiscard]] Step with_grid(const MakePlan& make_plan) const {
+    if (options_.team_size > gpu_.limits.team_size) {
+      fail("team_size is ", options_.team_size, ", but this GPU's teams have at most ",
+           gpu_.limits.team_size, " threads");
+    }
     Grid grid;
     grid.teams = options_.teams;
     grid.team_size = options_.team_size;
-    const auto plan = make_plan(problem_, grid);
+    const auto plan = make_plan(problem_, gpu_.limits, grid);
+    if (grid.scratch_bytes > 0) grid.occupancy = occupancy_leaving_cache(grid, gpu_.limits);
     count_teams(grid);
     return {problem_, grid, plan};
   }
 
   [[nodiscard]] Step tiled(const Chains& chains, const TileShape& shape) const {
-    return stream([&](const Problem& problem, Grid& grid) {
-      return make_tiling(problem, chains, shape, grid);
+    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+      return make_tiling(problem, gpu, chains, shape, grid);
     });
   }
 
@@ -164,8 +168,8 @@ class Planner {
     if (has_tile() || options_.team_size > 0) return {};
     const auto frame = square_frame(problem_, chains);
     if (!frame) return {};
-    return stream([&](const Problem& problem, Grid& grid) {
-      return plan_squares(problem, chains, *frame, grid);
+    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+      return plan_squares(problem, gpu, chains, *frame, grid);
     });
   }
 
@@ -175,8 +179,8 @@ class Planner {
     if (options_.kernel == Kernel::blocked) fail("the blocked kernel runs only on CPUs");
     if (has_chains) {
       fail("tile ", options_.tile.src, "x", options_.tile.dst, " of ", request_.element_bytes,
-           "-byte elements does not fit, with its tables, in a team's ",
-           scratch_limit(options_.team_size), " bytes of scratch");
+           "-byte elements does not fit, with its tables, in a team's ", max_scratch_bytes,
+           " bytes of scratch");
     }
     std::ostringstream layout;
     for (int operand = 0; operand < problem_.operands(); ++operand) {
@@ -195,6 +199,7 @@ class Planner {
   const Problem& problem_;
   const Request& request_;
   const Options& options_;
+  const GpuModel& gpu_ = *request_.gpu;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "core/validate.hpp"
 #include "dispatch/planner.hpp"
+#include "gpu/kernels/device.hpp"
 #include "gpu/kernels/kernels.hpp"
 #include "transfer/across.hpp"
 
@@ -48,6 +49,7 @@ void launch_step(const Executor& exec, const Step& step, const Pointers& pointer
             launch_step(exec, plan_step(pass.problem, request), pass.pointers, request);
           }
         } else {
+          if (exec.on_device()) warm_up(exec);
           launch({exec, step.problem, step.grid, pointers}, plan);
         }
       },
@@ -71,8 +73,12 @@ Route route_of(const Executor& exec, const Call& call, const Options& options) {
 }
 
 Request make_request(const Executor& exec, const Call& call, const Options& options) {
-  return {options, exec.on_device(), exec.concurrency(),
-          static_cast<std::int64_t>(call.dst.element_size)};
+  return {options,
+          exec.on_device(),
+          exec.concurrency(),
+          static_cast<std::int64_t>(call.dst.element_size),
+          1,
+          &exec.gpu()};
 }
 
 void run_kernels(const Executor& exec, const Call& call, const Request& request,

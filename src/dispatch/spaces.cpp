@@ -7,7 +7,9 @@
 #include <restride/detail/executor.hpp>
 #include <restride/detail/spaces.hpp>
 
+#include "core/text.hpp"
 #include "dispatch/run.hpp"
+#include "gpu/kernels/device.hpp"
 
 namespace restride::detail {
 namespace {
@@ -20,6 +22,41 @@ const Space& instance(const void* space) {
   return *static_cast<const Space*>(space);
 }
 
+/// The pool of `Kokkos::Threads` serves only the thread that started it.
+template <class Space>
+bool serves_this_thread() {
+#ifdef KOKKOS_ENABLE_THREADS
+#if KOKKOS_VERSION >= 40200
+  using Pool = Kokkos::Impl::ThreadsInternal;
+#else
+  using Pool = Kokkos::Impl::ThreadsExec;
+#endif
+  if (std::is_same_v<Space, Kokkos::Threads>) return Pool::is_process();
+#endif
+  return true;
+}
+
+template <class Space>
+const GpuModel& gpu(const void* space) {
+  return is_device<Space> ? model_of(Executor(instance<Space>(space))) : reference_gpu();
+}
+
+template <class Space>
+int concurrency(const void* space) {
+  if (!serves_this_thread<Space>()) return 1;
+  // OpenMP's was a static function before Kokkos 5, and described the whole pool by default.
+  if constexpr (requires(const Space& exec) { Space::concurrency(exec); }) {
+    return Space::concurrency(instance<Space>(space));
+  } else {
+    return static_cast<int>(instance<Space>(space).concurrency());
+  }
+}
+
+template <class Space>
+void fence(const void* space) {
+  if (serves_this_thread<Space>()) instance<Space>(space).fence();
+}
+
 struct Blocks {
   BlockFunction function;
   const void* context;
@@ -29,9 +66,10 @@ struct Blocks {
 
 template <class Space>
 void for_blocks([[maybe_unused]] const void* space, [[maybe_unused]] const char* label,
-                [[maybe_unused]] std::int64_t count, [[maybe_unused]] BlockFunction function,
-                [[maybe_unused]] const void* context) {
-  if constexpr (!is_device<Space>) {
+                std::int64_t count, BlockFunction function, const void* context) {
+  if (!serves_this_thread<Space>()) {
+    for (std::int64_t block = 0; block < count; ++block) function(context, block);
+  } else if constexpr (!is_device<Space>) {
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
     Kokkos::parallel_for(label, Policy(instance<Space>(space), 0, count),
                          Blocks{function, context});
@@ -42,10 +80,8 @@ void for_blocks([[maybe_unused]] const void* space, [[maybe_unused]] const char*
 
 template <class Space>
 const SpaceTable& space_table() {
-  static constexpr SpaceTable table{
-      is_device<Space>,
-      [](const void* space) { return static_cast<int>(instance<Space>(space).concurrency()); },
-      [](const void* space) { instance<Space>(space).fence(); }, for_blocks<Space>};
+  static constexpr SpaceTable table{is_device<Space>, gpu<Space>, concurrency<Space>, fence<Space>,
+                                    for_blocks<Space>};
   return table;
 }
 
@@ -63,6 +99,11 @@ template const SpaceTable& space_table<DeviceExec>();
 #endif
 
 void run_blocking(const Call& call, const Options& options) {
+  if (!serves_this_thread<HostExec>()) {
+    fail(
+        "only the thread that initialized Kokkos::Threads may fence it, as a blocking call does; "
+        "pass an execution space");
+  }
   const auto run_on = [&](const auto& space) {
     Kokkos::fence();
     run(Executor(space), call, options);

@@ -46,7 +46,7 @@ RESTRIDE_FUNCTION WordOf<Type> word_of(Value value) {
     return to_f16(value);
 #endif
   } else if constexpr (Type == Dtype::bf16) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     return __bfloat16_as_ushort(__nv_bfloat16(value));
 #else
     return to_bf16(value);
@@ -98,7 +98,7 @@ struct Add {
   static RESTRIDE_FUNCTION Pack pack(const Pack& a, const Pack& b) {
     Pack result;
 #ifdef __CUDA_ARCH__
-    if constexpr (sizeof(Src) == 2) {
+    if constexpr (Type == Dtype::f16 || (Type == Dtype::bf16 && __CUDA_ARCH__ >= 800)) {
       using Pair = std::conditional_t<Type == Dtype::f16, __half2, __nv_bfloat162>;
       RESTRIDE_UNROLL
       for (int k = 0; k < Pack::size; ++k) {

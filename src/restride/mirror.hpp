@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -32,15 +33,21 @@ bool is_dense_in(const Array& array) {
   return true;
 }
 
-template <class Result, class Src, std::size_t... axes>
-auto allocate_like(const Src& src, std::index_sequence<axes...> /*dynamic axes*/) {
-  return typename Result::non_const_type(
-      Kokkos::view_alloc(Kokkos::WithoutInitializing, src.label() + "_mirror"),
-      src.extent(axes)...);
+/// On an instance of the space that owns the memory, the allocation is made on that instance's GPU
+/// and fences no other.
+template <class Result, class Exec, class Src, std::size_t... axes>
+auto allocate_like(const Exec& exec, const Src& src, std::index_sequence<axes...> /*dynamic*/) {
+  using Fresh = typename Result::non_const_type;
+  const std::string label = src.label() + "_mirror";
+  if constexpr (std::is_same_v<Exec, typename Result::memory_space::execution_space>) {
+    return Fresh(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, label), src.extent(axes)...);
+  } else {
+    return Fresh(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), src.extent(axes)...);
+  }
 }
 
-template <class Layout, class Space, class Src, class Fill>
-Mirror<Layout, Space, Src> mirror(const Src& src, const Fill& fill) {
+template <class Layout, class Space, class Exec, class Src, class Fill>
+Mirror<Layout, Space, Src> mirror(const Exec& exec, const Src& src, const Fill& fill) {
   static_assert(
       std::is_same_v<Layout, Kokkos::LayoutLeft> || std::is_same_v<Layout, Kokkos::LayoutRight>,
       "restride: a mirror's layout must be LayoutLeft or LayoutRight");
@@ -58,7 +65,7 @@ Mirror<Layout, Space, Src> mirror(const Src& src, const Fill& fill) {
       if (is_dense_in<Layout>(describe(src))) return Result(src);
     }
     const auto result = allocate_like<Result>(
-        src, std::make_index_sequence<static_cast<std::size_t>(Src::traits::rank_dynamic)>());
+        exec, src, std::make_index_sequence<static_cast<std::size_t>(Src::traits::rank_dynamic)>());
     fill(result);
     return result;
   }
@@ -72,13 +79,13 @@ Mirror<Layout, Space, Src> mirror(const Src& src, const Fill& fill) {
 template <class Layout, class Space, ExecutionSpace Exec, View Src>
 Mirror<Layout, Space, Src> mirror(const Exec& exec, const Src& src, const Options& options = {}) {
   return detail::mirror<Layout, Space>(
-      src, [&](const auto& dst) { restride::copy(exec, dst, src, options); });
+      exec, src, [&](const auto& dst) { restride::copy(exec, dst, src, options); });
 }
 
 /// The same, with a blocking copy.
 template <class Layout, class Space, View Src>
 Mirror<Layout, Space, Src> mirror(const Src& src, const Options& options = {}) {
-  return detail::mirror<Layout, Space>(src,
+  return detail::mirror<Layout, Space>(detail::AnySpace{}, src,
                                        [&](const auto& dst) { restride::copy(dst, src, options); });
 }
 

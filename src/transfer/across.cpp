@@ -34,7 +34,7 @@ void run_on_host(const Array& dst, const Array& src, const Options& options, std
   Request request = make_request(exec, call, options);
   request.parts = parts;
   run_kernels(exec, call, request, nullptr);
-  host.fence();
+  exec.fence();
 }
 
 int host_concurrency() { return Executor(HostExec()).concurrency(); }

@@ -16,34 +16,8 @@
 #include "core/simplify.hpp"
 #include "support/layout.hpp"
 #include "support/numbers.hpp"
+#include "support/one_by_one.hpp"
 #include "support/trial.hpp"
-
-namespace restride::test {
-
-/// Runs a launch's blocks one after another, last first, and calls `after` between them.
-struct OneByOne {
-  using execution_space = OneByOne;
-  std::function<void(std::int64_t)> after;
-};
-
-}  // namespace restride::test
-
-template <>
-const restride::detail::SpaceTable& restride::detail::space_table<restride::test::OneByOne>() {
-  static const SpaceTable table = [] {
-    SpaceTable result{};
-    result.for_blocks = [](const void* space, const char* /*label*/, std::int64_t count,
-                           BlockFunction function, const void* context) {
-      const auto& after = static_cast<const test::OneByOne*>(space)->after;
-      while (count-- > 0) {
-        function(context, count);
-        if (after) after(count);
-      }
-    };
-    return result;
-  }();
-  return table;
-}
 
 namespace restride::test {
 namespace {

@@ -8,10 +8,12 @@
 #include <vector>
 
 #include <restride/error.hpp>
+#include <restride/mirror.hpp>
 #include <restride/workspace.hpp>
 
 #include "support/cases.hpp"
 #include "support/fixture.hpp"
+#include "support/instances.hpp"
 
 namespace restride::test {
 namespace {
@@ -133,7 +135,31 @@ TEST_P(Instances, ACopyFromTheHostAllocatesNothingOnceItHasAWorkspace) {
   EXPECT_TRUE(trial.holds_result());
 }
 
+TEST_P(Instances, APlanIsForTheirOwnThreads) {
+  if (GetParam() != "OpenMP" || &instance() == &space()) GTEST_SKIP() << "no pool was divided";
+  const Trial trial(transpose_, space().memory());
+  const auto threads = [&](const Space& exec) {
+    const std::string plan = to_string(exec.plan(trial.call(), {}));
+    return std::stoi(plan.substr(plan.rfind(',') + 1));
+  };
+  EXPECT_LT(threads(instance()), threads(space()));
+}
+
 RESTRIDE_ON_EVERY_SPACE(Instances);
+
+TEST(Mirrors, OnAnInstanceNeitherFenceNorUseAnother) {
+  using Exec = Kokkos::DefaultExecutionSpace;
+  auto instances = separate_instances(Exec(), 2);
+  instances.resize(2);
+  const Kokkos::View<float**, Kokkos::LayoutLeft> matrix("matrix", 30, 20);
+  Kokkos::View<float**, Kokkos::LayoutRight> result;
+  const Events events =
+      watch([&] { result = mirror<Kokkos::LayoutRight, Exec>(instances[1], matrix); });
+  instances[1].fence();
+  EXPECT_EQ(events.fences, Labels());
+  EXPECT_EQ(events.allocations, Labels{"matrix_mirror"});
+  for (const std::uint32_t id : events.instances) EXPECT_EQ(id, tools::device_id(instances[1]));
+}
 
 }  // namespace
 }  // namespace restride::test

@@ -46,6 +46,13 @@ TEST_P(Threads, RunOnSeparateInstances) {
   });
 }
 
+TEST_P(Threads, ASecondOneMayUseTheDefaultInstance) {
+  Trial trial({left(Dtype::f32, {700, 500}), right(Dtype::f32, {700, 500})}, space().memory());
+  std::jthread([&] { space().run(trial.call(), {}); }).join();
+  space().fence();
+  EXPECT_TRUE(trial.holds_result());
+}
+
 TEST_P(Threads, MakeTheSamePlans) {
   Random random(70);
   std::deque<Trial> trials;

@@ -68,5 +68,32 @@ TEST(Streams, ACallOnlyQueuesItsWork) {
   EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
 }
 
+// ctest gives each test a process of its own, so no other kernel has run before the warm-up.
+TEST(Streams, AfterAnyOneCallEveryFamilyCanBeCaptured) {
+  const Kokkos::Cuda exec =
+      Kokkos::Experimental::partition_space(Kokkos::Cuda(), std::vector{1})[0];
+  const Trial tiny({right(Dtype::f32, {4}), right(Dtype::f32, {4})}, Memory::device);
+  restride::copy(exec, tiny.call().dst, tiny.call().src);
+  const Layout odd = right(Dtype::f32, {701, 501});
+  const Layout even = right(Dtype::f32, {768, 512});
+  for (const Case& spec :
+       {Case{odd, left(Dtype::f32, odd.extents)}, Case{even, left(Dtype::f32, even.extents)},
+        Case{even.slice(0, 0, 701).slice(1, 0, 501), odd},
+        Case{right(Dtype::f32, {9, 9}), left(Dtype::f32, {9, 9})}}) {
+    Trial trial(spec, Memory::device);
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t ready = nullptr;
+    ASSERT_EQ(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal), cudaSuccess);
+    restride::copy(exec, trial.call().dst, trial.call().src);
+    ASSERT_EQ(cudaStreamEndCapture(exec.cuda_stream(), &graph), cudaSuccess) << spec;
+    ASSERT_EQ(cudaGraphInstantiate(&ready, graph), cudaSuccess);
+    ASSERT_EQ(cudaGraphLaunch(ready, exec.cuda_stream()), cudaSuccess);
+    exec.fence();
+    EXPECT_TRUE(trial.holds_result());
+    cudaGraphExecDestroy(ready);
+    cudaGraphDestroy(graph);
+  }
+}
+
 }  // namespace
 }  // namespace restride::test

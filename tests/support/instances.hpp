@@ -12,6 +12,9 @@ template <class Exec>
 std::vector<Exec> separate_instances([[maybe_unused]] const Exec& exec,
                                      [[maybe_unused]] int count) {
 #if KOKKOS_VERSION >= 40400
+#ifdef KOKKOS_ENABLE_THREADS
+  if (std::is_same_v<Exec, Kokkos::Threads>) return std::vector<Exec>(count);
+#endif
 #ifdef KOKKOS_ENABLE_OPENMP
   // Each OpenMP instance takes at least one of the pool's threads.
   if (std::is_same_v<Exec, Kokkos::OpenMP> && exec.concurrency() < count) return {};

@@ -12,6 +12,7 @@
 #include <restride/detail/spaces.hpp>
 #include <restride/options.hpp>
 
+#include "gpu/kernels/bounds.hpp"
 #include "gpu/kernels/primitives.hpp"
 #include "gpu/plan/grid.hpp"
 
@@ -100,14 +101,13 @@ void launch_lightly(const char* label, const Policy& policy, const Functor& func
 
 template <class Space, class Body>
 void launch_on_device(const Space& space, const char* label, const Grid& grid, const Body& body) {
-  // The second bound caps the registers that a thread may use.
-  constexpr int largest_team = std::min(max_team_size, Body::resident_threads);
-  using Bounds = Kokkos::LaunchBounds<largest_team, Body::resident_threads / largest_team>;
-  Kokkos::TeamPolicy<Space, Bounds> policy(space, grid.teams, grid.team_size);
+  static_assert(Body::resident_threads <= max_resident_threads);
+  Kokkos::TeamPolicy<Space, Bounds<Body::resident_threads>> policy(space, grid.teams,
+                                                                   grid.team_size);
   const TeamFunctor<Body> functor{body, grid};
   if constexpr (Body::uses_scratch) {
     policy.set_scratch_size(0, Kokkos::PerTeam(grid.scratch_bytes + bank_line_bytes));
-    const Kokkos::Experimental::DesiredOccupancy occupancy(grid.occupancy());
+    const Kokkos::Experimental::DesiredOccupancy occupancy(grid.occupancy);
     launch_lightly(label, Kokkos::Experimental::prefer(policy, occupancy), functor);
   } else {
     launch_lightly(label, policy, functor);
@@ -117,7 +117,7 @@ void launch_on_device(const Space& space, const char* label, const Grid& grid, c
 template <class Body>
 void launch_on_host(const Executor& exec, const char* label, const Grid& grid, const Body& body) {
   exec.for_blocks(label, grid.teams, [&](std::int64_t first) {
-    alignas(pack_bytes) std::byte scratch[Body::uses_scratch ? scratch_limit(1) : 1];
+    alignas(pack_bytes) std::byte scratch[Body::uses_scratch ? max_scratch_bytes : 1];
     const SerialTeam team{grid.team_size, scratch};
     for (std::int64_t group = first; group < grid.groups; group += grid.teams) {
       body(team, static_cast<int>(group));
@@ -138,8 +138,8 @@ void launch_teams(const Executor& exec, const char* label, const Grid& grid, con
 template <class Body>
 void launch_range(const Executor& exec, const char* label, const Grid& grid, const Body& body) {
   if constexpr (has_device) {
-    using Bounds = Kokkos::LaunchBounds<range_team_size, Body::resident_threads / range_team_size>;
-    using Policy = Kokkos::RangePolicy<DeviceExec, Kokkos::IndexType<unsigned>, Bounds>;
+    using Policy = Kokkos::RangePolicy<DeviceExec, Kokkos::IndexType<unsigned>,
+                                       Bounds<Body::resident_threads, range_team_size>>;
     if (exec.on_device()) {
       return launch_lightly(label, Policy(exec.as<DeviceExec>(), 0, grid.groups * range_team_size),
                             RangeFunctor<Body>{body});

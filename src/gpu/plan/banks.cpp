@@ -11,6 +11,9 @@
 namespace restride::detail {
 namespace {
 
+/// The banks serve this many threads at once, which on some GPUs is half a warp.
+constexpr int bank_lanes = bank_line_bytes / bank_bytes;
+
 /// One read by a warp. A bank serves one of its lines a turn, to any number of threads.
 class WarpRead {
  public:
@@ -28,7 +31,7 @@ class WarpRead {
   }
 
  private:
-  std::array<std::uint64_t, bank_line_bytes / bank_bytes> lines_{};
+  std::array<std::uint64_t, bank_lanes> lines_{};
 };
 
 class Probe {
@@ -40,16 +43,16 @@ class Probe {
   [[nodiscard]] BankUse sample(int warp, int word) const {
     const int lanes = tiling_.store.per_row.value();
     const int busy = std::min(tiling_.store.rows, shape_.dst_entries) * lanes;
-    const int first = warp % std::max(1, busy / warp_size) * warp_size;
+    const int first = warp % std::max(1, busy / bank_lanes) * bank_lanes;
     WarpRead gather;
     WarpRead positions;
     bool changes = false;
-    for (int entry = first / lanes; entry * lanes < std::min(busy, first + warp_size); ++entry) {
+    for (int entry = first / lanes; entry * lanes < std::min(busy, first + bank_lanes); ++entry) {
       const Row row = dst_row(entry);
       const int next = entry + tiling_.store.rows;
       changes = changes || (next < shape_.dst_entries && dst_row(next).shift != row.shift);
       const int turned = (word + (shape_.rotated ? entry % 4 * width_ / 4 : 0)) % width_;
-      const int end = std::min({lanes, shape_.row_packs, first + warp_size - entry * lanes});
+      const int end = std::min({lanes, shape_.row_packs, first + bank_lanes - entry * lanes});
       for (int lane = std::max(0, first - entry * lanes); lane < end; ++lane) {
         const int position = std::min(row.shift + lane * width_ + turned, shape_.positions() - 1);
         gather.add(shape_.swizzled(row.in_image + in_image(position)));
@@ -91,7 +94,7 @@ class Probe {
 BankUse guess_bank_use(const TileShape& shape) {
   const TileFrame& frame = shape.frame;
   // Eight lanes of packs fill a line of banks.
-  const float spread = static_cast<float>(std::clamp(shape.store_lanes, 8, warp_size)) / 8;
+  const float spread = static_cast<float>(std::clamp(shape.store_lanes, 8, bank_lanes)) / 8;
   BankUse use{3.3F, 2.F * spread};
 
   const int stride = frame.lane_stride;
@@ -116,9 +119,10 @@ BankUse guess_bank_use(const TileShape& shape) {
   return use;
 }
 
-BankUse probe_bank_use(const Problem& problem, const Chains& chains, const TileShape& shape) {
+BankUse probe_bank_use(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+                       const TileShape& shape) {
   Grid grid;
-  const Tiling tiling = make_tiling(problem, chains, shape, grid);
+  const Tiling tiling = make_tiling(problem, gpu, chains, shape, grid);
   const Probe probe(problem, tiling);
   const BankUse a = probe.sample(0, 1);
   const BankUse b = probe.sample(3, 6);

@@ -17,6 +17,7 @@ struct BankUse {
 BankUse guess_bank_use(const TileShape& shape);
 
 /// From the addresses that two warps of the first tile would read, in about a microsecond.
-BankUse probe_bank_use(const Problem& problem, const Chains& chains, const TileShape& shape);
+BankUse probe_bank_use(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+                       const TileShape& shape);
 
 }  // namespace restride::detail

@@ -1,6 +1,5 @@
-// The constants here and in banks.cpp follow the measured speeds, on an H100, of the candidate
-// tiles of hundreds of problems, most of them random. They only rank plans, so an error costs only
-// speed.
+// The counts of instructions here, and of turns in banks.cpp, describe the kernel. What they cost
+// on a GPU is in its `GpuTuning`.
 #include "gpu/plan/cost.hpp"
 
 #include <algorithm>
@@ -16,22 +15,18 @@ float ratio(std::int64_t a, std::int64_t b) {
   return static_cast<float>(a) / static_cast<float>(b);
 }
 
-/// Memory is slower in short runs, as if each had this many more bytes.
-constexpr float src_run_bytes = 6.5F;
-constexpr float dst_run_bytes = 3.4F;
-constexpr float split_line_bytes = 1.8F;  ///< More, if it ends inside a cache line.
-
-/// A sector that is written in part must be read first.
-float partial_sectors(int alignment, float run_bytes) {
-  constexpr float bytes = 55;
-  return bytes * ratio(sector_bytes - alignment, sector_bytes) / run_bytes;
+float partial_sectors(const GpuModel& gpu, int alignment, float run_bytes) {
+  return gpu.tuning.partial_sector_bytes * ratio(sector_bytes - alignment, sector_bytes) /
+         run_bytes;
 }
 
 /// A tile is bound by memory, by instruction issue, by the banks of scratch, or by its own latency.
 class TileCost {
  public:
-  TileCost(const Problem& problem, const TileShape& shape, const BankUse& banks)
+  TileCost(const Problem& problem, const GpuModel& gpu, const TileShape& shape,
+           const BankUse& banks)
       : problem_(problem),
+        gpu_(gpu),
         shape_(shape),
         banks_(banks),
         frame_(shape.frame),
@@ -46,20 +41,21 @@ class TileCost {
     const int passes = ceil_div(shape.row_packs, shape.store_lanes);
     const int rows_each = ceil_div(shape.dst_entries, rows_at_once);
     const float filled = i_ * j_ / static_cast<float>(shape.i_count * shape.j_count);
-    loads_ = ratio(shape.src_rows * shape.src_packs, warp_size) * filled;
+    loads_ = ratio(shape.src_rows * shape.src_packs, warp_size_) * filled;
     stores_ =
-        std::max(1.F, ratio(shape.dst_entries * shape.store_lanes, warp_size)) * passes * filled;
+        std::max(1.F, ratio(shape.dst_entries * shape.store_lanes, warp_size_)) * passes * filled;
     stores_in_turn_ = passes * rows_each;
     rereads_ = std::min(1.F, ratio(1, rows_each) + banks.changes);
   }
 
   /// The worst bound, raised a little by any that come close.
   [[nodiscard]] float total() const {
-    const float units = bytes_ / (warp_size * pack_bytes);
+    const float units = bytes_ / (warp_size_ * pack_bytes);
     const float issued = instructions();
     float sum = 0;
-    for (const float bound : {memory(), issued / (860 * units), bank_cycles() / (105.F * units),
-                              latency(issued) / (resident_teams() * units)}) {
+    for (const float bound : {memory(), issued / (tuning_.instructions * units),
+                              bank_cycles() / (tuning_.bank_cycles * units),
+                              latency(issued) / (tuning_.latency * resident_teams() * units)}) {
       const float cube = bound * bound * bound;
       sum += cube * cube;
     }
@@ -68,34 +64,37 @@ class TileCost {
 
  private:
   [[nodiscard]] float memory() const {
-    const auto run_cost = [](const TileSide& side, int count, int tiles, float steps, float bytes) {
+    const auto run_cost = [&](const TileSide& side, int count, int tiles, float steps,
+                              float bytes) {
       const bool in_lines =
           side.alignment == sector_bytes && (tiles == 1 || count * side.step % 128 == 0);
-      return (bytes + (in_lines ? 0 : split_line_bytes)) / (steps * side.step);
+      return (bytes + (in_lines ? 0 : tuning_.split_line_bytes)) / (steps * side.step);
     };
     const TileSide& src = frame_.src;
     const TileSide& dst = frame_.dst;
     const float extra_reads =
         ratio(shape_.src_rows * shape_.src_packs * pack_bytes, shape_.words() * frame_.src_unit) -
         1;
-    const float reads = 0.024F * extra_reads +
-                        (frame_.fused ? run_cost(src, shape_.j_count, j_tiles_, j_, src_run_bytes)
-                                      : run_cost(src, shape_.i_count, i_tiles_, i_, src_run_bytes));
+    const float reads =
+        tuning_.extra_reads * extra_reads +
+        (frame_.fused ? run_cost(src, shape_.j_count, j_tiles_, j_, tuning_.src_run_bytes)
+                      : run_cost(src, shape_.i_count, i_tiles_, i_, tuning_.src_run_bytes));
     const float writes =
-        run_cost(dst, shape_.j_count, j_tiles_, j_, dst_run_bytes) +
-        (shape_.shifted ? partial_sectors(dst.alignment, static_cast<float>(dst.extent) * dst.step)
-                        : partial_sectors(std::min(dst.alignment, row_alignment()), j_ * dst.step));
+        run_cost(dst, shape_.j_count, j_tiles_, j_, tuning_.dst_run_bytes) +
+        (shape_.shifted
+             ? partial_sectors(gpu_, dst.alignment, static_cast<float>(dst.extent) * dst.step)
+             : partial_sectors(gpu_, std::min(dst.alignment, row_alignment()), j_ * dst.step));
     // Large tiles keep memory less evenly busy, and a small problem needs enough to go round.
     const float tiles = static_cast<float>(problem_.words()) * word_ / bytes_;
-    return 1 + (reads * problem_.src_word + writes * problem_.dst_word) / word_ + bytes_ / 1e6F +
-           16.F / tiles;
+    return 1 + (reads * problem_.src_word + writes * problem_.dst_word) / word_ +
+           bytes_ / tuning_.even_tile_bytes + 16.F / tiles;
   }
 
   /// Of a warp, for the whole tile.
   [[nodiscard]] float instructions() const {
     const int row_tables =
-        ceil_div(shape_.src_rows, warp_size) + ceil_div(shape_.dst_entries, warp_size);
-    const float tables = 103.F * row_tables + 366.F * ceil_div(shape_.positions(), 4 * warp_size);
+        ceil_div(shape_.src_rows, warp_size_) + ceil_div(shape_.dst_entries, warp_size_);
+    const float tables = 103.F * row_tables + 366.F * ceil_div(shape_.positions(), 4 * warp_size_);
     const float per_word = 3.F + (shape_.swizzle > 0 ? 1.5F : 0) + 3.6F * rereads_;
     const float with_edges = shape_.shifted ? std::min(1.F, ratio(2, j_tiles_)) : 1;
     const float edges =
@@ -122,11 +121,14 @@ class TileCost {
                            : width_ == 8 ? 48
                                          : 40) +
                           (problem_.operation == Operation::copy ? 0 : 8);
-    const int by_scratch = 196 * 1024 / (shape_.scratch_bytes + 8 * shape_.team_size + 1300);
-    return std::clamp(65536 / (registers * shape_.team_size), 1, std::min(32, by_scratch));
+    const int by_scratch = gpu_.limits.multiprocessor_scratch / 57 * 49 /
+                           (shape_.scratch_bytes + 8 * shape_.team_size + 1300);
+    return std::max(
+        1, std::min({gpu_.limits.multiprocessor_registers / (registers * shape_.team_size),
+                     gpu_.limits.multiprocessor_threads / shape_.team_size, by_scratch, 32}));
   }
 
-  [[nodiscard]] float warps() const { return ratio(shape_.team_size, warp_size); }
+  [[nodiscard]] float warps() const { return ratio(shape_.team_size, warp_size_); }
 
   [[nodiscard]] int row_alignment() const {
     const int bytes = shape_.row_steps * frame_.dst.step;
@@ -134,6 +136,9 @@ class TileCost {
   }
 
   const Problem& problem_;
+  const GpuModel& gpu_;
+  const GpuTuning& tuning_ = gpu_.tuning;
+  int warp_size_ = gpu_.limits.warp_size;
   const TileShape& shape_;
   const BankUse& banks_;
   const TileFrame& frame_;
@@ -151,22 +156,24 @@ class TileCost {
 };
 
 /// What any kernel pays at the ends of the destination's dense runs.
-float ragged_ends(const Problem& problem) {
+float ragged_ends(const Problem& problem, const GpuModel& gpu) {
   std::int64_t run = problem.dst_word;
   int axes = 0;
   for (; axes < problem.rank && problem.axes[axes].stride[dst_operand] == run; ++axes) {
     run *= problem.axes[axes].extent;
   }
-  return partial_sectors(problem.alignment(dst_operand, first_axes(axes)), static_cast<float>(run));
+  return partial_sectors(gpu, problem.alignment(dst_operand, first_axes(axes)),
+                         static_cast<float>(run));
 }
 
 }  // namespace
 
-float tiled_cost(const Problem& problem, const TileShape& shape, const BankUse& banks) {
-  return TileCost(problem, shape, banks).total();
+float tiled_cost(const Problem& problem, const GpuModel& gpu, const TileShape& shape,
+                 const BankUse& banks) {
+  return TileCost(problem, gpu, shape, banks).total();
 }
 
-float rows_cost(const Problem& problem) {
+float rows_cost(const Problem& problem, const GpuModel& gpu) {
   const std::int64_t row = problem.axes[0].extent * problem.dst_word;
   const bool aligned = problem.alignment(src_operand, only(0)) == sector_bytes;
   // Rows are read in the destination's order, so a short one is a lone visit to a memory page.
@@ -176,16 +183,17 @@ float rows_cost(const Problem& problem) {
   const int alignment = problem.alignment(dst_operand, only(0));
   const float idle_lanes = row < 2 * pack_bytes ? ratio(8 * pack_bytes, row) : 0;
   return 1 + visits + idle_lanes +
-         (joined ? ragged_ends(problem) : partial_sectors(alignment, static_cast<float>(row)));
+         (joined ? ragged_ends(problem, gpu)
+                 : partial_sectors(gpu, alignment, static_cast<float>(row)));
 }
 
-float indexed_cost(const Problem& problem) {
+float indexed_cost(const Problem& problem, const GpuModel& gpu) {
   std::int64_t read = 0;
   for (int operand = src_operand; operand < problem.operands(); ++operand) {
     read =
         std::max(read, std::min<std::int64_t>(problem.axes[0].stride[operand], 2 * sector_bytes));
   }
-  const float memory = 0.7F + 0.5F * ratio(read, problem.src_word) + ragged_ends(problem);
+  const float memory = 0.7F + 0.5F * ratio(read, problem.src_word) + ragged_ends(problem, gpu);
   const float issue = ratio((problem.rank + 1) * pack_bytes, 6 * problem.dst_word);
   return std::max({1.2F, memory, issue});
 }

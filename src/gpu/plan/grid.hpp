@@ -2,22 +2,21 @@
 
 #include <algorithm>
 
-namespace restride::detail {
+#include "gpu/plan/model.hpp"
 
-inline constexpr int warp_size = 32;
+namespace restride::detail {
 
 /// Team scratch has banks of 4 bytes, which repeat after a line.
 inline constexpr int bank_bytes = 4;
 inline constexpr int bank_line_bytes = 128;
 
-/// What a team may use on any back end: CUDA's 48 KiB, less what Kokkos keeps (8 bytes for each
-/// thread of whole warps, and a few more) and room to align.
-constexpr int scratch_limit(int team_size) { return 48 * 1024 - 8 * (team_size + warp_size) - 256; }
+/// No tile takes more scratch on any GPU, so a place in one fits 16 bits.
+inline constexpr int max_scratch_bytes = 48 * 1024;
 
-/// An H100's multiprocessor holds this many threads, and divides one memory between scratch and L1.
-/// Loads in flight wait in L1, so a kernel whose teams take more scratch than this starves.
-inline constexpr int multiprocessor_threads = 2048;
-inline constexpr int multiprocessor_scratch = 180 * 1024;
+/// What a team may use on this one, less room to align.
+inline int scratch_limit(const GpuLimits& gpu) {
+  return std::min(max_scratch_bytes, gpu.team_scratch - bank_line_bytes);
+}
 
 /// The block that Kokkos gives a RangePolicy on CUDA. Such a kernel starts sooner than one of
 /// teams.
@@ -29,14 +28,17 @@ struct Grid {
   int teams = 0;
   int team_size = 0;
   int scratch_bytes = 0;
+  int occupancy = 100;  ///< The percentage of a multiprocessor's threads to ask for.
 
   [[nodiscard]] bool is_range() const { return team_size == range_team_size && teams == groups; }
-
-  /// The percentage of a multiprocessor's threads that leaves it enough L1.
-  [[nodiscard]] int occupancy() const {
-    const int resident = multiprocessor_scratch / (scratch_bytes + 8 * team_size) * team_size;
-    return std::clamp(100 * resident / multiprocessor_threads, 1, 100);
-  }
 };
+
+/// Loads in flight wait in L1, so a kernel starves if its teams leave that under a fifth of the
+/// memory. Kokkos keeps 8 bytes of scratch for each thread.
+inline int occupancy_leaving_cache(const Grid& grid, const GpuLimits& gpu) {
+  const int room = gpu.multiprocessor_scratch / 19 * 15;
+  const int resident = room / (grid.scratch_bytes + 8 * grid.team_size) * grid.team_size;
+  return std::clamp(100 * resident / gpu.multiprocessor_threads, 1, 100);
+}
 
 }  // namespace restride::detail

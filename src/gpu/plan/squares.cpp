@@ -30,10 +30,10 @@ struct Sides {
   }
 };
 
-/// Runs of 256 bytes are the shortest at full speed on an H100, and squares of 8-byte words are so
+/// Runs of 256 bytes are the shortest at full speed, and squares of 8-byte words are so
 /// small that a team can afford longer ones. Cuts fall between cache lines, and a range that is a
 /// little longer than a run is not cut at all, if that fits.
-Sides choose_sides(const TileFrame& frame, int word) {
+Sides choose_sides(const GpuLimits& gpu, const TileFrame& frame, int word) {
   constexpr int line_packs = 8;
   const auto packs = [&](const TileSide& side, int lines, bool stretch) {
     const int wanted = lines * line_packs;
@@ -43,8 +43,15 @@ Sides choose_sides(const TileFrame& frame, int word) {
   const auto sides = [&](bool stretch) {
     return Sides{packs(frame.src, 2, stretch), packs(frame.dst, word == 8 ? 4 : 2, stretch)};
   };
-  const Sides large = sides(true);
-  return large.scratch_bytes(word) <= scratch_limit(large.threads()) ? large : sides(false);
+  const auto fits = [&](const Sides& tile) {
+    return tile.scratch_bytes(word) <= scratch_limit(gpu) && tile.threads() <= gpu.team_size;
+  };
+  Sides tile = sides(fits(sides(true)));
+  while (!fits(tile)) {
+    int& longer = tile.i_packs >= tile.j_packs ? tile.i_packs : tile.j_packs;
+    longer = longer > line_packs ? round_up(longer, line_packs) - line_packs : longer / 2;
+  }
+  return tile;
 }
 
 }  // namespace
@@ -69,9 +76,9 @@ std::optional<TileFrame> square_frame(const Problem& problem, const Chains& chai
   return frame && fills_lines(frame->src) && fills_lines(frame->dst) ? frame : std::nullopt;
 }
 
-Squares plan_squares(const Problem& problem, const Chains& chains, const TileFrame& frame,
-                     Grid& grid) {
-  const Sides sides = choose_sides(frame, problem.dst_word);
+Squares plan_squares(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+                     const TileFrame& frame, Grid& grid) {
+  const Sides sides = choose_sides(gpu, frame, problem.dst_word);
   Squares plan;
   plan.i = make_range(problem, frame.src, dst_operand, sides.i_packs,
                       [&](int k) { return chains.src_order[k]; });

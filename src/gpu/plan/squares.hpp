@@ -32,7 +32,7 @@ struct Squares {
 std::optional<TileFrame> square_frame(const Problem& problem, const Chains& chains);
 
 /// Fills in the grid's groups, team size and scratch. A team has a thread for each square.
-Squares plan_squares(const Problem& problem, const Chains& chains, const TileFrame& frame,
-                     Grid& grid);
+Squares plan_squares(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+                     const TileFrame& frame, Grid& grid);
 
 }  // namespace restride::detail

@@ -22,7 +22,7 @@ std::span<Ranked> shortlist(const Problem& problem, const Chains& chains, const 
                             std::span<Ranked> list) {
   std::size_t size = 0;
   const auto rank = [&](const TileShape& shape) {
-    const float cost = tiled_cost(problem, shape, guess_bank_use(shape));
+    const float cost = tiled_cost(problem, limits.gpu, shape, guess_bank_use(shape));
     if (size == list.size() && cost >= list.back().cost) return;
     size = std::min(size + 1, list.size());
     std::size_t at = size - 1;
@@ -41,16 +41,17 @@ bool worth_probing(const Problem& problem) {
 }
 
 /// The shape at its probed cost. Where the banks hold it back, other lanes may do better.
-Ranked probe(const Problem& problem, const Chains& chains, TileShape shape) {
-  BankUse use = probe_bank_use(problem, chains, shape);
-  Ranked best{tiled_cost(problem, shape, use), shape};
+Ranked probe(const Problem& problem, const GpuModel& gpu, const Chains& chains, TileShape shape) {
+  BankUse use = probe_bank_use(problem, gpu.limits, chains, shape);
+  Ranked best{tiled_cost(problem, gpu, shape, use), shape};
   constexpr float negligible = 1.03F;
   const int usual = shape.store_lanes;
   for (const int lanes : {8, 16, 4}) {
     if (lanes == usual || lanes >= 2 * shape.row_packs) continue;
     shape.store_lanes = lanes;
-    if (tiled_cost(problem, shape, BankUse{}) * negligible >= best.cost) continue;
-    const float cost = tiled_cost(problem, shape, probe_bank_use(problem, chains, shape));
+    if (tiled_cost(problem, gpu, shape, BankUse{}) * negligible >= best.cost) continue;
+    const float cost =
+        tiled_cost(problem, gpu, shape, probe_bank_use(problem, gpu.limits, chains, shape));
     if (cost < best.cost) best = {cost, shape};
   }
   return best;
@@ -67,7 +68,7 @@ std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& ch
   for (const Ranked& guess :
        shortlist(problem, chains, limits, std::span(room).first(probing ? most_probed : 1))) {
     if (guess.cost >= rival) break;
-    const Ranked known = probing ? probe(problem, chains, guess.shape) : guess;
+    const Ranked known = probing ? probe(problem, limits.gpu, chains, guess.shape) : guess;
     if (known.cost >= rival) continue;
     rival = known.cost;
     best = known.shape;
@@ -80,7 +81,7 @@ std::vector<TileShape> likely_shapes(const Problem& problem, const Chains& chain
   std::vector<Ranked> room(count);
   std::vector<TileShape> shapes;
   for (const Ranked& guess : shortlist(problem, chains, limits, room)) {
-    shapes.push_back(problem.dst_word <= 2 ? probe(problem, chains, guess.shape).shape
+    shapes.push_back(problem.dst_word <= 2 ? probe(problem, limits.gpu, chains, guess.shape).shape
                                            : guess.shape);
   }
   return shapes;

@@ -110,7 +110,7 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
 
   frame.src_unit = static_cast<int>(problem.axes[chains.src_order[0]].stride[chains.source]);
   const std::int64_t core_words = words_in(problem, core);
-  if (core_words * frame.src_unit > scratch_limit(1)) return {};
+  if (core_words * frame.src_unit > max_scratch_bytes) return {};
   src.core_words = static_cast<int>(words_in(problem, src.core));
   dst.core_words = static_cast<int>(words_in(problem, dst.core));
   src.rows = static_cast<int>(core_words) / src.core_words;

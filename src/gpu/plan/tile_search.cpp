@@ -112,9 +112,14 @@ class Search {
     const int src_words = side(limits_.forced.src);
     const int dst_words = side(limits_.forced.dst);
     if (frame.src.core_words > src_words || frame.dst.core_words > dst_words) return;
-    if (std::int64_t{src_words} * dst_words > scratch_limit(1) / problem_.src_word) return;
-    const int i = std::min(frame.src.extent, src_words / frame.src.core_words);
-    offer(frame, i, std::min(frame.dst.extent, dst_words / frame.dst.core_words));
+    if (std::int64_t{src_words} * dst_words > max_scratch_bytes / problem_.src_word) return;
+    int i = std::min(frame.src.extent, src_words / frame.src.core_words);
+    int j = std::min(frame.dst.extent, dst_words / frame.dst.core_words);
+    // So that a program runs on any GPU, a tile that is too large for this one is cut down.
+    while (!offer(frame, i, j) && i * j > 1) {
+      int& longer = i > j ? i : j;
+      longer = longer * 7 / 8;
+    }
   }
 
   /// False if the tile does not fit.
@@ -134,17 +139,18 @@ class Search {
   }
 
   bool offer(TileShape shape) {
-    if (shape.scratch_bytes > scratch_limit(std::max(limits_.team_size, 256))) return false;
+    if (shape.scratch_bytes > scratch_limit(gpu_)) return false;
     // While a whole line of tiles along j is in flight, the destination is written in order. Past
     // that, tiles abreast let the source's neighbours find their shared sectors in L2.
-    constexpr int tiles_in_flight = 256;
+    const int tiles_in_flight = gpu_.wave() / 1024;
     shape.i_block = shape.frame.dst.extent / shape.j_count < tiles_in_flight ? 1 : 8;
     // A thread does best with 4 to 16 packs of a tile.
     for (const int team_size : {64, 128, 256}) {
       const bool suits = team_size == 128 || (team_size == 64 ? shape.scratch_bytes <= 12000
                                                               : shape.scratch_bytes >= 7000);
       if (limits_.team_size > 0 ? team_size != 128 : !suits) continue;
-      shape.team_size = limits_.team_size > 0 ? limits_.team_size : team_size;
+      shape.team_size =
+          limits_.team_size > 0 ? limits_.team_size : std::min(team_size, gpu_.team_size);
       shape.store_lanes = store_lanes(shape, problem_.dst_word);
       visit_(shape);
     }
@@ -154,6 +160,7 @@ class Search {
   const Problem& problem_;
   const Chains& chains_;
   const TileLimits& limits_;
+  const GpuLimits& gpu_ = limits_.gpu.limits;
   const std::function<void(const TileShape&)>& visit_;
 };
 

@@ -11,6 +11,7 @@
 namespace restride::detail {
 
 struct TileLimits {
+  const GpuModel& gpu;
   Tile forced;  ///< In words. A side at zero is free.
   int team_size = 0;
 };

@@ -98,8 +98,8 @@ Lanes make_lanes(int wanted, int team_size) {
 
 }  // namespace
 
-Tiling make_tiling(const Problem& problem, const Chains& chains, const TileShape& shape,
-                   Grid& grid) {
+Tiling make_tiling(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+                   const TileShape& shape, Grid& grid) {
   Tiling tiling;
   tiling.shape = shape;
   tiling.source = chains.source;
@@ -113,9 +113,9 @@ Tiling make_tiling(const Problem& problem, const Chains& chains, const TileShape
   builder.number_dst_rows();
 
   // A few long rows are shared out among the whole team.
-  const int rows_at_once = std::clamp(shape.team_size / warp_size, 1, shape.src_rows);
+  const int rows_at_once = std::clamp(shape.team_size / gpu.warp_size, 1, shape.src_rows);
   const int load_lanes =
-      shape.src_packs > warp_size ? shape.team_size / rows_at_once : shape.src_packs;
+      shape.src_packs > gpu.warp_size ? shape.team_size / rows_at_once : shape.src_packs;
   tiling.load = make_lanes(load_lanes, shape.team_size);
   tiling.store = make_lanes(shape.store_lanes, shape.team_size);
   tiling.edges = make_lanes(sector_bytes / problem.dst_word, shape.team_size);

@@ -37,7 +37,7 @@ struct Tiling {
 };
 
 /// Fills in the grid's groups, team size and scratch.
-Tiling make_tiling(const Problem& problem, const Chains& chains, const TileShape& shape,
-                   Grid& grid);
+Tiling make_tiling(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+                   const TileShape& shape, Grid& grid);
 
 }  // namespace restride::detail

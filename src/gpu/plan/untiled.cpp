@@ -1,6 +1,7 @@
 #include "gpu/plan/untiled.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <restride/options.hpp>
 
@@ -8,10 +9,10 @@ namespace restride::detail {
 namespace {
 
 /// Small calls are bound by latency, so they take smaller teams to reach more multiprocessors.
-void size_grid(Grid& grid, int items, int per_thread, int largest_team) {
-  constexpr int enough_teams = 1024;
+void size_grid(const GpuLimits& gpu, Grid& grid, int items, int per_thread, int largest_team) {
+  const int enough_teams = gpu.wave() / 256;
   if (grid.team_size == 0) {
-    grid.team_size = largest_team;
+    grid.team_size = static_cast<int>(std::bit_floor(1U * std::min(largest_team, gpu.team_size)));
     while (grid.team_size > range_team_size &&
            items / (grid.team_size * per_thread) < enough_teams) {
       grid.team_size /= 2;
@@ -36,7 +37,7 @@ bool suits_contiguous(const Problem& problem) {
   return problem.dense_rows();
 }
 
-Contiguous plan_contiguous(const Problem& problem, Grid& grid) {
+Contiguous plan_contiguous(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
   const int word = problem.operation == Operation::copy ? 1 : problem.dst_word;
   const std::int64_t bytes = problem.words() * problem.dst_word;
   const std::int64_t head =
@@ -45,12 +46,12 @@ Contiguous plan_contiguous(const Problem& problem, Grid& grid) {
                         static_cast<int>((bytes - head) / pack_bytes),
                         static_cast<int>((bytes - head) % pack_bytes / word)};
   // The largest teams gain 0.5% on an H100, but take longer to start and to drain.
-  constexpr int many_packs = 1 << 23;
-  size_grid(grid, plan.packs, 1, plan.packs >= many_packs ? max_team_size : range_team_size);
+  const int many_packs = 32 * gpu.wave();
+  size_grid(gpu, grid, plan.packs, 1, plan.packs >= many_packs ? max_team_size : range_team_size);
   return plan;
 }
 
-Rows plan_rows(const Problem& problem, Grid& grid) {
+Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
   const int word = problem.dst_word;
   const int pack_words = pack_bytes / word;
   const std::int64_t row = problem.axes[0].extent;
@@ -84,21 +85,21 @@ Rows plan_rows(const Problem& problem, Grid& grid) {
     const int needed = std::min(pack_bytes, pack_words * problem.src_word);
     plan.aligned[operand] = whole_packs && problem.alignment(operand, first_axes(1)) >= needed;
   }
-  size_grid(grid, plan.packs, Rows::packs_per_thread, 256);
+  size_grid(gpu, grid, plan.packs, Rows::packs_per_thread, 256);
   return plan;
 }
 
-Indexed plan_indexed(const Problem& problem, Grid& grid) {
+Indexed plan_indexed(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
   Indexed plan;
   plan.words = static_cast<int>(problem.words());
   for (int k = 0; k < problem.rank; ++k) push_axis(plan.axes, problem.axes[k]);
-  constexpr int most_brief_words = 1 << 18;
   plan.walk = plan.axes.size == 1 ? Indexed::Walk::flat : Indexed::Walk::nested;
-  if (plan.words <= most_brief_words && grid.team_size == 0 && grid.teams == 0) {
+  if (plan.words <= gpu.wave() && range_team_size <= gpu.team_size && grid.team_size == 0 &&
+      grid.teams == 0) {
     plan.walk = Indexed::Walk::brief;
     grid.team_size = range_team_size;
   }
-  size_grid(grid, plan.words, Indexed::words_per_thread(plan.walk), 256);
+  size_grid(gpu, grid, plan.words, Indexed::words_per_thread(plan.walk), 256);
   return plan;
 }
 

@@ -1,4 +1,4 @@
-// Plans for the families that stream words straight from the sources to the destination.
+// Plans for the families that move words straight from the sources to the destination.
 #pragma once
 
 #include <cstdint>
@@ -50,8 +50,8 @@ bool suits_contiguous(const Problem& problem);
 
 /// Each is given the grid that the caller asked for. It fills in the groups, and the team size if
 /// that is zero.
-Contiguous plan_contiguous(const Problem& problem, Grid& grid);
-Rows plan_rows(const Problem& problem, Grid& grid);
-Indexed plan_indexed(const Problem& problem, Grid& grid);
+Contiguous plan_contiguous(const Problem& problem, const GpuLimits& gpu, Grid& grid);
+Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid);
+Indexed plan_indexed(const Problem& problem, const GpuLimits& gpu, Grid& grid);
 
 }  // namespace restride::detail

@@ -12,8 +12,11 @@ namespace detail {
 
 using BlockFunction = void (*)(const void* context, std::int64_t block);
 
+struct GpuModel;
+
 struct SpaceTable {
   bool on_device;
+  const GpuModel& (*gpu)(const void* space);
   int (*concurrency)(const void* space);
   void (*fence)(const void* space);
   void (*for_blocks)(const void* space, const char* label, std::int64_t count,
@@ -32,6 +35,8 @@ class Executor {
 
   [[nodiscard]] bool on_device() const { return table_->on_device; }
   [[nodiscard]] int concurrency() const { return table_->concurrency(space_); }
+  /// On a host space, the GPU that it imitates when it is told to run a GPU's kernel.
+  [[nodiscard]] const GpuModel& gpu() const { return table_->gpu(space_); }
   void fence() const { table_->fence(space_); }
 
   /// The instance itself. `Space` must be its type.

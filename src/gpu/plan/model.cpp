@@ -1,0 +1,27 @@
+#include "gpu/plan/model.hpp"
+
+#include <array>
+
+namespace restride::detail {
+namespace {
+
+// CONTRIBUTING.md says how to add a line.
+constexpr std::array tunings{
+    GpuTuning{"H100", 6.5F, 3.4F, 1.8F, 55, 0.024F, 1e6F, 860, 105, 1},
+};
+
+}  // namespace
+
+const GpuTuning& tuning_for(std::string_view name) {
+  for (const GpuTuning& tuning : tunings) {
+    if (name.find(tuning.gpu) != std::string_view::npos) return tuning;
+  }
+  return tunings.front();
+}
+
+const GpuModel& reference_gpu() {
+  static constexpr GpuModel h100{{32, 132, 2048, 65536, 228 * 1024, 1024, 40936}, tunings.front()};
+  return h100;
+}
+
+}  // namespace restride::detail
