@@ -6,12 +6,13 @@
 #include <fstream>
 #include <string>
 
+#include "core/simplify.hpp"
+#include "dispatch/launch.hpp"
 #include "input/case_file.hpp"
 #include "input/file.hpp"
 #include "input/suites.hpp"
 #include "input/text.hpp"
-#include "plan/pieces.hpp"
-#include "plan/planner.hpp"
+#include "ops/operations.hpp"
 
 namespace restride::bench {
 namespace {
@@ -25,17 +26,18 @@ detail::Call call_of(const Case& work) {
   place(operands.dst, work.layouts[0]);
   place(operands.src, work.layouts[1]);
   if (operands.addend) place(*operands.addend, work.layouts[2]);
-  return {operands.dst, operands.src, operands.addend};
+  if (operands.addend)
+    return {detail::Verb::add, 3, {operands.dst, operands.src, *operands.addend}};
+  return {detail::Verb::copy, 2, {operands.dst, operands.src}};
 }
 
 std::string plan_of(const Case& work, bool on_gpu) {
   const detail::Call call = call_of(work);
-  const detail::Request request{{}, on_gpu, 2, static_cast<std::int64_t>(call.dst.element_size)};
-  std::string text;
-  detail::for_each_piece(detail::make_problem(call), detail::pointers_of(call),
-                         detail::max_piece_words, [&](const auto& piece, const auto& /*at*/) {
-                           if (text.empty()) text = to_string(plan_step(piece, request));
-                         });
+  const detail::Request request{{}, on_gpu,
+                                2,  static_cast<std::int64_t>(call.dst().element_size),
+                                1,  &detail::reference_gpu()};
+  const std::string text =
+      to_string(plan_launches(make_problem(call, operation_of(call)), request).front());
   // The instruction set is that of the machine that runs the test.
   return replaced(replaced(text, ", AVX2", ""), ", 16-byte vectors", "");
 }

@@ -8,44 +8,6 @@
 
 namespace restride {
 
-std::string_view to_string(Dtype dtype) {
-  switch (dtype) {
-    case Dtype::u8:
-      return "u8";
-    case Dtype::f16:
-      return "f16";
-    case Dtype::bf16:
-      return "bf16";
-    case Dtype::i32:
-      return "i32";
-    case Dtype::f32:
-      return "f32";
-    case Dtype::i64:
-      return "i64";
-    case Dtype::f64:
-      return "f64";
-    case Dtype::c64:
-      return "c64";
-    case Dtype::c128:
-      return "c128";
-    default:
-      return "opaque";
-  }
-}
-
-std::string_view to_string(Memory memory) {
-  switch (memory) {
-    case Memory::pinned:
-      return "pinned";
-    case Memory::device:
-      return "device";
-    case Memory::managed:
-      return "managed";
-    default:
-      return "host";
-  }
-}
-
 Array make_array(void* data, Dtype dtype, Memory memory, std::span<const std::int64_t> extents,
                  std::span<const std::int64_t> strides) {
   using detail::fail, detail::List;
@@ -63,6 +25,13 @@ Array make_array(void* data, Dtype dtype, Memory memory, std::span<const std::in
   array.rank = static_cast<int>(extents.size());
   std::copy(extents.begin(), extents.end(), array.extents.begin());
   std::copy(strides.begin(), strides.end(), array.strides.begin());
+  return array;
+}
+
+Array make_array(void* data, std::size_t element_size, Memory memory,
+                 std::span<const std::int64_t> extents, std::span<const std::int64_t> strides) {
+  Array array = make_array(data, Dtype::opaque, memory, extents, strides);
+  array.element_size = element_size;
   return array;
 }
 

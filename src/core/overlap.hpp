@@ -5,6 +5,13 @@
 
 namespace restride::detail {
 
+/// Zero along an axis that is never stepped along, whose stride may be any number.
+inline std::int64_t byte_stride(const Array& array, int axis) {
+  return array.extents[axis] > 1
+             ? array.strides[axis] * static_cast<std::int64_t>(array.element_size)
+             : 0;
+}
+
 /// The question is NP-hard in general. Strides that no View has can exhaust the search.
 enum class Overlap { no, yes, undecided };
 

@@ -30,12 +30,11 @@ inline int axis_to_cut(const Problem& problem) {
   return best;
 }
 
-/// Calls `visit(piece, pointers)` on parts of at most `limit` words that cover the problem.
+/// Calls `visit(piece)` on parts of at most `limit` words that cover the problem.
 template <class Visit>
-void for_each_piece(const Problem& problem, const Pointers& pointers, std::int64_t limit,
-                    const Visit& visit) {
+void for_each_piece(const Problem& problem, std::int64_t limit, const Visit& visit) {
   if (problem.words() <= limit) {
-    visit(problem, pointers);
+    visit(problem);
     return;
   }
   const int cut = axis_to_cut(problem);
@@ -47,11 +46,10 @@ void for_each_piece(const Problem& problem, const Pointers& pointers, std::int64
 
   for (const std::int64_t start : {std::int64_t{0}, first}) {
     Problem piece = problem;
-    Pointers moved = pointers;
     piece.axes[cut].extent = start == 0 ? first : axis.extent - first;
-    for (int k = 0; k < problem.operands(); ++k) moved[k] += start * axis.stride[k];
-    simplify(piece, moved);
-    for_each_piece(piece, moved, limit, visit);
+    piece.advance(axis, start);
+    simplify(piece);
+    for_each_piece(piece, limit, visit);
   }
 }
 

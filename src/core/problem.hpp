@@ -5,17 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <restride/array.hpp>
+#include "core/operation.hpp"
 
 namespace restride::detail {
-
-enum class Operation { copy, convert, add };
-
-/// Operands are numbered: the destination, the source, and the second addend of an add.
-inline constexpr int dst_operand = 0;
-inline constexpr int src_operand = 1;
-inline constexpr int addend_operand = 2;
-inline constexpr int max_operands = 3;
 
 /// One more than a View has, for the words within an element.
 inline constexpr int max_axes = max_rank + 1;
@@ -32,6 +24,8 @@ constexpr AxisSet first_axes(int count) { return only(count) - 1; }
 struct Axis {
   std::int64_t extent = 1;
   std::array<std::int64_t, max_operands> stride{};  ///< In bytes.
+
+  bool operator==(const Axis&) const = default;
 };
 
 /// A nest of loops over words. No axis has extent 1 unless it is the only one, no two axes can be
@@ -42,17 +36,30 @@ struct Axis {
 /// of one. For an add or a conversion it is one real number or integer, so a complex element is
 /// an innermost axis of two.
 struct Problem {
-  Operation operation = Operation::copy;
-  Dtype dst_type = Dtype::opaque;  ///< Of a word; `opaque` for a copy.
-  Dtype src_type = Dtype::opaque;
+  Operation operation;
   int dst_word = 1;  ///< Bytes.
   int src_word = 1;
   int rank = 0;
   std::array<Axis, max_axes> axes{};
   std::array<int, max_operands> misalignment{};  ///< Each start address modulo `sector_bytes`.
 
-  [[nodiscard]] int operands() const { return operation == Operation::add ? 3 : 2; }
+  /// A problem may be part of a call. These are the call's operands that it works on, and the bytes
+  /// from their addresses to its own.
+  std::array<int, max_operands> operand_in_call{dst_operand, src_operand, addend_operand};
+  std::array<std::int64_t, max_operands> origin{};
+
+  [[nodiscard]] int operands() const { return operation.inputs + 1; }
+  [[nodiscard]] bool moves_bits() const { return operation.form == Form::bits; }
   [[nodiscard]] int word(int operand) const { return operand == dst_operand ? dst_word : src_word; }
+
+  /// Moves the start of every operand along an axis.
+  void advance(const Axis& axis, std::int64_t steps) {
+    for (int k = 0; k < max_operands; ++k) {
+      origin[k] += steps * axis.stride[k];
+      misalignment[k] =
+          static_cast<int>((misalignment[k] + steps * axis.stride[k]) & (sector_bytes - 1));
+    }
+  }
 
   [[nodiscard]] std::int64_t words() const {
     std::int64_t count = 1;

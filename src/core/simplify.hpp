@@ -1,24 +1,27 @@
 // Reduces a call to the fewest, longest loops over the widest words.
 #pragma once
 
+#include <span>
+
 #include <restride/detail/call.hpp>
 
 #include "core/problem.hpp"
 
 namespace restride::detail {
 
-/// The real type of a complex one; any other type itself.
-Dtype word_type(Dtype dtype);
+/// Drops extents of 1, sorts by the first operand's stride, and merges the axes that continue each
+/// other in every operand. Returns how many are left.
+int sort_and_merge(std::span<Axis> axes);
 
-Pointers pointers_of(const Call& call);
-
-/// Takes a resolved call that is not empty.
-Problem make_problem(const Call& call);
+/// Takes a valid call that is not empty.
+Problem make_problem(const Call& call, const Operation& operation);
 
 /// Restores a Problem's invariants after its extents, operands or addresses have changed.
-void simplify(Problem& problem, const Pointers& pointers);
+void simplify(Problem& problem);
 
 /// Whether a kernel planned for one runs the other.
 bool same_problem(const Problem& a, const Problem& b);
+
+Pointers pointers_of(const Problem& problem, const Call& call);
 
 }  // namespace restride::detail

@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "core/overlap.hpp"
-#include "core/simplify.hpp"
 #include "core/text.hpp"
 
 namespace restride::detail {
@@ -13,19 +12,6 @@ namespace {
 
 /// Far above any memory, and low enough that sums of a few spans can't overflow.
 constexpr std::int64_t max_bytes = std::int64_t{1} << 58;
-
-struct Names {
-  const char* dst;
-  const char* src;
-  const char* addend = "b";
-};
-
-Names names_of(const Call& call) { return call.addend ? Names{"c", "a"} : Names{"dst", "src"}; }
-
-bool is_empty(const Array& array) {
-  const auto extents = extents_of(array).values;
-  return std::find(extents.begin(), extents.end(), 0) != extents.end();
-}
 
 bool exceeds(std::int64_t a, std::int64_t b, std::int64_t limit) {
   return static_cast<double>(a) * static_cast<double>(b) > static_cast<double>(limit);
@@ -66,27 +52,6 @@ void check_array(const Array& array, const char* name) {
   if (!is_empty(array)) check_size(array, name);
 }
 
-Array permuted(const Array& src, const Axes& axes) {
-  std::array<bool, max_rank> seen{};
-  bool valid = axes.size() == static_cast<std::size_t>(src.rank);
-  Array result = src;
-  for (int k = 0; valid && k < src.rank; ++k) {
-    const std::int64_t axis = axes[k];
-    valid = axis >= 0 && axis < src.rank && !seen[axis];
-    if (!valid) break;
-    seen[axis] = true;
-    result.extents[k] = src.extents[axis];
-    result.strides[k] = src.strides[axis];
-  }
-  if (valid) return result;
-
-  std::array<std::int64_t, Axes::capacity> shown{};
-  const std::size_t count = std::min(axes.size(), Axes::capacity);
-  for (std::size_t k = 0; k < count; ++k) shown[k] = axes[k];
-  fail("axes ", List{std::span(shown).first(count)}, count < axes.size() ? "..." : "",
-       " are not a permutation of the ", src.rank, " axes of src, counted from 0");
-}
-
 void check_extents(const Array& dst, const char* dst_name, const Array& src, const char* src_name) {
   if (dst.rank == src.rank &&
       std::equal(dst.extents.begin(), dst.extents.begin() + dst.rank, src.extents.begin())) {
@@ -94,35 +59,6 @@ void check_extents(const Array& dst, const char* dst_name, const Array& src, con
   }
   fail("extents differ: ", dst_name, " has ", extents_of(dst), " and ", src_name, " has ",
        extents_of(src));
-}
-
-void check_types(const Call& call) {
-  const Array& dst = call.dst;
-  const Array& src = call.src;
-  if (call.addend) {
-    if (dst.dtype != src.dtype || dst.dtype != call.addend->dtype) {
-      fail("the operands of add must have one type: c is ", to_string(dst.dtype), ", a is ",
-           to_string(src.dtype), " and b is ", to_string(call.addend->dtype));
-    }
-    if (dst.dtype == Dtype::opaque || dst.dtype == Dtype::u8) {
-      fail("add takes f16, bf16, f32, f64, i32, i64, c64 and c128, not ", to_string(dst.dtype));
-    }
-  } else if ((dst.dtype != src.dtype || dst.element_size != src.element_size) &&
-             !(is_real(dst.dtype) && is_real(src.dtype))) {
-    fail("a copy needs one type, or two of f16, bf16, f32 and f64: dst is ", to_string(dst.dtype),
-         " of ", dst.element_size, " bytes and src is ", to_string(src.dtype), " of ",
-         src.element_size);
-  }
-}
-
-void check_address(const Array& array, const char* name, bool arithmetic) {
-  if (array.data == nullptr) fail(name, " is a null pointer with extents ", extents_of(array));
-  if (!arithmetic) return;
-  const std::size_t alignment = size_of(word_type(array.dtype));
-  if (reinterpret_cast<std::uintptr_t>(array.data) % alignment != 0) {
-    fail(name, " at ", array.data, " is not aligned to the ", alignment, " bytes that ",
-         to_string(array.dtype), " needs");
-  }
 }
 
 const char* verdict(Overlap found) {
@@ -141,39 +77,59 @@ void check_disjoint(const Array& dst, const char* dst_name, const Array& src,
 
 }  // namespace
 
-Call resolve(const Call& call) {
-  const Names names = names_of(call);
-  check_array(call.dst, names.dst);
-  check_array(call.src, names.src);
-  if (call.addend) check_array(*call.addend, names.addend);
-  if (call.dst.read_only) fail(names.dst, " is read-only");
-  check_types(call);
-
-  const Call resolved{call.dst, call.axes ? permuted(call.src, *call.axes) : call.src, call.addend};
-  check_extents(call.dst, names.dst, resolved.src, call.axes ? "the permuted src" : names.src);
-  if (call.addend) check_extents(call.dst, names.dst, *call.addend, names.addend);
-  return resolved;
+const char* name_of(const Call& call, int operand) {
+  return (call.count > 2 ? std::array{"c", "a", "b"} : std::array{"dst", "src", ""})[operand];
 }
 
-bool is_empty(const Call& call) { return is_empty(call.dst); }
+bool is_empty(const Array& array) {
+  const auto extents = extents_of(array).values;
+  return std::find(extents.begin(), extents.end(), 0) != extents.end();
+}
 
-bool does_nothing(const Call& call) {
-  return is_empty(call) || (!call.addend && identical(call.dst, call.src));
+Array permuted(const Array& array, const Axes& axes) {
+  check_array(array, "src");
+  std::array<bool, max_rank> seen{};
+  bool valid = axes.size() == static_cast<std::size_t>(array.rank);
+  Array result = array;
+  for (int k = 0; valid && k < array.rank; ++k) {
+    const std::int64_t axis = axes[k];
+    valid = axis >= 0 && axis < array.rank && !seen[axis];
+    if (!valid) break;
+    seen[axis] = true;
+    result.extents[k] = array.extents[axis];
+    result.strides[k] = array.strides[axis];
+  }
+  if (valid) return result;
+
+  std::array<std::int64_t, Axes::capacity> shown{};
+  const std::size_t count = std::min(axes.size(), Axes::capacity);
+  for (std::size_t k = 0; k < count; ++k) shown[k] = axes[k];
+  fail("axes ", List{std::span(shown).first(count)}, count < axes.size() ? "..." : "",
+       " are not a permutation of the ", array.rank, " axes of src, counted from 0");
+}
+
+void check_shapes(const Call& call) {
+  const char* dst = name_of(call, dst_operand);
+  for (int k = 0; k < call.count; ++k) {
+    check_array(call.arrays[k], name_of(call, k));
+    check_extents(call.dst(), dst, call.arrays[k], name_of(call, k));
+  }
+  if (call.dst().read_only) fail(dst, " is read-only");
 }
 
 void check_addresses(const Call& call) {
-  const Names names = names_of(call);
-  const bool arithmetic = call.addend || call.dst.dtype != call.src.dtype;
-  check_address(call.dst, names.dst, arithmetic);
-  check_address(call.src, names.src, arithmetic);
-  if (call.addend) check_address(*call.addend, names.addend, arithmetic);
-
-  if (const Overlap found = self_overlap(call.dst); found != Overlap::no) {
-    fail(names.dst, " overlaps itself", verdict(found), ": extents ", extents_of(call.dst),
-         ", strides ", strides_of(call.dst));
+  const char* dst = name_of(call, dst_operand);
+  for (int k = 0; k < call.count; ++k) {
+    if (call.arrays[k].data != nullptr) continue;
+    fail(name_of(call, k), " is a null pointer with extents ", extents_of(call.dst()));
   }
-  check_disjoint(call.dst, names.dst, call.src, names.src);
-  if (call.addend) check_disjoint(call.dst, names.dst, *call.addend, names.addend);
+  if (const Overlap found = self_overlap(call.dst()); found != Overlap::no) {
+    fail(dst, " overlaps itself", verdict(found), ": extents ", extents_of(call.dst()),
+         ", strides ", strides_of(call.dst()));
+  }
+  for (int k = src_operand; k < call.count; ++k) {
+    check_disjoint(call.dst(), dst, call.arrays[k], name_of(call, k));
+  }
 }
 
 void check_options(const Options& options) {
@@ -195,10 +151,6 @@ void check_options(const Options& options) {
   if ((tile.src > 0 || tile.dst > 0) && !has_tiles) {
     fail("tile ", tile.src, "x", tile.dst, " was given, but the ",
          to_string(gather ? Kernel::indexed : kernel), " kernel has no tiles");
-  }
-  if (kernel == Kernel::blocked && (options.teams > 0 || options.team_size > 0)) {
-    fail("teams ", options.teams, " and team_size ", options.team_size,
-         " were given, but the blocked kernel has no teams");
   }
 }
 

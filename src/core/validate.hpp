@@ -6,17 +6,16 @@
 
 namespace restride::detail {
 
-/// Checks each operand alone and the types, axes and extents together. Returns the call with the
-/// permutation applied to the source's extents and strides.
-Call resolve(const Call& call);
+/// The operand's name in the public function's signature.
+const char* name_of(const Call& call, int operand);
 
-/// The rest take a resolved call.
-bool is_empty(const Call& call);
+bool is_empty(const Array& array);
 
-/// True of an empty call and of a copy onto itself.
-bool does_nothing(const Call& call);
+/// Checks each operand alone, and their extents together.
+void check_shapes(const Call& call);
 
-/// Checks what depends on where the operands are: null pointers, alignment and shared elements.
+/// Checks what depends on where the operands of a call that is not empty are: null pointers and
+/// shared elements.
 void check_addresses(const Call& call);
 
 void check_options(const Options& options);

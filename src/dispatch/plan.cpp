@@ -1,72 +1,33 @@
-#include <algorithm>
-#include <new>
 #include <ostream>
-#include <type_traits>
+#include <set>
+#include <utility>
 
 #include <restride/plan.hpp>
 
-#include "core/pieces.hpp"
 #include "core/simplify.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
-#include "dispatch/plan_data.hpp"
-#include "dispatch/planner.hpp"
+#include "dispatch/launch.hpp"
+#include "dispatch/submit.hpp"
 
 namespace restride {
-
-using detail::PlanData;
-
-Plan::Plan(const PlanData& data) : storage_{} {
-  static_assert(sizeof(PlanData) <= sizeof(storage_) && std::is_trivially_copyable_v<PlanData>);
-  new (storage_.data()) PlanData(data);
-}
-
-const PlanData& Plan::data() const {
-  return *std::launder(reinterpret_cast<const PlanData*>(storage_.data()));
-}
-
-Kernel Plan::kernel() const { return data().step ? kernel_of(*data().step) : Kernel::automatic; }
-int Plan::teams() const { return data().step ? data().step->grid.teams : 0; }
-int Plan::team_size() const { return data().step ? data().step->grid.team_size : 0; }
-
-Tile Plan::tile() const {
-  if (!data().step) return {};
-  const auto elements = [&](int words) {
-    const std::int64_t bytes = std::int64_t{words} * data().step->problem.dst_word;
-    return static_cast<int>(detail::ceil_div(bytes, data().request.element_bytes));
-  };
-  const Tile words = tile_of(*data().step);
-  return {elements(words.src), elements(words.dst)};
-}
-
-std::vector<Plan> Plan::candidates() const {
-  std::vector<Plan> plans{*this};
-  if (!data().step) return plans;
-  std::vector<std::string> seen{to_string(*this)};
-  PlanData other = data();
-  for (const detail::Step& step : candidate_steps(data().step->problem, data().request)) {
-    other.step = step;
-    const Plan plan(other);
-    const std::string name = to_string(plan);
-    if (std::find(seen.begin(), seen.end(), name) != seen.end()) continue;
-    seen.push_back(name);
-    plans.push_back(plan);
-  }
-  return plans;
-}
-
-std::string to_string(const Plan& plan) {
-  const PlanData& data = plan.data();
-  if (data.route == detail::Route::nothing) return "nothing to do";
-  if (data.route == detail::Route::staged) return "staged between host and device";
-  return to_string(*data.step) +
-         (data.pieces > 1 ? detail::text(", the first of ", data.pieces, " pieces") : "");
-}
-
-std::ostream& operator<<(std::ostream& out, const Plan& plan) { return out << to_string(plan); }
-
 namespace detail {
+
+struct PlanData {
+  Call call;  ///< With null addresses.
+  std::optional<Axes> axes;
+  Request request;
+  std::weak_ptr<WorkspaceData> workspace = {};  ///< Once it is gone, the shared one serves.
+  Action action = Action::nothing;
+  Problem problem = {};
+  Launches launches = {};
+};
+
 namespace {
+
+const GpuPlan* first_gpu_plan(const PlanData& data) {
+  return data.launches.empty() ? nullptr : std::get_if<GpuPlan>(&data.launches.front().plan);
+}
 
 void check_matches(const Array& planned, const Array& given, const char* name) {
   bool same = planned.dtype == given.dtype && planned.element_size == given.element_size &&
@@ -76,50 +37,109 @@ void check_matches(const Array& planned, const Array& given, const char* name) {
            (given.extents[k] <= 1 || planned.strides[k] == given.strides[k]);
   }
   if (same) return;
-  if (given.rank < 0 || given.rank > max_rank) fail(name, " has rank ", given.rank);
   fail("the plan was made for ", name, " of type ", to_string(planned.dtype), ", extents ",
        extents_of(planned), " and strides ", strides_of(planned), ", but it has type ",
        to_string(given.dtype), ", extents ", extents_of(given), " and strides ", strides_of(given));
 }
 
-void check_matches(const PlanData& plan, const Executor& exec, const Call& call) {
-  const bool adds = call.addend.has_value();
-  if (adds != plan.call.addend.has_value()) {
-    fail("the plan is for ", adds ? "a copy" : "an add", ", but was given ", adds ? 3 : 2,
-         " operands");
+void submit_planned(const Executor& exec, const Call& call, const PlanData& plan) {
+  if (call.count != plan.call.count) {
+    fail("the plan is for ", plan.call.count, " operands, but was given ", call.count);
   }
   if (exec.on_device() != plan.request.on_device) {
     fail("the plan is for a ", exec.on_device() ? "host" : "device",
          " execution space, but was given the other kind");
   }
-  check_matches(plan.call.dst, call.dst, adds ? "c" : "dst");
-  check_matches(plan.call.src, call.src, adds ? "a" : "src");
-  if (adds) check_matches(*plan.call.addend, *call.addend, "b");
+  const Options& options = plan.request.options;
+  const auto [action, operation] = check(exec, call, options);
+  for (int k = 0; k < call.count; ++k) {
+    check_matches(plan.call.arrays[k], call.arrays[k], name_of(call, k));
+  }
+  if (action == Action::transfer) submit_transfer(exec, call, options, plan.workspace.lock().get());
+  if (action != Action::launch) return;
+  const Problem problem = make_problem(call, operation);
+  if (same_problem(problem, plan.problem) && &exec.gpu() == plan.request.gpu) {
+    enqueue(exec, plan.launches, call);
+  } else {
+    enqueue(exec, plan_launches(problem, make_request(exec, call, options)), call);
+  }
 }
 
 }  // namespace
 
-Plan make_plan(const Executor& exec, const Call& call, const Options& options) {
-  const Call resolved = resolve(call);
-  PlanData data{call, make_request(exec, resolved, options), route_of(exec, resolved, options)};
-  data.call.dst.data = data.call.src.data = nullptr;
-  if (data.call.addend) data.call.addend->data = nullptr;
-  if (data.route == Route::kernels) {
-    for_each_piece(make_problem(resolved), pointers_of(resolved), max_piece_words,
-                   [&](const Problem& piece, const Pointers&) {
-                     const Step step = plan_step(piece, data.request);
-                     if (data.pieces++ == 0) data.step = step;
-                   });
+Plan make_plan(const Executor& exec, const Call& call, const Options& options,
+               const std::optional<Axes>& axes) {
+  const auto [action, operation] = check(exec, call, options);
+  PlanData data{call, axes, make_request(exec, call, options)};
+  for (Array& array : data.call.arrays) array.data = nullptr;
+  if (options.workspace != nullptr) data.workspace = options.workspace->data();
+  data.action = action;
+  if (action == Action::launch) {
+    data.problem = make_problem(call, operation);
+    data.launches = plan_launches(data.problem, data.request);
   }
-  return Plan(data);
+  return Plan(std::move(data));
 }
 
-void run(const Executor& exec, const Call& call, const Plan& plan) {
-  const PlanData& data = plan.data();
-  check_matches(data, exec, call);
-  const Call resolved = resolve({call.dst, call.src, call.addend, data.call.axes});
-  run_resolved(exec, resolved, data.request.options, data.step ? &*data.step : nullptr);
+void submit(const Executor& exec, const Call& call, const Plan& plan) {
+  if (!plan.data().axes) return submit_planned(exec, call, plan.data());
+  Call turned = call;
+  turned.arrays[src_operand] = permuted(call.arrays[src_operand], *plan.data().axes);
+  submit_planned(exec, turned, plan.data());
 }
 
 }  // namespace detail
+
+Plan::Plan(detail::PlanData data) : data_(std::make_shared<detail::PlanData>(std::move(data))) {}
+
+Kernel Plan::kernel() const {
+  return data().launches.empty() ? Kernel::automatic : kernel_of(data().launches.front());
+}
+
+int Plan::teams() const {
+  const detail::GpuPlan* plan = detail::first_gpu_plan(data());
+  return plan != nullptr ? plan->grid.teams : 0;
+}
+
+int Plan::team_size() const {
+  const detail::GpuPlan* plan = detail::first_gpu_plan(data());
+  return plan != nullptr ? plan->grid.team_size : 0;
+}
+
+Tile Plan::tile() const {
+  if (data().launches.empty()) return {};
+  const detail::Launch& first = data().launches.front();
+  const auto elements = [&](std::int64_t words) {
+    return static_cast<int>(
+        detail::ceil_div(words * first.problem.dst_word, data().request.element_bytes));
+  };
+  const Tile words = std::visit([](const auto& plan) { return tile_of(plan); }, first.plan);
+  return {elements(words.src), elements(words.dst)};
+}
+
+std::vector<Plan> Plan::candidates() const {
+  std::vector<Plan> plans{*this};
+  if (data().launches.empty()) return plans;
+  std::set<std::string> seen{to_string(*this)};
+  detail::PlanData other = data();
+  for (detail::Launches& launches : candidate_launches(data().problem, data().request)) {
+    other.launches = std::move(launches);
+    const Plan plan(other);
+    if (seen.insert(to_string(plan)).second) plans.push_back(plan);
+  }
+  return plans;
+}
+
+std::string to_string(const Plan& plan) {
+  const detail::PlanData& data = plan.data();
+  if (data.action == detail::Action::transfer) return "staged between host and device";
+  std::string line;
+  for (const detail::Launch& launch : data.launches) {
+    line += (line.empty() ? "" : "; then ") + to_string(launch);
+  }
+  return line.empty() ? "nothing to do" : line;
+}
+
+std::ostream& operator<<(std::ostream& out, const Plan& plan) { return out << to_string(plan); }
+
 }  // namespace restride

@@ -8,7 +8,7 @@
 #include <restride/detail/spaces.hpp>
 
 #include "core/text.hpp"
-#include "dispatch/run.hpp"
+#include "dispatch/submit.hpp"
 #include "gpu/kernels/device.hpp"
 
 namespace restride::detail {
@@ -98,19 +98,19 @@ template const SpaceTable& space_table<Kokkos::Threads>();
 template const SpaceTable& space_table<DeviceExec>();
 #endif
 
-void run_blocking(const Call& call, const Options& options) {
+void submit_blocking(const Call& call, const Options& options) {
   if (!serves_this_thread<HostExec>()) {
     fail(
         "only the thread that initialized Kokkos::Threads may fence it, as a blocking call does; "
         "pass an execution space");
   }
-  const auto run_on = [&](const auto& space) {
+  const auto submit_to = [&](const auto& space) {
     Kokkos::fence();
-    run(Executor(space), call, options);
+    submit(Executor(space), call, options);
     space.fence();
   };
-  if (wants_device(call)) return run_on(DeviceExec());
-  run_on(HostExec());
+  if (wants_device(call)) return submit_to(DeviceExec());
+  submit_to(HostExec());
 }
 
 }  // namespace restride::detail

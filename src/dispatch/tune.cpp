@@ -14,7 +14,7 @@ namespace {
 
 double seconds_per_run(const Executor& exec, const Call& call, const Plan& plan, int runs) {
   const auto start = std::chrono::steady_clock::now();
-  for (int k = 0; k < runs; ++k) run(exec, call, plan);
+  for (int k = 0; k < runs; ++k) submit(exec, call, plan);
   exec.fence();
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / runs;
 }
@@ -22,13 +22,15 @@ double seconds_per_run(const Executor& exec, const Call& call, const Plan& plan,
 }  // namespace
 
 Plan tune(const Executor& exec, const Call& call, const Plan& plan) {
-  if (call.addend && !is_empty(resolve(call)) &&
-      (identical(call.dst, call.src) || identical(call.dst, *call.addend))) {
-    fail("tuning runs an add many times, so c at ", call.dst.data, " must be neither a nor b");
+  for (int k = src_operand; k < call.count && call.verb != Verb::copy; ++k) {
+    check_shapes(call);
+    if (is_empty(call.dst()) || !identical(call.dst(), call.arrays[k])) continue;
+    fail("tuning runs a call many times, so ", name_of(call, dst_operand), " at ", call.dst().data,
+         " must not be ", name_of(call, k));
   }
-  // A batch is long enough to hide the fence. Rounds go over all candidates in turn, so that a
+  // A round is long enough to hide the fence. Each goes over all candidates in turn, so that a
   // change of clock speed favours none, and drop those that are far behind.
-  constexpr double batch_seconds = 1e-3;
+  constexpr double round_seconds = 1e-3;
   constexpr int rounds = 3;
   constexpr double hopeless = 1.3;
 
@@ -38,7 +40,7 @@ Plan tune(const Executor& exec, const Call& call, const Plan& plan) {
   seconds_per_run(exec, call, plan, 1);
   if (plans.size() == 1) return plan;
   const int runs = static_cast<int>(
-      std::clamp(batch_seconds / seconds_per_run(exec, call, plan, 1), 1.0, 100.0));
+      std::clamp(round_seconds / seconds_per_run(exec, call, plan, 1), 1.0, 100.0));
 
   for (int round = 0; round <= rounds; ++round) {
     const double best = *std::min_element(seconds.begin(), seconds.end());

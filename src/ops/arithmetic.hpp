@@ -60,7 +60,8 @@ template <int Bytes>
 struct Copy {
   using Src = Word<Bytes>;
   using Dst = Src;
-  static constexpr Operation operation = Operation::copy;
+  static constexpr Form form = Form::bits;
+  static constexpr int inputs = 1;
 
   static RESTRIDE_FUNCTION Dst word(Src a) { return a; }
   static RESTRIDE_FUNCTION Pack pack(const Pack& a) { return a; }
@@ -70,7 +71,8 @@ template <Dtype To, Dtype From>
 struct Convert {
   using Src = WordOf<From>;
   using Dst = WordOf<To>;
-  static constexpr Operation operation = Operation::convert;
+  static constexpr Form form = Form::packed;
+  static constexpr int inputs = 1;
   static constexpr int count = pack_bytes / sizeof(Dst);
 
   static RESTRIDE_FUNCTION Dst word(Src a) { return word_of<To>(value_of<From>(a)); }
@@ -89,7 +91,8 @@ template <Dtype Type>
 struct Add {
   using Src = WordOf<Type>;
   using Dst = Src;
-  static constexpr Operation operation = Operation::add;
+  static constexpr Form form = Form::plain;
+  static constexpr int inputs = 2;
 
   static RESTRIDE_FUNCTION Dst word(Src a, Src b) {
     return word_of<Type>(value_of<Type>(a) + value_of<Type>(b));
@@ -118,22 +121,22 @@ struct Add {
 };
 
 template <class Op>
-inline constexpr bool adds = Op::operation == Operation::add;
+inline constexpr bool has_addend = Op::inputs == 2;
 
 /// Words in one pack of the destination.
 template <class Op>
 inline constexpr int pack_words = pack_bytes / sizeof(typename Op::Dst);
 
-/// Applies the operation to words or to packs. Only an add looks at `b`.
+/// Applies the operation to words or to packs. Only one with an addend looks at `b`.
 template <class Op, class T>
 RESTRIDE_FUNCTION auto apply(const T& a, [[maybe_unused]] const T& b) {
   if constexpr (std::is_same_v<T, typename Op::Src>) {
-    if constexpr (adds<Op>) {
+    if constexpr (has_addend<Op>) {
       return Op::word(a, b);
     } else {
       return Op::word(a);
     }
-  } else if constexpr (adds<Op>) {
+  } else if constexpr (has_addend<Op>) {
     return Op::pack(a, b);
   } else {
     return Op::pack(a);

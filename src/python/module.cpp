@@ -52,7 +52,8 @@ void add(nb::handle out, nb::handle a, nb::handle b, int blocks, int threads, bo
   options.teams = blocks;
   options.team_size = threads;
   const nb::gil_scoped_release unlocked;
-  run({sum.tensor.array, left.tensor.array, right.tensor.array}, options, stream);
+  run({detail::Verb::add, 3, {sum.tensor.array, left.tensor.array, right.tensor.array}}, options,
+      stream);
 }
 
 void copy(nb::handle dst, nb::handle src, const std::optional<std::vector<std::int64_t>>& axes) {
@@ -65,8 +66,9 @@ void copy(nb::handle dst, nb::handle src, const std::optional<std::vector<std::i
     refuse_dtypes(to, from, "a copy converts only among float16, bfloat16, float32 and float64");
   }
 
-  detail::Call call{to.tensor.array, from.tensor.array};
-  if (axes) call.axes = Axes(*axes);
+  const Array& source = from.tensor.array;
+  const detail::Call call{
+      detail::Verb::copy, 2, {to.tensor.array, axes ? detail::permuted(source, *axes) : source}};
   const nb::gil_scoped_release unlocked;
   run(call, {}, stream);
 }

@@ -95,8 +95,10 @@ void run_on(const Stream& stream, const detail::Call& call, const Options& optio
   const DeviceGuard guard(stream.device);
   require_running();
   const Kokkos::Cuda& exec = instance_for(stream);
-  detail::run(detail::Executor(exec), call, options);
-  if (detail::on_host(call.dst.memory) || detail::on_host(call.src.memory)) exec.fence();
+  detail::submit(detail::Executor(exec), call, options);
+  if (detail::on_host(call.dst().memory) ||
+      detail::on_host(call.arrays[detail::src_operand].memory))
+    exec.fence();
 }
 
 #else
@@ -122,7 +124,7 @@ void run(const detail::Call& call, const Options& options, const std::optional<S
   const std::scoped_lock lock(host_mutex);
   require_running();
   const Kokkos::DefaultHostExecutionSpace exec;
-  detail::run(detail::Executor(exec), call, options);
+  detail::submit(detail::Executor(exec), call, options);
   exec.fence();
 }
 

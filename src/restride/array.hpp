@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <type_traits>
 
 namespace restride {
 
@@ -58,6 +59,21 @@ struct Array {
 /// Throws `Error` if the two lists differ in length or are longer than `max_rank`.
 Array make_array(void* data, Dtype dtype, Memory memory, std::span<const std::int64_t> extents,
                  std::span<const std::int64_t> strides);
+
+/// An array of `opaque` elements of this many bytes.
+Array make_array(void* data, std::size_t element_size, Memory memory,
+                 std::span<const std::int64_t> extents, std::span<const std::int64_t> strides);
+
+/// Either of the above, read-only.
+template <class T, class Type>
+requires std::is_const_v<T> Array make_array(T* data, Type type, Memory memory,
+                                             std::span<const std::int64_t> extents,
+                                             std::span<const std::int64_t> strides) {
+  Array array =
+      make_array(const_cast<void*>(static_cast<const void*>(data)), type, memory, extents, strides);
+  array.read_only = true;
+  return array;
+}
 
 namespace detail {
 

@@ -12,35 +12,35 @@ namespace restride {
 /// `dst(i, j, ...) = src(i, j, ...)`, between any two layouts.
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 void copy(const Space& exec, const Dst& dst, const Src& src, const Options& options = {}) {
-  detail::run(detail::Executor(exec), detail::copy_call<Space>(dst, src), options);
+  detail::submit(detail::Executor(exec), detail::copy_call<Space>(dst, src), options);
 }
 
 template <Operand Dst, Operand Src>
 void copy(const Dst& dst, const Src& src, const Options& options = {}) {
-  detail::run_blocking(detail::copy_call<detail::AnySpace>(dst, src), options);
+  detail::submit_blocking(detail::copy_call<detail::AnySpace>(dst, src), options);
 }
 
 /// As NumPy's `transpose`: `dst.extent(i) == src.extent(axes[i])`.
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 void permute(const Space& exec, const Dst& dst, const Src& src, const Axes& axes,
              const Options& options = {}) {
-  detail::run(detail::Executor(exec), detail::copy_call<Space>(dst, src, axes), options);
+  detail::submit(detail::Executor(exec), detail::permute_call<Space>(dst, src, axes), options);
 }
 
 template <Operand Dst, Operand Src>
 void permute(const Dst& dst, const Src& src, const Axes& axes, const Options& options = {}) {
-  detail::run_blocking(detail::copy_call<detail::AnySpace>(dst, src, axes), options);
+  detail::submit_blocking(detail::permute_call<detail::AnySpace>(dst, src, axes), options);
 }
 
 /// `c = a + b`, in any mix of layouts. `c` may be exactly `a` or `b`.
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
 void add(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
-  detail::run(detail::Executor(exec), detail::add_call<Space>(c, a, b), options);
+  detail::submit(detail::Executor(exec), detail::add_call<Space>(c, a, b), options);
 }
 
 template <Operand C, Operand A, Operand B>
 void add(const C& c, const A& a, const B& b, const Options& options = {}) {
-  detail::run_blocking(detail::add_call<detail::AnySpace>(c, a, b), options);
+  detail::submit_blocking(detail::add_call<detail::AnySpace>(c, a, b), options);
 }
 
 }  // namespace restride

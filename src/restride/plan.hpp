@@ -1,8 +1,8 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <iosfwd>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,14 +15,18 @@ namespace detail {
 struct PlanData;
 }
 
-/// A choice of kernel, tiles and launch shape. It is a plain value that holds no allocation and no
-/// pointer to the operands, and serves any arrays of the types, extents and strides it was made
+/// The launches that do an operation. It is an immutable value that holds no Kokkos allocation and
+/// no pointer to the operands, and serves any arrays of the types, extents and strides it was made
 /// for.
 class Plan {
  public:
-  explicit Plan(const detail::PlanData& data);
+  explicit Plan(detail::PlanData data);
+  // A plan that was moved from stays whole.
+  Plan(const Plan&) = default;
+  Plan& operator=(const Plan&) = default;
 
-  /// `automatic` if the plan launches no single kernel: it has nothing to do, or it stages.
+  /// These four describe the first launch. The kernel is `automatic` if there is nothing to do, or
+  /// for a copy between host and device.
   [[nodiscard]] Kernel kernel() const;
   /// Zero for the families that have no tile.
   [[nodiscard]] Tile tile() const;
@@ -32,10 +36,10 @@ class Plan {
   /// This plan, then other kernels and tiles that do the same work within the same overrides.
   [[nodiscard]] std::vector<Plan> candidates() const;
 
-  [[nodiscard]] const detail::PlanData& data() const;
+  [[nodiscard]] const detail::PlanData& data() const { return *data_; }
 
  private:
-  alignas(std::max_align_t) std::array<std::byte, 4096> storage_;
+  std::shared_ptr<const detail::PlanData> data_;
 };
 
 /// One line for people to read. Its wording may change between releases.
@@ -44,8 +48,10 @@ std::ostream& operator<<(std::ostream& out, const Plan& plan);
 
 namespace detail {
 
-Plan make_plan(const Executor& exec, const Call& call, const Options& options);
-void run(const Executor& exec, const Call& call, const Plan& plan);
+/// `axes` have been applied to the call's source, and will be to each that the plan is given.
+Plan make_plan(const Executor& exec, const Call& call, const Options& options,
+               const std::optional<Axes>& axes = {});
+void submit(const Executor& exec, const Call& call, const Plan& plan);
 Plan tune(const Executor& exec, const Call& call, const Plan& plan);
 
 }  // namespace detail

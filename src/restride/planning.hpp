@@ -16,8 +16,8 @@ Plan plan_copy(const Space& exec, const Dst& dst, const Src& src, const Options&
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 Plan plan_permute(const Space& exec, const Dst& dst, const Src& src, const Axes& axes,
                   const Options& options = {}) {
-  return detail::make_plan(detail::Executor(exec), detail::copy_call<Space>(dst, src, axes),
-                           options);
+  return detail::make_plan(detail::Executor(exec), detail::permute_call<Space>(dst, src, axes),
+                           options, axes);
 }
 
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
@@ -28,13 +28,13 @@ Plan plan_add(const Space& exec, const C& c, const A& a, const B& b, const Optio
 /// Queues a planned copy or permute. Throws `Error` if the operands don't match the plan.
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 void execute(const Space& exec, const Plan& plan, const Dst& dst, const Src& src) {
-  detail::run(detail::Executor(exec), detail::copy_call<Space>(dst, src), plan);
+  detail::submit(detail::Executor(exec), detail::copy_call<Space>(dst, src), plan);
 }
 
 /// Queues a planned add.
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
 void execute(const Space& exec, const Plan& plan, const C& c, const A& a, const B& b) {
-  detail::run(detail::Executor(exec), detail::add_call<Space>(c, a, b), plan);
+  detail::submit(detail::Executor(exec), detail::add_call<Space>(c, a, b), plan);
 }
 
 /// Times each of the plan's candidates on these operands and returns the fastest. It fences `exec`,

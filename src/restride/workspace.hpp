@@ -28,10 +28,10 @@ class Workspace {
   /// Of device memory.
   [[nodiscard]] std::size_t bytes() const;
 
-  [[nodiscard]] detail::WorkspaceData& data() { return *data_; }
+  [[nodiscard]] const std::shared_ptr<detail::WorkspaceData>& data() const { return data_; }
 
  private:
-  std::unique_ptr<detail::WorkspaceData> data_;
+  std::shared_ptr<detail::WorkspaceData> data_;
 };
 
 }  // namespace restride

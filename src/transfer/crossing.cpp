@@ -1,9 +1,9 @@
 #include "transfer/crossing.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/integers.hpp"
+#include "core/simplify.hpp"
 
 namespace restride::detail::transfer {
 namespace {
@@ -17,36 +17,18 @@ void narrow(Array& array, int axis, std::int64_t first, std::int64_t extent) {
   array.extents[axis] = extent;
 }
 
-bool continues_last_axis(const Array& sorted, std::int64_t stride) {
-  const int last = sorted.rank - 1;
-  return last >= 0 && stride == sorted.strides[last] * sorted.extents[last];
-}
-
-void append_axis(Array& sorted, const Array& from, int axis, bool merge) {
-  if (merge) {
-    sorted.extents[sorted.rank - 1] *= from.extents[axis];
-  } else {
-    sorted.extents[sorted.rank] = from.extents[axis];
-    sorted.strides[sorted.rank++] = from.strides[axis];
-  }
-}
-
 }  // namespace
 
 Crossing make_crossing(const Array& host, const Array& device) {
-  std::array<int, max_rank> order{};
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(),
-            [&](int a, int b) { return host.strides[a] < host.strides[b]; });
-
+  std::array<Axis, max_rank> axes;
+  for (int k = 0; k < host.rank; ++k)
+    axes[k] = {host.extents[k], {host.strides[k], device.strides[k]}};
   Crossing sorted{host, device};
-  sorted.host.rank = sorted.device.rank = 0;
-  for (const int axis : order) {
-    if (axis >= host.rank || host.extents[axis] == 1) continue;
-    const bool merge = continues_last_axis(sorted.host, host.strides[axis]) &&
-                       continues_last_axis(sorted.device, device.strides[axis]);
-    append_axis(sorted.host, host, axis, merge);
-    append_axis(sorted.device, device, axis, merge);
+  sorted.host.rank = sorted.device.rank = sort_and_merge(std::span(axes).first(host.rank));
+  for (int k = 0; k < sorted.host.rank; ++k) {
+    sorted.host.extents[k] = sorted.device.extents[k] = axes[k].extent;
+    sorted.host.strides[k] = axes[k].stride[0];
+    sorted.device.strides[k] = axes[k].stride[1];
   }
   return sorted;
 }

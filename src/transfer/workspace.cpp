@@ -14,7 +14,7 @@ Workspace::Workspace(std::size_t bytes) {
   if (bytes < min_bytes) {
     detail::fail("a workspace needs at least ", min_bytes, " bytes, not ", bytes);
   }
-  data_ = std::make_unique<detail::WorkspaceData>(bytes);
+  data_ = std::make_shared<detail::WorkspaceData>(bytes);
 }
 
 Workspace::~Workspace() { data_->queues.drain(); }

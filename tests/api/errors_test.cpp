@@ -115,8 +115,19 @@ TEST(MakeArray, DescribesItsArgumentsAndChecksTheirLengths) {
   EXPECT_EQ(array.rank, 2);
   EXPECT_EQ(array.extents[1], 3);
   EXPECT_EQ(array.strides[0], 4);
+  EXPECT_FALSE(array.read_only);
   EXPECT_THROW(make({2, 3}, {1}), Error);
   EXPECT_THROW(make(Extents(9, 1), Extents(9, 1)), Error);
+}
+
+TEST(MakeArray, TakesOpaqueElementsAndConstPointers) {
+  const std::array<char, 7> text{"abcdef"};
+  std::array<char, 7> copied{};
+  const Array src = make_array(text.data(), 3, Memory::host, Extents{2}, Extents{1});
+  EXPECT_TRUE(src.read_only);
+  run_blocking({make_array(copied.data(), 3, Memory::host, Extents{2}, Extents{1}), src});
+  EXPECT_STREQ(copied.data(), "abcdef");
+  EXPECT_TRUE(make_array(text.data(), Dtype::u8, Memory::host, {}, {}).read_only);
 }
 
 }  // namespace

@@ -30,3 +30,11 @@ add_test(
     ${CMAKE_CURRENT_SOURCE_DIR}/expect_messages.cmake)
 set_tests_properties(Compile.EachHeaderAlone Compile.TypeMistakesAreStaticAsserts
                      PROPERTIES LABELS compile RESOURCE_LOCK build_tree)
+
+function(restride_check_includes folder order)
+  add_test(NAME Compile.IncludesGoOneWay.${folder}
+           COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/${folder} -DORDER=${order} -P
+                   ${CMAKE_CURRENT_SOURCE_DIR}/include_direction.cmake)
+endfunction()
+restride_check_includes(
+  src "restride,core,ops,gpu/plan,gpu/kernels,cpu/plan,cpu/kernels,transfer,dispatch,python")

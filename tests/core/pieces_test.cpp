@@ -3,9 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "core/simplify.hpp"
 #include "support/cases.hpp"
-#include "support/trial.hpp"
+#include "support/lowered.hpp"
 
 namespace restride::test {
 namespace {
@@ -13,7 +12,7 @@ namespace {
 /// One operand of a piece, as an array of words.
 Array words_of(const detail::Problem& piece, const detail::Pointers& pointers, int operand) {
   const int word = piece.word(operand);
-  const Dtype dtype = operand == detail::dst_operand ? piece.dst_type : piece.src_type;
+  const Dtype dtype = piece.operation.types[operand];
   Array array{pointers[operand], dtype, static_cast<std::size_t>(word)};
   array.rank = piece.rank;
   for (int k = 0; k < piece.rank; ++k) {
@@ -35,18 +34,17 @@ TEST(Pieces, StayWithinTheLimitAndCoverTheCallOnce) {
       spec.src_with_dst = true;
     }
     Trial trial(spec, Memory::host);
-    const detail::Problem whole = detail::make_problem(trial.call());
+    const detail::Problem whole = problem_of(trial.call());
     const std::int64_t limit = whole.words() / random.between(1, 20) + 1;
-    detail::for_each_piece(whole, detail::pointers_of(trial.call()), limit,
-                           [&](const detail::Problem& piece, const detail::Pointers& at) {
-                             EXPECT_LE(piece.words(), limit);
-                             Call call{words_of(piece, at, detail::dst_operand),
-                                       words_of(piece, at, detail::src_operand)};
-                             if (spec.addend) {
-                               call.addend = words_of(piece, at, detail::addend_operand);
-                             }
-                             run_blocking(call);
-                           });
+    detail::for_each_piece(whole, limit, [&](const detail::Problem& piece) {
+      const detail::Pointers at = pointers_of(piece, lowered(trial.call()));
+      EXPECT_LE(piece.words(), limit);
+      Call call{words_of(piece, at, detail::dst_operand), words_of(piece, at, detail::src_operand)};
+      if (spec.addend) {
+        call.addend = words_of(piece, at, detail::addend_operand);
+      }
+      run_blocking(call);
+    });
     ASSERT_TRUE(trial.holds_result()) << "pieces of " << limit << " words";
   }
 }

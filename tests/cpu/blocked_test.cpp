@@ -1,6 +1,6 @@
 // The CPU family below the public interface, where small arrays can be sent down the paths that the
 // planner keeps for large ones, for other processors or for many threads.
-#include "cpu/plan/blocking.hpp"
+#include "cpu/kernels/launch.hpp"
 
 #include <gtest/gtest.h>
 
@@ -13,8 +13,8 @@
 
 #include <restride/error.hpp>
 
-#include "core/simplify.hpp"
 #include "support/layout.hpp"
+#include "support/lowered.hpp"
 #include "support/numbers.hpp"
 #include "support/one_by_one.hpp"
 #include "support/trial.hpp"
@@ -30,7 +30,7 @@ using detail::cpu::Walk;
 class Job {
  public:
   explicit Job(const Case& spec)
-      : trial_(spec, Memory::host), problem_(detail::make_problem(trial_.call())) {}
+      : trial_(spec, Memory::host), problem_(problem_of(trial_.call())) {}
 
   [[nodiscard]] const detail::Problem& problem() const { return problem_; }
   [[nodiscard]] const Array& destination() const { return trial_.call().dst; }
@@ -41,7 +41,7 @@ class Job {
 
   testing::AssertionResult run(const Blocking& plan, const OneByOne& space = {}) {
     detail::launch_blocked(detail::Executor(space), problem_, plan,
-                           detail::pointers_of(trial_.call()));
+                           detail::pointers_of(problem_, lowered(trial_.call())));
     return trial_.holds_result() << " with " << to_string(plan);
   }
 

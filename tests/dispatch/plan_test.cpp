@@ -1,6 +1,5 @@
 // Plans made once and run many times.
 #include <sstream>
-#include <type_traits>
 
 #include "support/cases.hpp"
 #include "support/fixture.hpp"
@@ -9,8 +8,6 @@
 
 namespace restride::test {
 namespace {
-
-static_assert(std::is_trivially_copyable_v<Plan>, "a plan holds no allocation");
 
 class Plans : public PropertyTest {
  protected:
@@ -107,6 +104,27 @@ TEST_P(Plans, WriteNothingWhenMadeAndPrintOneLine) {
   EXPECT_EQ(printed.str(), to_string(plan));
   EXPECT_NE(printed.str().find("tiled"), std::string::npos) << plan;
   EXPECT_EQ(printed.str().find('\n'), std::string::npos) << plan;
+}
+
+TEST_P(Plans, PrintEveryLaunch) {
+  const Extents cube{40, 50, 60};
+  const Case spec{right(Dtype::f32, cube), left(Dtype::f32, cube),
+                  dense(Dtype::f32, cube, {0, 2, 1})};
+  const Plan plan = plan_for(spec, {.kernel = Kernel::tiled});
+  EXPECT_TRUE(to_string(plan).starts_with("tiled: 4-byte words")) << plan;
+  EXPECT_NE(to_string(plan).find("; then tiled: add f32"), std::string::npos) << plan;
+  check_serves(plan, spec);
+}
+
+TEST_P(Plans, OnACpuKeepToItsOwnKernelsUnlessAnotherIsNamed) {
+  if (space().on_device()) GTEST_SKIP() << "this is not a CPU";
+  for (const Options& options : {Options{}, Options{.teams = 1}, Options{.team_size = 64}}) {
+    for (const Plan& plan : plan_for(transpose_, options).candidates()) {
+      EXPECT_EQ(plan.kernel(), Kernel::blocked) << plan;
+    }
+  }
+  const Case large{left(Dtype::f32, {700, 500}), right(Dtype::f32, {700, 500})};
+  EXPECT_TRUE(to_string(plan_for(large, {.teams = 1})).ends_with(" 1 thread"));
 }
 
 TEST_P(Plans, CandidatesStartWithThePlanAndKeepItsOverrides) {

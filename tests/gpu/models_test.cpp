@@ -3,11 +3,10 @@
 
 #include <ostream>
 
-#include "core/simplify.hpp"
-#include "dispatch/planner.hpp"
-#include "dispatch/run.hpp"
+#include "dispatch/launch.hpp"
 #include "support/cases.hpp"
 #include "support/expect_error.hpp"
+#include "support/lowered.hpp"
 #include "support/one_by_one.hpp"
 
 namespace restride::test {
@@ -44,25 +43,21 @@ class Models : public testing::TestWithParam<Gpu> {
     return {options, true, 1, spec.dst.element.size, 1, &model_};
   }
 
-  /// Planning touches no element, so the arrays may have any size.
-  [[nodiscard]] std::vector<detail::Step> plans(const Case& spec,
-                                                const Options& options = {}) const {
-    const auto place = [](const Layout& layout) {
-      return layout.at(reinterpret_cast<std::byte*>(std::intptr_t{1} << 40), Memory::device);
-    };
-    Call call{place(spec.dst), place(spec.src)};
-    if (spec.addend) call.addend = place(*spec.addend);
-    const detail::Problem problem = detail::make_problem(call);
-    auto all = candidate_steps(problem, request(spec, options));
-    all.push_back(plan_step(problem, request(spec, options)));
+  [[nodiscard]] std::vector<detail::Launches> plans(const detail::Problem& problem,
+                                                    const detail::Request& request) const {
+    auto all = candidate_launches(problem, request);
+    all.push_back(plan_launches(problem, request));
     return all;
   }
 
   void check_limits(const Case& spec, const Options& options = {}) const {
-    for (const detail::Step& step : plans(spec, options)) {
-      EXPECT_LE(step.grid.team_size, model_.limits.team_size) << to_string(step) << spec;
-      EXPECT_LE(step.grid.scratch_bytes + detail::bank_line_bytes, model_.limits.team_scratch)
-          << to_string(step) << spec;
+    for (const detail::Launches& launches : plans(problem_of(spec), request(spec, options))) {
+      for (const detail::Launch& launch : launches) {
+        const detail::Grid& grid = std::get<detail::GpuPlan>(launch.plan).grid;
+        EXPECT_LE(grid.team_size, model_.limits.team_size) << to_string(launch) << spec;
+        EXPECT_LE(grid.scratch_bytes + detail::bank_line_bytes, model_.limits.team_scratch)
+            << to_string(launch) << spec;
+      }
     }
   }
 
@@ -92,7 +87,7 @@ TEST_P(Models, ATeamThatIsTooLargeIsRefused) {
   const int most = model_.limits.team_size;
   check_limits({vector, vector}, {.team_size = most});
   EXPECT_TRUE(throws_naming({std::to_string(most + 1), std::to_string(most)}, [&] {
-    (void)plans({vector, vector}, {.team_size = most + 1});
+    check_limits({vector, vector}, {.team_size = most + 1});
   }));
 }
 
@@ -105,11 +100,10 @@ TEST_P(Models, TheirPlansAreRight) {
     const Case spec =
         i < 5 ? Case{right(dtype, even), left(dtype, even)} : random_case(random, 20'000);
     Trial trial(spec, Memory::host);
-    const detail::Problem problem = detail::make_problem(trial.call());
-    const auto all = candidate_steps(problem, request(spec));
-    for (const detail::Step& step : {all.front(), random.pick(all)}) {
-      run_kernels(detail::Executor(cpu), trial.call(), request(spec), &step);
-      ASSERT_TRUE(trial.holds_result()) << to_string(step);
+    const auto all = plans(problem_of(trial.call()), request(spec));
+    for (const detail::Launches& launches : {all.front(), random.pick(all)}) {
+      enqueue(detail::Executor(cpu), launches, lowered(trial.call()));
+      ASSERT_TRUE(trial.holds_result()) << to_string(launches.front());
     }
   }
 }

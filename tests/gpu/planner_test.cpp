@@ -1,20 +1,16 @@
 // The rules that choose a GPU's kernel. Planning touches no element, so no GPU is needed.
-#include "dispatch/planner.hpp"
+#include "gpu/plan/planner.hpp"
 
 #include <gtest/gtest.h>
 
-#include "core/simplify.hpp"
-#include "support/layout.hpp"
+#include "support/lowered.hpp"
 
 namespace restride::test {
 namespace {
 
 Kernel kernel_for(const Layout& dst, const Layout& src, const Options& options = {}) {
-  alignas(detail::sector_bytes) static std::array<std::byte, detail::sector_bytes> sector;
-  const detail::Call call{dst.at(sector.data(), Memory::device),
-                          src.at(sector.data(), Memory::device)};
-  const detail::Request request{options, true, 1, dst.element.size};
-  return kernel_of(plan_step(detail::make_problem(call), request));
+  const detail::Request request{options, true, 1, dst.element.size, 1, &detail::reference_gpu()};
+  return kernel_of(plan_for_gpu(problem_of(Case{dst, src}), request));
 }
 
 Kernel transposing_each(const Layout& dst, const Options& options = {}) {

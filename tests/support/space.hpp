@@ -6,11 +6,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include <restride/array.hpp>
-#include <restride/detail/call.hpp>
+#include <restride/axes.hpp>
 #include <restride/options.hpp>
 #include <restride/plan.hpp>
 
@@ -19,7 +20,12 @@
 namespace restride::test {
 
 /// The operands of a copy, a permute (with axes) or an add (with an addend).
-using Call = detail::Call;
+struct Call {
+  Array dst;
+  Array src;
+  std::optional<Array> addend = {};
+  std::optional<Axes> axes = {};
+};
 
 /// Each operation goes through the public function of the same name.
 class Space {

@@ -1,20 +1,21 @@
-// Copies between host and device on the real back end. A build without a device calls the staging
+// Copies between host and device on the real back end. A build without a device calls the transfer
 // code itself, with host memory in every part.
 #include <gtest/gtest.h>
 #include <Kokkos_Core.hpp>
 
 #include <deque>
+#include <memory>
 #include <new>
 #include <stdexcept>
 
 #include <restride/restride.hpp>
 #include <restride/workspace.hpp>
 
+#include "dispatch/submit.hpp"
 #include "support/cases.hpp"
 #include "support/expect_error.hpp"
 #include "support/instances.hpp"
-#include "support/trial.hpp"
-#include "transfer/across.hpp"
+#include "support/lowered.hpp"
 
 namespace restride::test {
 namespace {
@@ -30,7 +31,9 @@ void queue_copy(const DeviceExec& exec, const Call& call, const Options& options
   if constexpr (detail::has_device) {
     restride::copy(exec, call.dst, call.src, options);
   } else {
-    detail::copy_across(detail::Executor(exec), call.dst, call.src, options);
+    detail::submit_transfer(
+        detail::Executor(exec), lowered(call), options,
+        options.workspace != nullptr ? options.workspace->data().get() : nullptr);
   }
 }
 
@@ -106,6 +109,20 @@ TEST_P(HostDevice, InstancesShareAWorkspace) {
   }
   for (const DeviceExec& instance : instances) instance.fence();
   for (Trial& trial : trials) EXPECT_TRUE(trial.holds_result());
+}
+
+TEST_P(HostDevice, APlanOutlivesItsWorkspace) {
+  if (!detail::has_device) GTEST_SKIP() << "this build has no device";
+  Trial trial({left(Dtype::f32, {401, 300}), right(Dtype::f32, {401, 300})}, GetParam().dst,
+              GetParam().src);
+  const Call& call = trial.call();
+  auto workspace = std::make_unique<Workspace>(100'000);
+  const Plan plan = plan_copy(exec_, call.dst, call.src, {.workspace = workspace.get()});
+  for (int turn = 0; turn < 2; ++turn, workspace.reset()) {
+    execute(exec_, plan, call.dst, call.src);
+    exec_.fence();
+    EXPECT_TRUE(trial.holds_result());
+  }
 }
 
 TEST_P(HostDevice, PermutesPlansAndBlockingCalls) {

@@ -13,7 +13,7 @@
 #include "cpu/kernels/prefetch.hpp"
 #include "cpu/plan/blocking.hpp"
 #include "cpu/plan/limits.hpp"
-#include "ops/words.hpp"
+#include "ops/visit.hpp"
 
 namespace restride::detail::cpu {
 
@@ -94,29 +94,5 @@ BufferKernel gather_kernel(int cell_bytes);
 template <Dtype Type>
 using Number = std::conditional_t<Type == Dtype::f64, double,
                                   std::conditional_t<Type == Dtype::f32, float, WordOf<Type>>>;
-
-/// Turns a run-time value, which must be among those listed, into a compile-time one.
-template <auto First, auto... Rest, class Visitor>
-auto with_constant(decltype(First) value, const Visitor& visitor) {
-  if constexpr (sizeof...(Rest) > 0) {
-    if (value != First) return with_constant<Rest...>(value, visitor);
-  }
-  return visitor(std::integral_constant<decltype(First), First>{});
-}
-
-/// `Family::add<Type>()` or `Family::convert<Dst, Src>()`, whichever the Problem asks for.
-template <class Family>
-auto select_arithmetic(const Problem& problem) {
-  if (problem.operation == Operation::add) {
-    return with_constant<Dtype::f16, Dtype::bf16, Dtype::f32, Dtype::f64, Dtype::i32, Dtype::i64>(
-        problem.dst_type, [](auto type) { return Family::template add<type()>(); });
-  }
-  return with_constant<Dtype::f16, Dtype::bf16, Dtype::f32, Dtype::f64>(
-      problem.dst_type, [&](auto dst) {
-        return with_constant<Dtype::f16, Dtype::bf16, Dtype::f32, Dtype::f64>(
-            problem.src_type,
-            [](auto src) { return Family::template convert<decltype(dst)::value, src()>(); });
-      });
-}
 
 }  // namespace restride::detail::cpu

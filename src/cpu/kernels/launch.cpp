@@ -1,19 +1,11 @@
-#include "cpu/plan/blocking.hpp"
+#include "cpu/kernels/launch.hpp"
 
 #include "cpu/kernels/walk.hpp"
 
 namespace restride::detail {
 namespace {
 
-using cpu::Reorder;
 using cpu::Walk;
-
-static_assert(std::is_trivially_copyable_v<Blocking>);
-
-const char* name_of(Reorder reorder) {
-  constexpr std::array names{"direct", "transpose", "split", "zip", "gather"};
-  return names[static_cast<std::size_t>(reorder)];
-}
 
 /// Streaming needs lines to hold whole words. In place it saves nothing: the line is read anyway.
 bool can_stream(const Problem& problem, const Pointers& pointers) {
@@ -25,24 +17,6 @@ bool can_stream(const Problem& problem, const Pointers& pointers) {
 }
 
 }  // namespace
-
-std::string to_string(const Blocking& blocking) {
-  std::string text = blocking.walk == Walk::runs ? "runs" : "strided";
-  if (blocking.walk == Walk::tiles) {
-    text = "tiles of " + std::to_string(blocking.rows) + " x " + std::to_string(blocking.columns);
-    const int cell = blocking.grouping.cell;
-    if (cell > 1) text += " cells of " + std::to_string(cell) + " words";
-    text += std::string(" by ") + name_of(blocking.reorder[blocking.grouping.lead]);
-    if (blocking.through) text += " without a buffer";
-  }
-  if (blocking.walk != Walk::strided) {
-    text += blocking.isa == cpu::Isa::avx2 ? ", AVX2" : ", 16-byte vectors";
-  }
-  if (blocking.prefetch) text += ", prefetch";
-  if (blocking.streaming) text += ", streaming stores";
-  return text + ", " + std::to_string(blocking.threads) +
-         (blocking.threads == 1 ? " thread" : " threads");
-}
 
 void launch_blocked(const Executor& executor, const Problem& problem, const Blocking& blocking,
                     const Pointers& pointers) {

@@ -1,6 +1,6 @@
 // Copy, conversion and add of single words with any strides.
 #include "cpu/kernels/kernels.hpp"
-#include "ops/operation_of.hpp"
+#include "ops/visit.hpp"
 
 namespace restride::detail::cpu {
 namespace {
@@ -9,7 +9,7 @@ template <class Op>
 void move_word(std::byte* dst, const std::byte* a, const std::byte* b) {
   using Src = typename Op::Src;
   const Src x = load<Src>(a);
-  store(dst, apply<Op>(x, adds<Op> ? load<Src>(b) : x));
+  store(dst, apply<Op>(x, has_addend<Op> ? load<Src>(b) : x));
 }
 
 template <class Op>
@@ -30,9 +30,7 @@ void strided(const Pointers& start, const Axis& inner, const Axis& outer) {
 }  // namespace
 
 StridedKernel strided_kernel(const Problem& problem) {
-  StridedKernel kernel = nullptr;
-  visit_operation(problem, [&](auto op) { kernel = &strided<decltype(op)>; });
-  return kernel;
+  return visit_operation(problem, [](auto op) -> StridedKernel { return &strided<decltype(op)>; });
 }
 
 }  // namespace restride::detail::cpu

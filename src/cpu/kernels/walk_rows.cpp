@@ -141,7 +141,7 @@ void walk_runs(const Work& work, int thread) {
       for (const Run& run : std::span(next->runs.data(), next->count)) {
         const std::int64_t src_bytes = (run.bytes >> word_shift) * problem.src_word;
         ahead.add(run.a, src_bytes);
-        if (problem.operation == Operation::add) ahead.add(run.b, src_bytes);
+        if (problem.operation.inputs == 2) ahead.add(run.b, src_bytes);
         if (!work.streaming && run.dst != run.a && run.dst != run.b) ahead.add(run.dst, run.bytes);
       }
       state.prefetcher = ahead.spread_over(now->bytes);

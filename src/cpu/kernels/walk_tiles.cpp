@@ -146,7 +146,7 @@ class TileWalk {
       if (buffers_[o] != nullptr) list_buffered_lines(tile, o);
     }
     if (!dense_) return;
-    const bool add = problem_.operation == Operation::add;
+    const bool add = problem_.operation.inputs == 2;
     const bool direct_a = buffers_[src_operand] == nullptr;
     const bool direct_b = add && buffers_[addend_operand] == nullptr;
     // Streamed rows need only their partial lines, and those only at the ends of a matrix's rows.

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include <restride/detail/executor.hpp>
 #include <restride/options.hpp>
 
 #include "core/problem.hpp"
@@ -80,9 +79,5 @@ std::string to_string(const Blocking& blocking);
 
 /// The plans worth timing, the default one first.
 std::vector<Blocking> blocking_candidates(const Problem& problem, int threads);
-
-/// Neither allocates nor fences.
-void launch_blocked(const Executor& executor, const Problem& problem, const Blocking& blocking,
-                    const Pointers& pointers);
 
 }  // namespace restride::detail

@@ -74,8 +74,7 @@ Walk choose_walk(const Problem& problem, bool large) {
   const bool dense_dst = row.stride[dst_operand] == problem.dst_word &&
                          (long_rows || (problem.rank > 1 && problem.axes[1].stride[dst_operand] ==
                                                                 row.extent * problem.dst_word));
-  const bool halves =
-      problem.operation != Operation::copy && std::min(problem.dst_word, problem.src_word) == 2;
+  const bool halves = !problem.moves_bits() && std::min(problem.dst_word, problem.src_word) == 2;
   return dense_dst && (large || halves) ? Walk::tiles : Walk::strided;
 }
 
@@ -129,6 +128,26 @@ Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::in
 
 Tile tile_of(const Blocking& blocking) {
   return {blocking.rows * blocking.grouping.cell, blocking.columns * blocking.grouping.cell};
+}
+
+std::string to_string(const Blocking& blocking) {
+  constexpr std::array reorders{"direct", "transpose", "split", "zip", "gather"};
+  std::string text = blocking.walk == cpu::Walk::runs ? "runs" : "strided";
+  if (blocking.walk == cpu::Walk::tiles) {
+    text = "tiles of " + std::to_string(blocking.rows) + " x " + std::to_string(blocking.columns);
+    const int cell = blocking.grouping.cell;
+    if (cell > 1) text += " cells of " + std::to_string(cell) + " words";
+    text += std::string(" by ") +
+            reorders[static_cast<std::size_t>(blocking.reorder[blocking.grouping.lead])];
+    if (blocking.through) text += " without a buffer";
+  }
+  if (blocking.walk != cpu::Walk::strided) {
+    text += blocking.isa == cpu::Isa::avx2 ? ", AVX2" : ", 16-byte vectors";
+  }
+  if (blocking.prefetch) text += ", prefetch";
+  if (blocking.streaming) text += ", streaming stores";
+  return text + ", " + std::to_string(blocking.threads) +
+         (blocking.threads == 1 ? " thread" : " threads");
 }
 
 std::vector<Blocking> blocking_candidates(const Problem& problem, int threads) {

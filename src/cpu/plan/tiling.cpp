@@ -84,8 +84,8 @@ class Tiler {
   /// Without a buffer, each source line is read in four visits, and must survive in the first-level
   /// cache between them. Columns a multiple of a way's size apart all compete for one set.
   [[nodiscard]] bool skips_buffer() const {
-    if (problem_.operation != Operation::copy || src_cell_ < min_through_cell ||
-        src_cell_ >= lane_bytes || problem_.axes[0].stride[dst_operand] != problem_.dst_word ||
+    if (!problem_.moves_bits() || src_cell_ < min_through_cell || src_cell_ >= lane_bytes ||
+        problem_.axes[0].stride[dst_operand] != problem_.dst_word ||
         (plan_.streaming && row_alignment(problem_, groups_) != line_bytes)) {
       return false;
     }

@@ -1,6 +1,6 @@
 #include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/team.hpp"
-#include "ops/operation_of.hpp"
+#include "ops/visit.hpp"
 
 namespace restride::detail {
 namespace {
@@ -19,7 +19,7 @@ struct ContiguousKernel {
   template <class T>
   RESTRIDE_FUNCTION void move(std::size_t offset) const {
     const T x = load<T>(a + offset);
-    store(dst + offset, apply<Op>(x, adds<Op> ? load<T>(b + offset) : x));
+    store(dst + offset, apply<Op>(x, has_addend<Op> ? load<T>(b + offset) : x));
   }
 
   template <class Team>
@@ -40,17 +40,15 @@ struct ContiguousKernel {
 }  // namespace
 
 void launch(const Work& work, const Contiguous& plan) {
-  const auto run = [&](auto op) {
-    const Pointers& at = work.pointers;
-    using Body = ContiguousKernel<decltype(op)>;
-    const auto start = work.grid.is_range() ? launch_range<Body> : launch_teams<Body>;
-    start(work.exec, "restride::contiguous", work.grid, Body{plan, at[0], at[1], at[2]});
-  };
-  if (work.problem.operation == Operation::add) {
-    visit_add(work.problem, run);
-  } else {
-    run(Copy<1>{});
-  }
+  visit_operation(work.problem, [&]<class Op>(Op /*op*/) {
+    if constexpr (Op::form <= Form::plain) {
+      // Bits are counted in bytes, so that one kernel serves words of every size.
+      using Body = ContiguousKernel<std::conditional_t<Op::form == Form::bits, Copy<1>, Op>>;
+      const Pointers& at = work.pointers;
+      const auto start = work.grid.is_range() ? launch_range<Body> : launch_teams<Body>;
+      start(work.exec, "restride::contiguous", work.grid, Body{plan, at[0], at[1], at[2]});
+    }
+  });
 }
 
 }  // namespace restride::detail

@@ -1,6 +1,6 @@
 #include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/team.hpp"
-#include "ops/operation_of.hpp"
+#include "ops/visit.hpp"
 
 namespace restride::detail {
 namespace {
@@ -30,7 +30,7 @@ struct IndexedKernel {
     for (int k = 0; k < count; ++k) {
       if (k >= valid) continue;
       x[k] = load<Src>(a + offset(k, src_operand));
-      if constexpr (adds<Op>) y[k] = load<Src>(b + offset(k, addend_operand));
+      if constexpr (has_addend<Op>) y[k] = load<Src>(b + offset(k, addend_operand));
     }
     RESTRIDE_UNROLL
     for (int k = 0; k < count; ++k) {
@@ -73,7 +73,7 @@ struct IndexedKernel {
 
 void launch(const Work& work, const Indexed& plan) {
   visit_operation(work.problem, [&](auto op) {
-    visit_value<Walk::brief, Walk::nested, Walk::flat>(plan.walk, [&](auto walk) {
+    with_constant<Walk::brief, Walk::nested, Walk::flat>(plan.walk, [&](auto walk) {
       const Pointers& at = work.pointers;
       const IndexedKernel<decltype(op), decltype(walk)::value> body{at[0], at[1], at[2], plan};
       if constexpr (decltype(walk)::value == Walk::brief) {

@@ -1,7 +1,7 @@
 #include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/source.hpp"
 #include "gpu/kernels/team.hpp"
-#include "ops/operation_of.hpp"
+#include "ops/visit.hpp"
 
 namespace restride::detail {
 namespace {
@@ -26,7 +26,7 @@ struct RowsKernel {
   static constexpr int width = pack_words<Op>;
   static constexpr int src_word = sizeof(typename Op::Src);
   static constexpr int dst_word = sizeof(typename Op::Dst);
-  static constexpr bool joins = Op::operation == Operation::copy;
+  static constexpr bool joins = Op::form == Form::bits;
 
   Rows plan;
   std::byte* dst;
@@ -69,7 +69,7 @@ struct RowsKernel {
     }
     const std::int64_t along = std::int64_t{column} * src_word;
     item.x.start(a, from + along, plan.aligned[src_operand]);
-    if constexpr (adds<Op>) {
+    if constexpr (has_addend<Op>) {
       item.y.start(b, run.of[addend_operand] + along, plan.aligned[addend_operand]);
     }
   }

@@ -1,6 +1,6 @@
 #include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/team.hpp"
-#include "ops/operation_of.hpp"
+#include "ops/visit.hpp"
 
 namespace restride::detail {
 namespace {
@@ -72,7 +72,7 @@ struct SquaresKernel {
 }  // namespace
 
 void launch(const Work& work, const Squares& plan) {
-  visit_value<2, 4, 8>(work.problem.dst_word, [&](auto bytes) {
+  with_constant<2, 4, 8>(work.problem.dst_word, [&](auto bytes) {
     launch_teams(work.exec, "restride::tiled", work.grid,
                  SquaresKernel<decltype(bytes)::value>{work.pointers[dst_operand],
                                                        work.pointers[src_operand], plan});

@@ -218,7 +218,7 @@ class TilePass {
   }
 
   [[nodiscard]] RESTRIDE_FUNCTION bool two_images() const {
-    return adds<Op> && plan_.addend == Addend::like_src;
+    return has_addend<Op> && plan_.addend == Addend::like_src;
   }
 
   /// Words from this many bytes past a sector boundary to the next one, or zero if on one.
@@ -296,7 +296,7 @@ class TilePass {
         if ((pack + 1) * width > entry.words) continue;
         const std::int64_t offset = entry.offset + pack * pack_bytes;
         Fetch<Src, width> addend;
-        if (adds<Op> && !two_images()) addend.start(at_.addend, offset, at_.addend_aligned);
+        if (has_addend<Op> && !two_images()) addend.start(at_.addend, offset, at_.addend_aligned);
         if (entry.shift != shift) {
           shift = entry.shift;
           read_positions<How>(at, shift + pack * width, turn);
@@ -315,7 +315,7 @@ class TilePass {
     const std::int64_t offset = entry.offset + k * dst_word;
     const Src x = load<Src>(word);
     Src y = x;
-    if constexpr (adds<Op>) {
+    if constexpr (has_addend<Op>) {
       y = two_images() ? load<Src>(word + shape_.image_bytes) : load<Src>(at_.addend.data + offset);
     }
     store(at_.dst + offset, apply<Op>(x, y));

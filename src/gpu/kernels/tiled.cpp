@@ -1,7 +1,7 @@
 #include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/team.hpp"
 #include "gpu/kernels/tile.hpp"
-#include "ops/operation_of.hpp"
+#include "ops/visit.hpp"
 
 namespace restride::detail {
 namespace {

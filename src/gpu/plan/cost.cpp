@@ -120,7 +120,7 @@ class TileCost {
     const int registers = (width_ == 16  ? 64
                            : width_ == 8 ? 48
                                          : 40) +
-                          (problem_.operation == Operation::copy ? 0 : 8);
+                          (problem_.moves_bits() ? 0 : 8);
     const int by_scratch = gpu_.limits.multiprocessor_scratch / 57 * 49 /
                            (shape_.scratch_bytes + 8 * shape_.team_size + 1300);
     return std::max(
@@ -179,7 +179,7 @@ float rows_cost(const Problem& problem, const GpuModel& gpu) {
   // Rows are read in the destination's order, so a short one is a lone visit to a memory page.
   // From two lines up, aligned rows are as fast as any tile.
   const float visits = aligned && row >= 256 ? 0 : ratio(aligned ? 16 : 50, row);
-  const bool joined = problem.operation == Operation::copy;
+  const bool joined = problem.moves_bits();
   const int alignment = problem.alignment(dst_operand, only(0));
   const float idle_lanes = row < 2 * pack_bytes ? ratio(8 * pack_bytes, row) : 0;
   return 1 + visits + idle_lanes +

@@ -59,7 +59,7 @@ Sides choose_sides(const GpuLimits& gpu, const TileFrame& frame, int word) {
 std::optional<TileFrame> square_frame(const Problem& problem, const Chains& chains) {
   // A square of bytes takes more registers than a thread has. One of 16-byte words is a single
   // word, which keeps too few loads in flight.
-  if (problem.operation != Operation::copy) return {};
+  if (!problem.moves_bits()) return {};
   if (problem.dst_word == 1 || problem.dst_word == pack_bytes) return {};
   const int src_axis = chains.src_order[0];
   const auto dense = [&](int operand, int axis) {
@@ -80,6 +80,7 @@ Squares plan_squares(const Problem& problem, const GpuLimits& gpu, const Chains&
                      const TileFrame& frame, Grid& grid) {
   const Sides sides = choose_sides(gpu, frame, problem.dst_word);
   Squares plan;
+  plan.width = pack_bytes / problem.dst_word;
   plan.i = make_range(problem, frame.src, dst_operand, sides.i_packs,
                       [&](int k) { return chains.src_order[k]; });
   plan.j = make_range(problem, frame.dst, src_operand, sides.j_packs, [](int k) { return k; });

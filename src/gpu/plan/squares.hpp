@@ -23,6 +23,7 @@ struct SquareRange {
 };
 
 struct Squares {
+  int width = 0;  ///< Words in a pack.
   SquareRange i;
   SquareRange j;
   Radix<std::int64_t, 2, max_axes> outer;

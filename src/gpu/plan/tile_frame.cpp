@@ -51,7 +51,7 @@ int lane_stride(const Problem& problem, const Chains& chains, const TileFrame& f
 
 std::optional<Chains> find_chains(const Problem& problem) {
   Chains chains;
-  if (problem.operation == Operation::add) {
+  if (problem.operation.inputs == 2) {
     chains.addend = Addend::like_dst;
     if (problem.same_strides(dst_operand, src_operand)) {
       chains.source = addend_operand;

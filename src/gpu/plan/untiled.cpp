@@ -28,7 +28,7 @@ void push_axis(Radix<std::int64_t, max_operands, max_axes>& radix, const Axis& a
 }  // namespace
 
 bool suits_contiguous(const Problem& problem) {
-  if (problem.rank != 1 || problem.operation == Operation::convert) return false;
+  if (problem.rank != 1 || problem.operation.form > Form::plain) return false;
   for (int operand = src_operand; operand < problem.operands(); ++operand) {
     if ((problem.misalignment[operand] - problem.misalignment[dst_operand]) % pack_bytes != 0) {
       return false;
@@ -38,7 +38,7 @@ bool suits_contiguous(const Problem& problem) {
 }
 
 Contiguous plan_contiguous(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
-  const int word = problem.operation == Operation::copy ? 1 : problem.dst_word;
+  const int word = problem.moves_bits() ? 1 : problem.dst_word;
   const std::int64_t bytes = problem.words() * problem.dst_word;
   const std::int64_t head =
       std::min<std::int64_t>(bytes, -problem.misalignment[dst_operand] & (sector_bytes - 1));
@@ -63,7 +63,7 @@ Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
   Rows plan;
   std::int64_t run = row;
   int inner = 1;
-  if (problem.operation == Operation::copy && row >= pack_words) {
+  if (problem.moves_bits() && row >= pack_words) {
     for (; inner < problem.rank && problem.axes[inner].stride[dst_operand] == run * word; ++inner) {
       plan.rows.push(problem.axes[inner].extent, {problem.axes[inner].stride[src_operand]});
       run *= problem.axes[inner].extent;

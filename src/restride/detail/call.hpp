@@ -1,7 +1,8 @@
 // The boundary between the header templates and the compiled library.
 #pragma once
 
-#include <optional>
+#include <array>
+#include <span>
 
 #include <restride/array.hpp>
 #include <restride/axes.hpp>
@@ -10,17 +11,31 @@
 
 namespace restride::detail {
 
-/// A copy has one input and an add has two. A permute is a copy with axes.
+/// The public function that was called. Only src/ops/ knows what each one means.
+enum class Verb { copy, add };
+
+/// Operands are numbered: the destination, then the inputs.
+inline constexpr int dst_operand = 0;
+inline constexpr int src_operand = 1;
+inline constexpr int addend_operand = 2;
+inline constexpr int max_operands = 3;
+
 struct Call {
-  Array dst;
-  Array src;
-  std::optional<Array> addend = {};
-  std::optional<Axes> axes = {};
+  Verb verb;
+  int count;
+  std::array<Array, max_operands> arrays;
+
+  [[nodiscard]] const Array& dst() const { return arrays[dst_operand]; }
+  [[nodiscard]] std::span<const Array> operands() const { return std::span(arrays).first(count); }
+  [[nodiscard]] std::span<const Array> inputs() const { return operands().subspan(1); }
 };
 
-void run(const Executor& exec, const Call& call, const Options& options);
+/// As NumPy's `transpose`. Throws `Error` if `axes` is no permutation of the array's.
+Array permuted(const Array& array, const Axes& axes);
 
-/// Fences, runs on the default instance of the space that suits the operands, and fences again.
-void run_blocking(const Call& call, const Options& options);
+void submit(const Executor& exec, const Call& call, const Options& options);
+
+/// Fences, submits to the default instance of the space that suits the operands, and fences again.
+void submit_blocking(const Call& call, const Options& options);
 
 }  // namespace restride::detail

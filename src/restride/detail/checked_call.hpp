@@ -33,7 +33,7 @@ constexpr void check_pair() {
 }
 
 template <class Space, class Dst, class Src>
-Call copy_call(const Dst& dst, const Src& src, const std::optional<Axes>& axes = {}) {
+Call copy_call(const Dst& dst, const Src& src) {
   check_pair<Dst, Src>();
   if constexpr (View<Dst> && View<Src>) {
     using To = typename Dst::non_const_value_type;
@@ -49,7 +49,14 @@ Call copy_call(const Dst& dst, const Src& src, const std::optional<Axes>& axes =
   static_assert((to && from) || ((to || from) && std::is_same_v<Space, DeviceExec>),
                 "restride: the execution space can't reach the Views; a copy between host and "
                 "device takes the device's execution space");
-  return {describe(dst), describe(src), {}, axes};
+  return {Verb::copy, 2, {describe(dst), describe(src)}};
+}
+
+template <class Space, class Dst, class Src>
+Call permute_call(const Dst& dst, const Src& src, const Axes& axes) {
+  Call call = copy_call<Space>(dst, src);
+  call.arrays[src_operand] = permuted(call.arrays[src_operand], axes);
+  return call;
 }
 
 template <class Dst, class Src>
@@ -73,7 +80,7 @@ Call add_call(const C& c, const A& a, const B& b) {
   check_addend<C, B>();
   static_assert(reaches<Space, C>() && reaches<Space, A>() && reaches<Space, B>(),
                 "restride: the execution space must reach all three operands of add");
-  return {describe(c), describe(a), describe(b), {}};
+  return {Verb::add, 3, {describe(c), describe(a), describe(b)}};
 }
 
 }  // namespace restride::detail

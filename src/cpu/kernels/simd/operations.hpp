@@ -68,4 +68,12 @@ struct AddVector {
   }
 };
 
+// Only their types are used.
+template <class Isa, int Size>
+CopyVector<Isa> in_vectors(Copy<Size>);
+template <class Isa, Dtype To, Dtype From>
+ConvertVector<Isa, To, From> in_vectors(Convert<To, From>);
+template <class Isa, Dtype Type>
+AddVector<Isa, Type> in_vectors(Add<Type>);
+
 }  // namespace restride::detail::cpu

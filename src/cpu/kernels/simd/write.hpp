@@ -130,32 +130,13 @@ class Writer {
   }
 };
 
-template <class Isa, bool Streaming>
-struct Writers {
-  template <class Op>
-  static WriteKernel of() {
-    return &Writer<Isa, Op>::template write<Streaming>;
-  }
-
-  template <Dtype Type>
-  static WriteKernel add() {
-    return of<AddVector<Isa, Type>>();
-  }
-
-  template <Dtype Dst, Dtype Src>
-  static WriteKernel convert() {
-    return of<std::conditional_t<Dst == Src, CopyVector<Isa>, ConvertVector<Isa, Dst, Src>>>();
-  }
-
-  static WriteKernel select(const Problem& problem) {
-    return problem.operation == Operation::copy ? of<CopyVector<Isa>>()
-                                                : select_arithmetic<Writers>(problem);
-  }
-};
-
 template <class Isa>
 WriteKernel select_write(const Problem& problem, bool streaming) {
-  return streaming ? Writers<Isa, true>::select(problem) : Writers<Isa, false>::select(problem);
+  return visit_operation(problem, [&](auto op) -> WriteKernel {
+    using Kernels = Writer<Isa, decltype(in_vectors<Isa>(op))>;
+    if (streaming) return &Kernels::template write<true>;
+    return &Kernels::template write<false>;
+  });
 }
 
 }  // namespace restride::detail::cpu

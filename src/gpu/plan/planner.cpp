@@ -1,4 +1,4 @@
-#include "dispatch/planner.hpp"
+#include "gpu/plan/planner.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -18,7 +18,7 @@ constexpr std::size_t max_tiled_candidates = 24;
 bool gathers_from_cache(const Problem& problem) {
   constexpr std::int64_t most_block_bytes = 1024;
   constexpr int axes_per_pack = 6;
-  if (problem.operation != Operation::copy || problem.misalignment[dst_operand] != 0) return false;
+  if (!problem.moves_bits() || problem.misalignment[dst_operand] != 0) return false;
   const auto& block = problem.axes[problem.rank - 1].stride;
   const std::int64_t bytes = problem.words() * problem.dst_word;
   return problem.span(dst_operand) == bytes && problem.span(src_operand) == bytes &&
@@ -31,15 +31,9 @@ class Planner {
   Planner(const Problem& problem, const Request& request)
       : problem_(problem), request_(request), options_(request.options) {}
 
-  [[nodiscard]] Step choose() const {
-    if (prefers_blocked()) {
-      return blocked(plan_blocking(problem_, request_.concurrency, tile(), request_.parts));
-    }
+  [[nodiscard]] GpuPlan choose() const {
     if (can_use(Kernel::contiguous)) return with_grid(plan_contiguous);
-    // With a word for each thread, any kernel ends within a launch's latency: a search can only
-    // lose.
-    if (can_use(Kernel::indexed) &&
-        (problem_.words() < gpu_.limits.wave() || gathers_from_cache(problem_))) {
+    if (too_small_to_search() || (can_use(Kernel::indexed) && gathers_from_cache(problem_))) {
       return with_grid(plan_indexed);
     }
 
@@ -51,54 +45,49 @@ class Planner {
 
     const auto chains = allows(Kernel::tiled) ? find_chains(problem_) : std::nullopt;
     if (chains) {
-      if (const auto step = squares(*chains)) return *step;
+      if (const auto plan = squares(*chains)) return *plan;
       const auto shape = cheapest_shape(problem_, *chains, tile_limits(), least);
       if (shape) return tiled(*chains, *shape);
     }
-    if (!chains && rows == never && can_split()) return two_passes();
     if (least == never) refuse(chains.has_value());
     return rows <= indexed ? with_grid(plan_rows) : with_grid(plan_indexed);
   }
 
-  [[nodiscard]] std::vector<Step> candidates() const {
-    std::vector<Step> steps;
-    if (prefers_blocked() && !has_tile()) {
-      for (const Blocking& blocking : blocking_candidates(problem_, request_.concurrency)) {
-        steps.push_back(blocked(blocking));
-      }
-    }
-    if (options_.kernel == Kernel::blocked || (prefers_blocked() && has_tile())) return steps;
-    if (can_use(Kernel::contiguous)) steps.push_back(with_grid(plan_contiguous));
-    if (can_use(Kernel::rows)) steps.push_back(with_grid(plan_rows));
+  [[nodiscard]] std::vector<GpuPlan> candidates() const {
+    std::vector<GpuPlan> plans;
+    if (can_use(Kernel::contiguous)) plans.push_back(with_grid(plan_contiguous));
+    if (can_use(Kernel::rows)) plans.push_back(with_grid(plan_rows));
     if (const auto chains = allows(Kernel::tiled) ? find_chains(problem_) : std::nullopt) {
-      if (const auto step = squares(*chains)) steps.push_back(*step);
+      if (const auto plan = squares(*chains)) plans.push_back(*plan);
       for (const TileShape& shape :
            likely_shapes(problem_, *chains, tile_limits(), max_tiled_candidates)) {
-        steps.push_back(tiled(*chains, shape));
+        plans.push_back(tiled(*chains, shape));
       }
     }
-    if (can_use(Kernel::indexed)) steps.push_back(with_grid(plan_indexed));
-    return steps;
+    if (can_use(Kernel::indexed)) plans.push_back(with_grid(plan_indexed));
+    return plans;
+  }
+
+  [[nodiscard]] bool lacks_tiles() const {
+    return allows(Kernel::tiled) && !can_use(Kernel::rows) && !too_small_to_search() &&
+           !find_chains(problem_);
   }
 
  private:
-  [[nodiscard]] bool has_tile() const { return options_.tile.src > 0 || options_.tile.dst > 0; }
-
-  [[nodiscard]] Tile tile() const {
-    const auto words = [&](int elements) {
-      const double bytes = static_cast<double>(elements) * request_.element_bytes;
-      const double count = (bytes + problem_.dst_word - 1) / problem_.dst_word;
-      return static_cast<int>(std::min<double>(count, std::numeric_limits<int>::max()));
-    };
-    return {words(options_.tile.src), words(options_.tile.dst)};
+  /// With a word for each thread, any kernel ends within a launch's latency: a search can only
+  /// lose.
+  [[nodiscard]] bool too_small_to_search() const {
+    return can_use(Kernel::indexed) && problem_.words() < gpu_.limits.wave();
   }
 
-  [[nodiscard]] TileLimits tile_limits() const { return {gpu_, tile(), options_.team_size}; }
+  [[nodiscard]] TileLimits tile_limits() const {
+    return {gpu_, request_.tile(problem_.dst_word), options_.team_size};
+  }
 
   [[nodiscard]] bool allows(Kernel kernel) const {
     if (options_.kernel != Kernel::automatic) return kernel == options_.kernel;
     if (options_.access == Access::gather) return kernel == Kernel::indexed;
-    if (has_tile()) return kernel == Kernel::tiled || kernel == Kernel::blocked;
+    if (request_.has_tile()) return kernel == Kernel::tiled;
     return options_.access != Access::packed || kernel != Kernel::indexed;
   }
 
@@ -106,33 +95,6 @@ class Planner {
     if (!allows(kernel)) return false;
     if (kernel == Kernel::contiguous) return suits_contiguous(problem_);
     return kernel != Kernel::rows || problem_.dense_rows();
-  }
-
-  [[nodiscard]] bool prefers_blocked() const {
-    return !request_.on_device && allows(Kernel::blocked) && options_.teams == 0 &&
-           options_.team_size == 0;
-  }
-
-  /// With strides unlike both inputs', the output is neither of them, so the first pass is safe.
-  [[nodiscard]] bool can_split() const {
-    if (problem_.operation != Operation::add || !allows(Kernel::tiled)) return false;
-    if (problem_.same_strides(dst_operand, src_operand)) return false;
-    if (problem_.same_strides(dst_operand, addend_operand)) return false;
-    const auto passes = stand_in_passes();
-    return find_chains(passes[0].problem) && find_chains(passes[1].problem);
-  }
-
-  /// Planning depends on addresses only through their misalignment.
-  [[nodiscard]] std::array<Pass, 2> stand_in_passes() const {
-    alignas(sector_bytes) static std::array<std::byte, sector_bytes> sector;
-    const auto& off = problem_.misalignment;
-    return split_add(problem_, {&sector[off[0]], &sector[off[1]], &sector[off[2]]});
-  }
-
-  [[nodiscard]] Step two_passes() const {
-    // An override that the second pass can't honour must fail before the first one writes.
-    for (const Pass& pass : stand_in_passes()) plan_step(pass.problem, request_);
-    return {problem_, {}, TwoPasses{}};
   }
 
   void count_teams(Grid& grid) const {
@@ -143,7 +105,7 @@ class Planner {
   }
 
   template <class MakePlan>
-  [[nodiscard]] Step with_grid(const MakePlan& make_plan) const {
+  [[nodiscard]] GpuPlan with_grid(const MakePlan& make_plan) const {
     if (options_.team_size > gpu_.limits.team_size) {
       fail("team_size is ", options_.team_size, ", but this GPU's teams have at most ",
            gpu_.limits.team_size, " threads");
@@ -154,26 +116,24 @@ class Planner {
     const auto plan = make_plan(problem_, gpu_.limits, grid);
     if (grid.scratch_bytes > 0) grid.occupancy = occupancy_leaving_cache(grid, gpu_.limits);
     count_teams(grid);
-    return {problem_, grid, plan};
+    return {grid, plan};
   }
 
-  [[nodiscard]] Step tiled(const Chains& chains, const TileShape& shape) const {
+  [[nodiscard]] GpuPlan tiled(const Chains& chains, const TileShape& shape) const {
     return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
       return make_tiling(problem, gpu, chains, shape, grid);
     });
   }
 
   /// Squares fix their own tile and team.
-  [[nodiscard]] std::optional<Step> squares(const Chains& chains) const {
-    if (has_tile() || options_.team_size > 0) return {};
+  [[nodiscard]] std::optional<GpuPlan> squares(const Chains& chains) const {
+    if (request_.has_tile() || options_.team_size > 0) return {};
     const auto frame = square_frame(problem_, chains);
     if (!frame) return {};
     return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
       return plan_squares(problem, gpu, chains, *frame, grid);
     });
   }
-
-  [[nodiscard]] Step blocked(const Blocking& blocking) const { return {problem_, {}, blocking}; }
 
   [[noreturn]] void refuse(bool has_chains) const {
     if (options_.kernel == Kernel::blocked) fail("the blocked kernel runs only on CPUs");
@@ -189,7 +149,7 @@ class Planner {
       layout << (operand > 0 ? ", " : "") << List{std::span(strides).first(problem_.rank)}
              << " at +" << problem_.misalignment[operand];
     }
-    const Kernel kernel = has_tile() ? Kernel::tiled : options_.kernel;
+    const Kernel kernel = request_.has_tile() ? Kernel::tiled : options_.kernel;
     fail(kernel == Kernel::automatic ? "packed access" : text("the ", to_string(kernel), " kernel"),
          " can't serve these layouts (indexed can); in bytes, the destination first, their strides "
          "are ",
@@ -204,12 +164,16 @@ class Planner {
 
 }  // namespace
 
-Step plan_step(const Problem& problem, const Request& request) {
+GpuPlan plan_for_gpu(const Problem& problem, const Request& request) {
   return Planner(problem, request).choose();
 }
 
-std::vector<Step> candidate_steps(const Problem& problem, const Request& request) {
+std::vector<GpuPlan> gpu_candidates(const Problem& problem, const Request& request) {
   return Planner(problem, request).candidates();
+}
+
+bool lacks_tiles(const Problem& problem, const Request& request) {
+  return Planner(problem, request).lacks_tiles();
 }
 
 }  // namespace restride::detail

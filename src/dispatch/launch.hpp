@@ -1,0 +1,35 @@
+// From a problem to its launches.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/problem.hpp"
+#include "core/request.hpp"
+#include "cpu/plan/blocking.hpp"
+#include "gpu/plan/plan.hpp"
+
+namespace restride::detail {
+
+/// One kernel on one part of a call.
+struct Launch {
+  Problem problem;
+  std::variant<Blocking, GpuPlan> plan;
+};
+
+using Launches = std::vector<Launch>;
+
+/// Throws `Error` if some part can't honour an override.
+Launches plan_launches(const Problem& problem, const Request& request);
+
+/// Other ways to do the work within the overrides, the most promising first.
+std::vector<Launches> candidate_launches(const Problem& problem, const Request& request);
+
+/// Queues them on the operands of a call that has the problem that they were planned for.
+void enqueue(const Executor& exec, const Launches& launches, const Call& call);
+
+Kernel kernel_of(const Launch& launch);
+std::string to_string(const Launch& launch);
+
+}  // namespace restride::detail

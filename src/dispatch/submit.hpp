@@ -1,0 +1,32 @@
+// Checks a call, and sends it to kernels or across to the other memory.
+#pragma once
+
+#include <restride/detail/call.hpp>
+#include <restride/workspace.hpp>
+
+#include "core/operation.hpp"
+#include "core/request.hpp"
+
+namespace restride::detail {
+
+/// Whether a blocking call belongs on the device: it has an operand there, and the device can take
+/// it.
+bool wants_device(const Call& call);
+
+enum class Action { nothing, transfer, launch };
+
+struct Checked {
+  Action action;
+  Operation operation;
+};
+
+/// Throws `Error` for whatever is wrong with the call.
+Checked check(const Executor& exec, const Call& call, const Options& options);
+
+Request make_request(const Executor& exec, const Call& call, const Options& options);
+
+/// For a call whose action is `transfer`. Without a workspace it takes the shared one.
+void submit_transfer(const Executor& exec, const Call& call, const Options& options,
+                     WorkspaceData* workspace);
+
+}  // namespace restride::detail
