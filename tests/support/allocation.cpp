@@ -77,6 +77,8 @@ auto with_memory_space(Memory memory, const Body& body) {
 
 // A memory space's own `allocate` adds no header and no padding, as a View's would.
 void* allocate_for_device(Memory memory, std::size_t bytes) {
+  // SYCL gives a null pointer for no bytes, which Kokkos takes for a failure.
+  if (bytes == 0) return nullptr;
   try {
     return with_memory_space(memory, [&](const auto& space) { return space.allocate(bytes); });
   } catch (const std::runtime_error&) {
@@ -85,6 +87,7 @@ void* allocate_for_device(Memory memory, std::size_t bytes) {
 }
 
 void free_for_device(Memory memory, void* data, std::size_t bytes) {
+  if (data == nullptr) return;
   with_memory_space(memory, [&](const auto& space) { space.deallocate(data, bytes); });
 }
 
