@@ -72,4 +72,3 @@ gtest_discover_tests(restride-tests ${discovery} TEST_FILTER "Large*" PROPERTIES
 
 add_subdirectory(compile)
 add_subdirectory(release)
-restride_use_kokkos(restride-release-0.1)
