@@ -12,7 +12,7 @@ target_include_directories(restride_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
 # The CPU's kernels rely on the vectorizer, which GCC holds back below -O3.
 set_source_files_properties(
   cpu/kernels/isa_avx2.cpp cpu/kernels/isa_portable.cpp
-  PROPERTIES COMPILE_OPTIONS "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-O3>")
+  PROPERTIES COMPILE_OPTIONS "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-O3;-fno-trapping-math>")
 
 add_library(restride $<TARGET_OBJECTS:restride_host> ${kokkos_sources})
 add_library(restride::restride ALIAS restride)
@@ -28,4 +28,9 @@ restride_use_kokkos(restride)
 foreach(target restride restride_host)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   restride_enable_warnings(${target})
+  # A product is never fused with a sum, so that every back end gives the same bits.
+  target_compile_options(
+    ${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>"
+                      "$<$<COMPILE_LANGUAGE:CXX,HIP>:-ffp-contract=off>"
+                      "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off>")
 endforeach()

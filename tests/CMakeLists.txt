@@ -10,6 +10,7 @@ add_library(
   support/fixture.cpp
   support/layout.cpp
   support/numbers.cpp
+  support/reference.cpp
   support/trial.cpp
   api/add_test.cpp
   cpu/blocked_test.cpp
@@ -18,6 +19,7 @@ add_library(
   api/errors_test.cpp
   gpu/families_test.cpp
   api/hard_inputs_test.cpp
+  api/operands_test.cpp
   api/options_test.cpp
   core/overlap_test.cpp
   core/pieces_test.cpp
@@ -25,6 +27,7 @@ add_library(
   dispatch/plan_test.cpp
   gpu/models_test.cpp
   gpu/planner_test.cpp
+  gpu/variants_test.cpp
   dispatch/threads_test.cpp)
 
 add_executable(
@@ -34,6 +37,7 @@ add_executable(
   support/space.cpp
   transfer/host_device_test.cpp
   dispatch/instances_test.cpp
+  api/adaptors_test.cpp
   api/large_test.cpp
   main.cpp
   api/views_test.cpp)

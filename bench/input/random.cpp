@@ -55,7 +55,7 @@ std::vector<Case> random_copies(int count, std::uint64_t seed) {
   Random random(seed);
   std::vector<Case> cases;
   for (int i = 0; i < count; ++i) {
-    const int rank = 2 + static_cast<int>(random.below(max_rank - 1));
+    const int rank = 2 + static_cast<int>(random.below(7));
     const Dtype dtype = dtypes[random.below(dtypes.size())];
     const Extents shape = random_shape(random, rank, case_bytes / size_of(dtype));
     const Layout src{dtype, random_order(random, rank), shape, Extents(rank)};

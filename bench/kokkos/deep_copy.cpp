@@ -42,7 +42,7 @@ auto view_of(const Array& array) {
 
 template <class T, int Rank = 1, class Space>
 Task call_at_rank(const Space& exec, const Operands& operands) {
-  if constexpr (Rank < max_rank) {
+  if constexpr (Rank < 8) {
     if (operands.dst.rank > Rank)
       return call_at_rank < T, Rank == 6 ? 8 : Rank + 1 > (exec, operands);
   }

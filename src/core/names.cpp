@@ -16,7 +16,8 @@ std::string_view name_of(Enum value, std::initializer_list<std::string_view> nam
 }  // namespace
 
 std::string_view to_string(Dtype dtype) {
-  return name_of(dtype, {"opaque", "u8", "f16", "bf16", "i32", "f32", "i64", "f64", "c64", "c128"});
+  return name_of(dtype, {"opaque", "u8", "f16", "bf16", "i32", "f32", "i64", "f64", "c64", "c128",
+                         "bool", "i8", "i16", "u16", "u32", "u64"});
 }
 
 std::string_view to_string(Memory memory) {

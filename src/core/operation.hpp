@@ -11,9 +11,10 @@ namespace restride::detail {
 
 /// From the simplest on. Whatever serves a form serves those before it.
 enum class Form {
-  bits,    ///< It moves bytes as they are, so words may have any size.
-  plain,   ///< It has one type, and needs no more registers than a copy.
-  packed,  ///< It can work on a pack at a time.
+  bits,     ///< It moves bytes as they are, so words may have any size.
+  plain,    ///< It has one type, takes its inputs in either order, and needs few registers.
+  packed,   ///< It can work on a pack at a time, and its inputs have one type.
+  general,  ///< Word by word, at any alignment.
 };
 
 struct Operation {
@@ -21,6 +22,8 @@ struct Operation {
   Form form = Form::bits;
   int inputs = 1;
   std::array<Dtype, max_operands> types{};  ///< Of each operand's words; `opaque` for bits.
+  Dtype work = Dtype::opaque;  ///< The inputs are converted to this, and the result from it.
+  bool scaled = false;         ///< Some input has a factor or is conjugated.
 
   bool operator==(const Operation&) const = default;
 };

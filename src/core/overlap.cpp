@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <numeric>
+
+#include "core/strides.hpp"
 
 namespace restride::detail {
 namespace {
@@ -79,73 +82,81 @@ class BoundedSum {
   std::int64_t steps_left_ = 4'000'000;
 };
 
-std::int64_t element_bytes(const Array& array) {
-  return static_cast<std::int64_t>(array.element_size);
-}
-
-/// Bytes from the first element to the last one's start.
-std::int64_t last_offset(const Array& array) {
-  std::int64_t offset = 0;
-  for (int k = 0; k < array.rank; ++k) offset += (array.extents[k] - 1) * array.strides[k];
-  return offset * element_bytes(array);
-}
-
-/// True of every layout in which each axis steps over all the faster ones.
-bool nested(const Array& array) {
-  for (int k = 0; k < array.rank; ++k) {
-    if (array.extents[k] == 1) continue;
-    std::int64_t faster = 0;
-    for (int j = 0; j < array.rank; ++j) {
-      if (j != k && array.strides[j] <= array.strides[k]) {
-        faster += (array.extents[j] - 1) * array.strides[j];
-      }
+/// An array's elements as a set, counted upward from the lowest.
+struct Footprint {
+  explicit Footprint(const Array& array)
+      : lowest(reinterpret_cast<std::uintptr_t>(array.data)), element(element_bytes(array)) {
+    for (int k = 0; k < array.rank; ++k) {
+      if (array.extents[k] == 1) continue;
+      const std::int64_t stride = byte_stride(array, k);
+      const Step& step = steps[rank++] = {std::abs(stride), array.extents[k] - 1};
+      last += step.stride * step.most;
+      if (stride < 0) lowest -= step.stride * step.most;
     }
-    if (array.strides[k] <= faster) return false;
   }
-  return true;
-}
+
+  /// True of every layout in which each axis steps over all the faster ones.
+  [[nodiscard]] bool nested() const {
+    for (int k = 0; k < rank; ++k) {
+      std::int64_t faster = element;
+      for (int j = 0; j < rank; ++j) {
+        if (j != k && steps[j].stride <= steps[k].stride) faster += steps[j].stride * steps[j].most;
+      }
+      if (steps[k].stride < faster) return false;
+    }
+    return true;
+  }
+
+  struct Step {
+    std::int64_t stride;  ///< In bytes.
+    std::int64_t most;
+  };
+
+  std::uintptr_t lowest;
+  std::int64_t element;
+  std::int64_t last = 0;  ///< Bytes from the lowest element to the highest.
+  int rank = 0;
+  std::array<Step, max_rank> steps;
+};
 
 }  // namespace
 
-Overlap overlap(const Array& a, const Array& b) {
-  const auto gap = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(b.data) -
-                                             reinterpret_cast<std::uintptr_t>(a.data));
-  if (gap >= last_offset(a) + element_bytes(a) || gap <= -last_offset(b) - element_bytes(b)) {
-    return Overlap::no;
-  }
-  // Counting b's indices down from its last element makes every term positive.
+Overlap overlap(const Array& first, const Array& second) {
+  const Footprint a(first);
+  const Footprint b(second);
+  const auto gap = static_cast<std::int64_t>(b.lowest - a.lowest);
+  if (gap >= a.last + a.element || gap <= -b.last - b.element) return Overlap::no;
+  // Counting b's indices down from its highest element makes every term positive.
   BoundedSum sum;
-  for (const Array* array : {&a, &b}) {
-    for (int k = 0; k < array->rank; ++k) {
-      if (array->extents[k] == 1) continue;
-      sum.add(array->strides[k] * element_bytes(*array), array->extents[k] - 1);
-    }
+  for (const Footprint* side : {&a, &b}) {
+    for (int k = 0; k < side->rank; ++k) sum.add(side->steps[k].stride, side->steps[k].most);
   }
-  const std::int64_t target = gap + last_offset(b);
-  return sum.reaches(target - element_bytes(a) + 1, target + element_bytes(b) - 1);
+  return sum.reaches(gap + b.last - a.element + 1, gap + b.last + b.element - 1);
 }
 
 Overlap self_overlap(const Array& array) {
-  if (nested(array)) return Overlap::no;
-  // Two indices collide if their differences sum to zero. Axis k is the first that differs.
-  for (int k = 0; k < array.rank; ++k) {
-    if (array.extents[k] == 1) continue;
+  const Footprint all(array);
+  if (all.nested()) return Overlap::no;
+  // Two indices collide if their differences sum to less than an element. Axis k is the first that
+  // differs.
+  for (int k = 0; k < all.rank; ++k) {
     BoundedSum sum;
-    sum.add(array.strides[k], array.extents[k] - 2);
-    std::int64_t target = -array.strides[k];
-    for (int j = k + 1; j < array.rank; ++j) {
-      sum.add(array.strides[j], 2 * (array.extents[j] - 1));
-      target += array.strides[j] * (array.extents[j] - 1);
+    sum.add(all.steps[k].stride, all.steps[k].most - 1);
+    std::int64_t target = -all.steps[k].stride;
+    for (int j = k + 1; j < all.rank; ++j) {
+      sum.add(all.steps[j].stride, 2 * all.steps[j].most);
+      target += all.steps[j].stride * all.steps[j].most;
     }
-    if (const Overlap found = sum.reaches(target, target); found != Overlap::no) return found;
+    const Overlap found = sum.reaches(target - all.element + 1, target + all.element - 1);
+    if (found != Overlap::no) return found;
   }
   return Overlap::no;
 }
 
 bool identical(const Array& a, const Array& b) {
-  if (a.data != b.data || a.dtype != b.dtype || a.element_size != b.element_size) return false;
+  if (a.data != b.data || a.element_size != b.element_size) return false;
   for (int k = 0; k < a.rank; ++k) {
-    if (a.extents[k] > 1 && a.strides[k] != b.strides[k]) return false;
+    if (byte_stride(a, k) != byte_stride(b, k)) return false;
   }
   return true;
 }

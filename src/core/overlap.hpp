@@ -5,21 +5,14 @@
 
 namespace restride::detail {
 
-/// Zero along an axis that is never stepped along, whose stride may be any number.
-inline std::int64_t byte_stride(const Array& array, int axis) {
-  return array.extents[axis] > 1
-             ? array.strides[axis] * static_cast<std::int64_t>(array.element_size)
-             : 0;
-}
-
 /// The question is NP-hard in general. Strides that no View has can exhaust the search.
 enum class Overlap { no, yes, undecided };
 
 /// Both take valid arrays that are not empty.
-Overlap overlap(const Array& a, const Array& b);
+Overlap overlap(const Array& first, const Array& second);
 Overlap self_overlap(const Array& array);
 
-/// The same elements at the same indices.
+/// The same bytes at the same indices.
 bool identical(const Array& a, const Array& b);
 
 }  // namespace restride::detail

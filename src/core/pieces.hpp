@@ -20,7 +20,7 @@ inline int axis_to_cut(const Problem& problem) {
     const Axis& axis = problem.axes[k];
     std::int64_t stride = axis.stride[dst_operand];
     for (int operand = src_operand; operand < problem.operands(); ++operand) {
-      if (axis.stride[operand] > 0) stride = std::min(stride, axis.stride[operand]);
+      if (axis.stride[operand] != 0) stride = std::min(stride, axis.pace(operand));
     }
     if (stride * axis.extent > longest) {
       longest = stride * axis.extent;

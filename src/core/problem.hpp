@@ -1,15 +1,17 @@
 // The simplified form of a call, from which every kernel is planned.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 
 #include "core/operation.hpp"
 
 namespace restride::detail {
 
-/// One more than a View has, for the words within an element.
+/// One more than an Array has, for the words within an element.
 inline constexpr int max_axes = max_rank + 1;
 
 /// The widest access, and the unit in which a GPU reads and writes memory.
@@ -17,28 +19,31 @@ inline constexpr int pack_bytes = 16;
 inline constexpr int sector_bytes = 32;
 
 /// A set of axes, one bit each.
-using AxisSet = unsigned;
-constexpr AxisSet only(int axis) { return 1U << axis; }
+using AxisSet = std::uint64_t;
+constexpr AxisSet only(int axis) { return AxisSet{1} << axis; }
 constexpr AxisSet first_axes(int count) { return only(count) - 1; }
 
 struct Axis {
   std::int64_t extent = 1;
   std::array<std::int64_t, max_operands> stride{};  ///< In bytes.
 
+  [[nodiscard]] std::int64_t pace(int operand) const { return std::abs(stride[operand]); }
+
   bool operator==(const Axis&) const = default;
 };
 
 /// A nest of loops over words. No axis has extent 1 unless it is the only one, no two axes can be
-/// merged, and the axes are sorted by the destination's stride, fastest first.
+/// merged, and the axes are sorted by the destination's stride, which is positive, fastest first.
 ///
 /// A word is the unit that kernels move. For a copy it is the largest power of two, up to 16 bytes,
 /// that the addresses, the strides and the innermost run allow: it may be several elements or part
-/// of one. For an add or a conversion it is one real number or integer, so a complex element is
-/// an innermost axis of two.
+/// of one. Otherwise it is one number. Where the parts of complex numbers are treated alike, an
+/// element is an innermost axis of two.
 struct Problem {
   Operation operation;
   int dst_word = 1;  ///< Bytes.
   int src_word = 1;
+  int addend_word = 1;
   int rank = 0;
   std::array<Axis, max_axes> axes{};
   std::array<int, max_operands> misalignment{};  ///< Each start address modulo `sector_bytes`.
@@ -50,7 +55,9 @@ struct Problem {
 
   [[nodiscard]] int operands() const { return operation.inputs + 1; }
   [[nodiscard]] bool moves_bits() const { return operation.form == Form::bits; }
-  [[nodiscard]] int word(int operand) const { return operand == dst_operand ? dst_word : src_word; }
+  [[nodiscard]] int word(int operand) const {
+    return operand == dst_operand ? dst_word : operand == src_operand ? src_word : addend_word;
+  }
 
   /// Moves the start of every operand along an axis.
   void advance(const Axis& axis, std::int64_t steps) {
@@ -67,17 +74,27 @@ struct Problem {
     return count;
   }
 
-  /// Bytes from an operand's first word to the end of its last.
-  [[nodiscard]] std::int64_t span(int operand) const {
-    std::int64_t bytes = word(operand);
-    for (int k = 0; k < rank; ++k) bytes += (axes[k].extent - 1) * axes[k].stride[operand];
+  /// From an operand's first word to the lowest one in a block of these axes; zero or less.
+  [[nodiscard]] std::int64_t lowest(int operand, AxisSet inner = ~AxisSet{0}) const {
+    std::int64_t bytes = 0;
+    for (int k = 0; k < rank; ++k) {
+      if ((inner & only(k)) == 0) continue;
+      bytes += (axes[k].extent - 1) * std::min<std::int64_t>(axes[k].stride[operand], 0);
+    }
     return bytes;
   }
 
-  /// The largest power of two, up to a sector, that divides the address of every block made of the
-  /// axes `inner`.
+  /// Bytes from an operand's lowest word to the end of its highest.
+  [[nodiscard]] std::int64_t span(int operand) const {
+    std::int64_t bytes = word(operand);
+    for (int k = 0; k < rank; ++k) bytes += (axes[k].extent - 1) * axes[k].pace(operand);
+    return bytes;
+  }
+
+  /// The largest power of two, up to a sector, that divides the lowest address of every block made
+  /// of the axes `inner`.
   [[nodiscard]] int alignment(int operand, AxisSet inner) const {
-    std::int64_t bits = sector_bytes | misalignment[operand];
+    std::int64_t bits = sector_bytes | (misalignment[operand] + lowest(operand, inner));
     for (int k = 0; k < rank; ++k) bits |= (inner & only(k)) != 0 ? 0 : axes[k].stride[operand];
     return static_cast<int>(bits & -bits);
   }

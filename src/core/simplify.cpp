@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/overlap.hpp"
+#include "core/strides.hpp"
 
 namespace restride::detail {
 namespace {
@@ -12,7 +12,8 @@ void normalize(Problem& problem) {
   problem.rank = sort_and_merge(std::span(problem.axes).first(problem.rank));
   if (problem.rank > 0) return;
   problem.rank = 1;
-  problem.axes[0] = {1, {problem.dst_word, problem.src_word, problem.src_word}};
+  problem.axes[0] = {};
+  for (int k = 0; k < problem.operands(); ++k) problem.axes[0].stride[k] = problem.word(k);
 }
 
 void widen(Problem& problem) {
@@ -26,7 +27,7 @@ void widen(Problem& problem) {
     for (int k = 1; k < problem.rank; ++k) bits |= problem.axes[k].stride[operand];
   }
   const int wide = static_cast<int>(bits & -bits);
-  problem.dst_word = problem.src_word = wide;
+  problem.dst_word = problem.src_word = problem.addend_word = wide;
   run = {run.extent * word / wide, {wide, wide}};
   if (run.extent == 1) normalize(problem);
 }
@@ -60,8 +61,12 @@ int sort_and_merge(std::span<Axis> axes) {
 Problem make_problem(const Call& call, const Operation& operation) {
   Problem problem{operation};
   if (!problem.moves_bits()) {
-    problem.dst_word = static_cast<int>(size_of(operation.types[dst_operand]));
-    problem.src_word = static_cast<int>(size_of(operation.types[src_operand]));
+    const auto word = [&](int k) {
+      return static_cast<int>(size_of(operation.types[std::min(k, operation.inputs)]));
+    };
+    problem.dst_word = word(dst_operand);
+    problem.src_word = word(src_operand);
+    problem.addend_word = word(addend_operand);
   }
   const Array& dst = call.dst();
   problem.rank = dst.rank + 1;
@@ -73,6 +78,11 @@ Problem make_problem(const Call& call, const Operation& operation) {
         static_cast<int>(reinterpret_cast<std::uintptr_t>(array.data) % sector_bytes);
     problem.axes[0].stride[operand] = problem.word(operand);
     for (int k = 0; k < dst.rank; ++k) problem.axes[k + 1].stride[operand] = byte_stride(array, k);
+  }
+  for (Axis& axis : std::span(problem.axes).first(problem.rank)) {
+    if (axis.stride[dst_operand] >= 0) continue;
+    problem.advance(axis, axis.extent - 1);
+    for (std::int64_t& stride : axis.stride) stride = -stride;
   }
   simplify(problem);
   return problem;

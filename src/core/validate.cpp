@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 #include "core/overlap.hpp"
+#include "core/strides.hpp"
 #include "core/text.hpp"
 
 namespace restride::detail {
@@ -13,43 +15,19 @@ namespace {
 /// Far above any memory, and low enough that sums of a few spans can't overflow.
 constexpr std::int64_t max_bytes = std::int64_t{1} << 58;
 
-bool exceeds(std::int64_t a, std::int64_t b, std::int64_t limit) {
-  return static_cast<double>(a) * static_cast<double>(b) > static_cast<double>(limit);
-}
-
 void check_size(const Array& array, const char* name) {
-  const auto element = static_cast<std::int64_t>(array.element_size);
-  std::int64_t count = 1;
-  std::int64_t span = 1;
+  auto dense = static_cast<double>(array.element_size);
+  double span = dense;
   for (int k = 0; k < array.rank; ++k) {
-    if (array.extents[k] == 1) continue;
-    if (array.strides[k] < 0) fail(name, " has a negative stride: ", strides_of(array));
-    bool large = exceeds(count, array.extents[k], max_bytes) ||
-                 exceeds(array.extents[k] - 1, array.strides[k], max_bytes);
-    if (!large) {
-      count *= array.extents[k];
-      span += (array.extents[k] - 1) * array.strides[k];
-      large = exceeds(std::max(count, span), element, max_bytes);
-    }
-    if (large) {
-      fail(name, " is too large, past 2^58 bytes: extents ", extents_of(array), ", strides ",
-           strides_of(array));
-    }
+    const auto extent = static_cast<double>(array.extents[k]);
+    dense *= extent;
+    span += (extent - 1) * std::abs(static_cast<double>(array.strides[k])) *
+            static_cast<double>(stride_unit(array));
   }
-}
-
-void check_array(const Array& array, const char* name) {
-  if (array.rank < 0 || array.rank > max_rank) {
-    fail(name, " has rank ", array.rank, "; the limit is ", max_rank);
+  if (std::max(dense, span) > max_bytes) {
+    fail(name, " is too large, past 2^58 bytes: extents ", extents_of(array), ", strides ",
+         strides_of(array));
   }
-  if (array.element_size == 0 || array.element_size > max_bytes ||
-      (array.dtype != Dtype::opaque && array.element_size != size_of(array.dtype))) {
-    fail(name, " has type ", to_string(array.dtype), " and element_size ", array.element_size);
-  }
-  for (int k = 0; k < array.rank; ++k) {
-    if (array.extents[k] < 0) fail(name, " has a negative extent: ", extents_of(array));
-  }
-  if (!is_empty(array)) check_size(array, name);
 }
 
 void check_extents(const Array& dst, const char* dst_name, const Array& src, const char* src_name) {
@@ -81,31 +59,19 @@ const char* name_of(const Call& call, int operand) {
   return (call.count > 2 ? std::array{"c", "a", "b"} : std::array{"dst", "src", ""})[operand];
 }
 
-bool is_empty(const Array& array) {
-  const auto extents = extents_of(array).values;
-  return std::find(extents.begin(), extents.end(), 0) != extents.end();
-}
-
-Array permuted(const Array& array, const Axes& axes) {
-  check_array(array, "src");
-  std::array<bool, max_rank> seen{};
-  bool valid = axes.size() == static_cast<std::size_t>(array.rank);
-  Array result = array;
-  for (int k = 0; valid && k < array.rank; ++k) {
-    const std::int64_t axis = axes[k];
-    valid = axis >= 0 && axis < array.rank && !seen[axis];
-    if (!valid) break;
-    seen[axis] = true;
-    result.extents[k] = array.extents[axis];
-    result.strides[k] = array.strides[axis];
+void check_array(const Array& array, const char* name) {
+  if (array.rank < 0 || array.rank > max_rank) {
+    fail(name, " has rank ", array.rank, "; the limit is ", max_rank);
   }
-  if (valid) return result;
-
-  std::array<std::int64_t, Axes::capacity> shown{};
-  const std::size_t count = std::min(axes.size(), Axes::capacity);
-  for (std::size_t k = 0; k < count; ++k) shown[k] = axes[k];
-  fail("axes ", List{std::span(shown).first(count)}, count < axes.size() ? "..." : "",
-       " are not a permutation of the ", array.rank, " axes of src, counted from 0");
+  if (array.element_size == 0 || array.element_size > max_bytes ||
+      (array.dtype != Dtype::opaque && array.element_size != size_of(array.dtype))) {
+    fail(name, " has type ", to_string(array.dtype), " and element_size ", array.element_size);
+  }
+  if (array.stride_unit > max_bytes) fail(name, " has stride_unit ", array.stride_unit);
+  for (int k = 0; k < array.rank; ++k) {
+    if (array.extents[k] < 0) fail(name, " has a negative extent: ", extents_of(array));
+  }
+  if (!is_empty(array)) check_size(array, name);
 }
 
 void check_shapes(const Call& call) {
@@ -115,6 +81,7 @@ void check_shapes(const Call& call) {
     check_extents(call.dst(), dst, call.arrays[k], name_of(call, k));
   }
   if (call.dst().read_only) fail(dst, " is read-only");
+  if (is_scaled(call.dst())) fail(dst, " is scaled or conjugated, which only an input can be");
 }
 
 void check_addresses(const Call& call) {

@@ -9,7 +9,7 @@ namespace restride::detail {
 /// The operand's name in the public function's signature.
 const char* name_of(const Call& call, int operand);
 
-bool is_empty(const Array& array);
+void check_array(const Array& array, const char* name);
 
 /// Checks each operand alone, and their extents together.
 void check_shapes(const Call& call);

@@ -100,11 +100,12 @@ void enqueue(const Executor& exec, const Launches& launches, const Call& call) {
   if (exec.on_device()) warm_up(exec);
   for (const Launch& next : launches) {
     const Pointers pointers = pointers_of(next.problem, call);
+    const Scalars scalars = scalars_of(next.problem, call);
     if (const auto* plan = std::get_if<GpuPlan>(&next.plan)) {
-      const Work work{exec, next.problem, plan->grid, pointers};
+      const Work work{exec, next.problem, plan->grid, pointers, scalars};
       std::visit([&](const auto& family) { launch(work, family); }, plan->family);
     } else {
-      launch_blocked(exec, next.problem, std::get<Blocking>(next.plan), pointers);
+      launch_blocked(exec, next.problem, std::get<Blocking>(next.plan), pointers, scalars);
     }
   }
 }

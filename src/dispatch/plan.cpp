@@ -2,9 +2,11 @@
 #include <set>
 #include <utility>
 
+#include <restride/detail/adapt.hpp>
 #include <restride/plan.hpp>
 
 #include "core/simplify.hpp"
+#include "core/strides.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
 #include "dispatch/launch.hpp"
@@ -32,9 +34,10 @@ const GpuPlan* first_gpu_plan(const PlanData& data) {
 void check_matches(const Array& planned, const Array& given, const char* name) {
   bool same = planned.dtype == given.dtype && planned.element_size == given.element_size &&
               planned.rank == given.rank;
+  same = same && std::equal(given.extents.begin(), given.extents.begin() + given.rank,
+                            planned.extents.begin());
   for (int k = 0; same && k < given.rank; ++k) {
-    same = planned.extents[k] == given.extents[k] &&
-           (given.extents[k] <= 1 || planned.strides[k] == given.strides[k]);
+    same = (is_empty(given) || byte_stride(planned, k) == byte_stride(given, k));
   }
   if (same) return;
   fail("the plan was made for ", name, " of type ", to_string(planned.dtype), ", extents ",
@@ -51,18 +54,15 @@ void submit_planned(const Executor& exec, const Call& call, const PlanData& plan
          " execution space, but was given the other kind");
   }
   const Options& options = plan.request.options;
-  const auto [action, operation] = check(exec, call, options);
+  const Checked checked = check(exec, call, options);
   for (int k = 0; k < call.count; ++k) {
     check_matches(plan.call.arrays[k], call.arrays[k], name_of(call, k));
   }
-  if (action == Action::transfer) submit_transfer(exec, call, options, plan.workspace.lock().get());
-  if (action != Action::launch) return;
-  const Problem problem = make_problem(call, operation);
-  if (same_problem(problem, plan.problem) && &exec.gpu() == plan.request.gpu) {
-    enqueue(exec, plan.launches, call);
-  } else {
-    enqueue(exec, plan_launches(problem, make_request(exec, call, options)), call);
+  if (checked.action == Action::launch && &exec.gpu() == plan.request.gpu &&
+      same_problem(make_problem(call, checked.operation), plan.problem)) {
+    return enqueue(exec, plan.launches, call);
   }
+  perform(exec, call, checked, options, plan.workspace.lock().get());
 }
 
 }  // namespace
@@ -133,6 +133,7 @@ std::vector<Plan> Plan::candidates() const {
 std::string to_string(const Plan& plan) {
   const detail::PlanData& data = plan.data();
   if (data.action == detail::Action::transfer) return "staged between host and device";
+  if (data.action == detail::Action::hand_over) return "handed to the other execution space";
   std::string line;
   for (const detail::Launch& launch : data.launches) {
     line += (line.empty() ? "" : "; then ") + to_string(launch);

@@ -1,4 +1,6 @@
 // Compiles the Executor's table for each execution space that Kokkos has enabled.
+#include "dispatch/spaces.hpp"
+
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
@@ -98,19 +100,29 @@ template const SpaceTable& space_table<Kokkos::Threads>();
 template const SpaceTable& space_table<DeviceExec>();
 #endif
 
+bool build_has_device() { return has_device; }
+
+void on_default_instance(bool device, const std::function<void(const Executor&)>& use) {
+  const auto on = [&](const auto& space) {
+    const Executor exec(space);
+    use(exec);
+    exec.fence();
+  };
+  if (device) return on(DeviceExec());
+  on(HostExec());
+}
+
 void submit_blocking(const Call& call, const Options& options) {
+  if (!Kokkos::is_initialized())
+    fail("a call must come after Kokkos::initialize, and before Kokkos::finalize");
   if (!serves_this_thread<HostExec>()) {
     fail(
         "only the thread that initialized Kokkos::Threads may fence it, as a blocking call does; "
         "pass an execution space");
   }
-  const auto submit_to = [&](const auto& space) {
-    Kokkos::fence();
-    submit(Executor(space), call, options);
-    space.fence();
-  };
-  if (wants_device(call)) return submit_to(DeviceExec());
-  submit_to(HostExec());
+  Kokkos::fence();
+  on_default_instance(wants_device(call),
+                      [&](const Executor& exec) { submit(exec, call, options); });
 }
 
 }  // namespace restride::detail

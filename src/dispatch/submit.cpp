@@ -4,9 +4,11 @@
 
 #include "core/overlap.hpp"
 #include "core/simplify.hpp"
+#include "core/strides.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
-#include "dispatch/launch.hpp"
+#include "dispatch/cache.hpp"
+#include "dispatch/spaces.hpp"
 #include "ops/operations.hpp"
 #include "transfer/across.hpp"
 
@@ -18,23 +20,27 @@ std::ptrdiff_t count_in(const Call& call, Memory memory) {
                        [&](const Array& array) { return array.memory == memory; });
 }
 
-/// Only a call with one input can have its two sides in different memories.
-bool can_cross(const Call& call) { return call.inputs().size() == 1; }
+/// Only a call with at most one input can have its two sides in different memories.
+bool can_cross(const Call& call) { return call.inputs().size() <= 1; }
 
 /// A kernel could reach pinned memory itself, but only the copy engines fill the bus.
 bool needs_transfer(const Executor& exec, const Call& call) {
-  if (!exec.on_device() || !can_cross(call)) return false;
+  if (!exec.on_device() || call.inputs().size() != 1) return false;
   const auto host = count_in(call, Memory::host);
   return host == 1 || (host == 0 && count_in(call, Memory::pinned) == 1);
 }
 
-void check_reach(const Executor& exec, const Call& call) {
+/// False if a copy or fill has to go to the other kind of execution space. Throws for an add, which
+/// is the caller's to place, and if there is no other kind.
+bool reaches_all(const Executor& exec, const Call& call) {
   const Memory out_of_reach = exec.on_device() ? Memory::host : Memory::device;
   for (int k = 0; k < call.count; ++k) {
     if (call.arrays[k].memory != out_of_reach) continue;
+    if (can_cross(call) && build_has_device()) return false;
     fail("a ", exec.on_device() ? "device" : "host", " execution space can't reach ",
          name_of(call, k), ", which is in ", to_string(out_of_reach), " memory");
   }
+  return true;
 }
 
 }  // namespace
@@ -53,10 +59,11 @@ Checked check(const Executor& exec, const Call& call, const Options& options) {
       (operation.form == Form::bits && identical(call.dst(), call.arrays[src_operand]))) {
     return {Action::nothing, operation};
   }
-  const bool crosses = needs_transfer(exec, call);
-  if (!crosses) check_reach(exec, call);
+  const Action action = needs_transfer(exec, call) ? Action::transfer
+                        : reaches_all(exec, call)  ? Action::launch
+                                                   : Action::hand_over;
   check_addresses(call);
-  return {crosses ? Action::transfer : Action::launch, operation};
+  return {action, operation};
 }
 
 Request make_request(const Executor& exec, const Call& call, const Options& options) {
@@ -75,22 +82,33 @@ void submit_transfer(const Executor& exec, const Call& call, const Options& opti
   const auto copy_locally = [](const Executor& where, const LocalCopy& copy) {
     Request request = make_request(where, copy.call, copy.options);
     request.parts = copy.parts;
-    const Launches launches =
-        plan_launches(make_problem(copy.call, operation_of(copy.call)), request);
-    if (!copy.rehearsal) enqueue(where, launches, copy.call);
+    const auto launches =
+        cached_launches(make_problem(copy.call, operation_of(copy.call)), request);
+    if (!copy.rehearsal) enqueue(where, *launches, copy.call);
   };
   copy_across(exec, call, options, workspace, copy_locally);
 }
 
-void submit(const Executor& exec, const Call& call, const Options& options) {
-  const auto [action, operation] = check(exec, call, options);
-  if (action == Action::launch) {
-    enqueue(exec, plan_launches(make_problem(call, operation), make_request(exec, call, options)),
-            call);
-  } else if (action == Action::transfer) {
-    submit_transfer(exec, call, options,
-                    options.workspace != nullptr ? options.workspace->data().get() : nullptr);
+void perform(const Executor& exec, const Call& call, const Checked& checked, const Options& options,
+             WorkspaceData* workspace) {
+  if (checked.action == Action::launch) {
+    enqueue(
+        exec,
+        *cached_launches(make_problem(call, checked.operation), make_request(exec, call, options)),
+        call);
+  } else if (checked.action == Action::transfer) {
+    submit_transfer(exec, call, options, workspace);
+  } else if (checked.action == Action::hand_over) {
+    exec.fence();
+    on_default_instance(!exec.on_device(), [&](const Executor& other) {
+      perform(other, call, check(other, call, options), options, workspace);
+    });
   }
+}
+
+void submit(const Executor& exec, const Call& call, const Options& options) {
+  perform(exec, call, check(exec, call, options), options,
+          options.workspace != nullptr ? options.workspace->data().get() : nullptr);
 }
 
 }  // namespace restride::detail

@@ -13,7 +13,12 @@ namespace restride::detail {
 /// it.
 bool wants_device(const Call& call);
 
-enum class Action { nothing, transfer, launch };
+enum class Action {
+  nothing,
+  launch,
+  transfer,
+  hand_over,  ///< To the other kind of execution space, once this instance has finished its work.
+};
 
 struct Checked {
   Action action;
@@ -25,7 +30,11 @@ Checked check(const Executor& exec, const Call& call, const Options& options);
 
 Request make_request(const Executor& exec, const Call& call, const Options& options);
 
-/// For a call whose action is `transfer`. Without a workspace it takes the shared one.
+/// Does what `check` found. Without a workspace, a transfer takes the shared one.
+void perform(const Executor& exec, const Call& call, const Checked& checked, const Options& options,
+             WorkspaceData* workspace);
+
+/// For a call whose action is `transfer`.
 void submit_transfer(const Executor& exec, const Call& call, const Options& options,
                      WorkspaceData* workspace);
 

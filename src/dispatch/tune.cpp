@@ -6,8 +6,10 @@
 #include <restride/plan.hpp>
 
 #include "core/overlap.hpp"
+#include "core/strides.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
+#include "ops/operations.hpp"
 
 namespace restride::detail {
 namespace {
@@ -22,8 +24,8 @@ double seconds_per_run(const Executor& exec, const Call& call, const Plan& plan,
 }  // namespace
 
 Plan tune(const Executor& exec, const Call& call, const Plan& plan) {
-  for (int k = src_operand; k < call.count && call.verb != Verb::copy; ++k) {
-    check_shapes(call);
+  check_shapes(call);
+  for (int k = src_operand; k < call.count && operation_of(call).form != Form::bits; ++k) {
     if (is_empty(call.dst()) || !identical(call.dst(), call.arrays[k])) continue;
     fail("tuning runs a call many times, so ", name_of(call, dst_operand), " at ", call.dst().data,
          " must not be ", name_of(call, k));

@@ -1,146 +1,131 @@
-// What an operation does to the bits of a word, and of a pack.
+// What each verb computes, on words of the type in which it works.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
-#include <restride/array.hpp>
-
-#include "ops/float_bits.hpp"
-#include "ops/words.hpp"
-
-#ifdef __CUDACC__
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#endif
+#include "ops/convert.hpp"
 
 namespace restride::detail {
 
-/// Exact: the 16-bit types become floats.
-template <Dtype Type>
-RESTRIDE_FUNCTION auto value_of(WordOf<Type> word) {
-  if constexpr (Type == Dtype::f16) {
+/// Rounded by itself, never fused with a sum, so that every back end gives the same bits. Other
+/// compilers than nvcc are told so by a flag.
+template <class Real>
+RESTRIDE_FUNCTION Real product(Real a, Real b) {
 #ifdef __CUDA_ARCH__
-    return __half2float(__ushort_as_half(word));
-#else
-    return from_f16(word);
-#endif
-  } else if constexpr (Type == Dtype::bf16) {
-    return from_bf16(word);
-  } else if constexpr (Type == Dtype::f32) {
-    return bits_as<float>(word);
-  } else if constexpr (Type == Dtype::f64) {
-    return bits_as<double>(word);
+  if constexpr (sizeof(Real) == 4) {
+    return __fmul_rn(a, b);
   } else {
-    return word;
+    return __dmul_rn(a, b);
   }
+#else
+  return a * b;
+#endif
 }
 
-/// Rounds once, to nearest even.
-template <Dtype Type, class Value>
-RESTRIDE_FUNCTION WordOf<Type> word_of(Value value) {
-  if constexpr (Type == Dtype::f16) {
-#ifdef __CUDA_ARCH__
-    return __half_as_ushort(__half(value));
-#else
-    return to_f16(value);
-#endif
-  } else if constexpr (Type == Dtype::bf16) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    return __bfloat16_as_ushort(__nv_bfloat16(value));
-#else
-    return to_bf16(value);
-#endif
-  } else {
-    return bits_as<WordOf<Type>>(static_cast<decltype(value_of<Type>(0))>(value));
-  }
-}
-
-template <int Bytes>
-struct Copy {
-  using Src = Word<Bytes>;
-  using Dst = Src;
-  static constexpr Form form = Form::bits;
-  static constexpr int inputs = 1;
-
-  static RESTRIDE_FUNCTION Dst word(Src a) { return a; }
-  static RESTRIDE_FUNCTION Pack pack(const Pack& a) { return a; }
-};
-
-template <Dtype To, Dtype From>
-struct Convert {
-  using Src = WordOf<From>;
-  using Dst = WordOf<To>;
-  static constexpr Form form = Form::packed;
-  static constexpr int inputs = 1;
-  static constexpr int count = pack_bytes / sizeof(Dst);
-
-  static RESTRIDE_FUNCTION Dst word(Src a) { return word_of<To>(value_of<From>(a)); }
-
-  static RESTRIDE_FUNCTION Pack pack(const Bits<count * sizeof(Src)>& a) {
-    Pack result;
-    RESTRIDE_UNROLL
-    for (int k = 0; k < count; ++k) set(result, k, word(get<Src>(a, k)));
-    return result;
-  }
-};
-
-/// A sum of two 16-bit numbers, rounded to a float first, still rounds correctly: a float has more
-/// than twice their digits.
+/// The types in which an operation with factors works.
 template <Dtype Type>
-struct Add {
-  using Src = WordOf<Type>;
-  using Dst = Src;
-  static constexpr Form form = Form::plain;
-  static constexpr int inputs = 2;
+inline constexpr bool scales = Type == Dtype::i64 || (is_floating(Type) && bytes_of<Type> >= 4);
 
-  static RESTRIDE_FUNCTION Dst word(Src a, Src b) {
-    return word_of<Type>(value_of<Type>(a) + value_of<Type>(b));
-  }
+/// An input's factor and conjugation.
+class Factor {
+ public:
+  Factor() = default;
+  explicit Factor(const Array& input)
+      : wide_{input.factor.real(), input.factor.imag()},
+        narrow_{static_cast<float>(wide_.re), static_cast<float>(wide_.im)},
+        whole_(truncated<std::int64_t>(wide_.re)),
+        conjugate_(input.conjugate && is_complex(input.dtype)),
+        real_(wide_.im == 0),
+        one_(input.factor == 1.0) {}
 
-  static RESTRIDE_FUNCTION Pack pack(const Pack& a, const Pack& b) {
-    Pack result;
-#ifdef __CUDA_ARCH__
-    if constexpr (Type == Dtype::f16 || (Type == Dtype::bf16 && __CUDA_ARCH__ >= 800)) {
-      using Pair = std::conditional_t<Type == Dtype::f16, __half2, __nv_bfloat162>;
-      RESTRIDE_UNROLL
-      for (int k = 0; k < Pack::size; ++k) {
-        result.at[k] =
-            bits_as<std::uint32_t>(__hadd2(bits_as<Pair>(a.at[k]), bits_as<Pair>(b.at[k])));
-      }
-    } else
-#endif
-    {
-      RESTRIDE_UNROLL
-      for (int k = 0; k < static_cast<int>(pack_bytes / sizeof(Src)); ++k) {
-        set(result, k, word(get<Src>(a, k), get<Src>(b, k)));
-      }
-    }
-    return result;
-  }
-};
-
-template <class Op>
-inline constexpr bool has_addend = Op::inputs == 2;
-
-/// Words in one pack of the destination.
-template <class Op>
-inline constexpr int pack_words = pack_bytes / sizeof(typename Op::Dst);
-
-/// Applies the operation to words or to packs. Only one with an addend looks at `b`.
-template <class Op, class T>
-RESTRIDE_FUNCTION auto apply(const T& a, [[maybe_unused]] const T& b) {
-  if constexpr (std::is_same_v<T, typename Op::Src>) {
-    if constexpr (has_addend<Op>) {
-      return Op::word(a, b);
+  template <Dtype Type>
+  [[nodiscard]] RESTRIDE_FUNCTION WordOf<Type> times(WordOf<Type> word) const {
+    if constexpr (Type == Dtype::i64) {
+      return word * static_cast<std::uint64_t>(whole_);
+    } else if constexpr (!Traits<Type>::complex) {
+      return word_of<Type>(product(in<Type>().re, value_of<Type>(word)));
     } else {
-      return Op::word(a);
+      if (conjugate_) word = with_top_bit_flipped(word);
+      const auto x = value_of<Type>(word);
+      const auto a = in<Type>();
+      ValueOf<Type> y{product(a.re, x.re), product(a.re, x.im)};
+      if (!real_) y = {y.re - product(a.im, x.im), y.im + product(a.im, x.re)};
+      return one_ ? word : word_of<Type>(y);
     }
-  } else if constexpr (has_addend<Op>) {
-    return Op::pack(a, b);
-  } else {
-    return Op::pack(a);
   }
+
+ private:
+  template <Dtype Type>
+  [[nodiscard]] RESTRIDE_FUNCTION auto in() const {
+    if constexpr (Traits<Type>::part == Dtype::f32) {
+      return narrow_;
+    } else {
+      return wide_;
+    }
+  }
+
+  /// That is the imaginary part's sign. A negation could change a NaN's other bits.
+  static RESTRIDE_FUNCTION std::uint64_t with_top_bit_flipped(std::uint64_t word) {
+    return word ^ std::uint64_t{1} << 63U;
+  }
+  static RESTRIDE_FUNCTION Pack with_top_bit_flipped(Pack word) {
+    const auto parts = bits_as<Complex<std::uint64_t>>(word);
+    return bits_as<Pack>(Complex<std::uint64_t>{parts.re, with_top_bit_flipped(parts.im)});
+  }
+
+  Complex<double> wide_{1, 0};
+  Complex<float> narrow_{1, 0};
+  std::int64_t whole_ = 1;
+  bool conjugate_ = false;
+  bool real_ = true;
+  bool one_ = true;
+};
+
+/// The numbers that a call brings besides its arrays. A plan serves any.
+struct Scalars {
+  Factor a;
+  Factor b;
+  Pack value{};  ///< Of a fill, repeated.
+};
+
+/// Integers wrap. A sum of two 16-bit numbers, rounded to a float first, still rounds correctly: a
+/// float has more than twice their digits.
+template <Dtype Type>
+RESTRIDE_FUNCTION WordOf<Type> sum(WordOf<Type> a, WordOf<Type> b) {
+  if constexpr (Traits<Type>::complex) {
+    const auto x = value_of<Type>(a);
+    const auto y = value_of<Type>(b);
+    return word_of<Type>(ValueOf<Type>{x.re + y.re, x.im + y.im});
+  } else if constexpr (Traits<Type>::floating || Type == Dtype::boolean) {
+    return word_of<Type>(value_of<Type>(a) + value_of<Type>(b));
+  } else {
+    return static_cast<WordOf<Type>>(a + b);
+  }
+}
+
+/// Calls `use` with the function that takes a word of each input to the result's. Every back end
+/// can run an operation that is written here.
+template <Dtype Work, class Use>
+RESTRIDE_FUNCTION void with_arithmetic(Verb verb, bool scaled, const Scalars& scalars,
+                                       const Use& use) {
+  using W = WordOf<Work>;
+  if (verb == Verb::fill) return use([&](W /*a*/, W /*b*/) { return get<W>(scalars.value, 0); });
+  if constexpr (scales<Work>) {
+    if (scaled && verb == Verb::copy)
+      return use([&](W a, W /*b*/) { return scalars.a.times<Work>(a); });
+    if (scaled && verb == Verb::add) {
+      return use(
+          [&](W a, W b) { return sum<Work>(scalars.a.times<Work>(a), scalars.b.times<Work>(b)); });
+    }
+  }
+  if (verb == Verb::add) use([](W a, W b) { return sum<Work>(a, b); });
+}
+
+/// Whether there is more to do than to convert.
+inline bool computes(const Operation& operation) {
+  return operation.verb != Verb::copy || operation.scaled;
 }
 
 }  // namespace restride::detail

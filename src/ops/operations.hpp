@@ -5,12 +5,15 @@
 #include <optional>
 #include <string>
 
-#include "core/operation.hpp"
+#include "core/problem.hpp"
+#include "ops/arithmetic.hpp"
 
 namespace restride::detail {
 
 /// Throws `Error` if the verb does not take these types.
 Operation operation_of(const Call& call);
+
+Scalars scalars_of(const Problem& problem, const Call& call);
 
 /// Two operations with the same result, if there are such. The first takes the source alone; the
 /// second takes the destination in its place, and the addend.

@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "core/problem.hpp"
-#include "ops/arithmetic.hpp"
+#include "ops/apply.hpp"
 
 namespace restride::detail {
 
@@ -18,23 +18,40 @@ auto with_constant(decltype(First) value, const Visit& visit) {
 }
 
 template <class Visit>
-auto visit_operation(const Problem& problem, const Visit& visit) {
+auto with_word_size(int bytes, const Visit& visit) {
+  return with_constant<1, 2, 4, 8, 16>(bytes, visit);
+}
+
+/// Calls `visit` with the operation, which must be of a form up to `Last`.
+template <Form Last, class Visit>
+void visit_operation(const Problem& problem, const Scalars& scalars, const Visit& visit) {
   using enum Dtype;
-  const auto& types = problem.operation.types;
-  if (problem.moves_bits()) {
-    return with_constant<1, 2, 4, 8, 16>(
-        problem.dst_word, [&](auto bytes) { return visit(Copy<decltype(bytes)::value>{}); });
+  const Operation& operation = problem.operation;
+  const Dtype to = operation.types[dst_operand];
+  if constexpr (Last >= Form::general) {
+    if (operation.form == Form::general) return visit(General(problem, scalars));
   }
-  if (problem.operation.verb == Verb::add) {
-    return with_constant<f16, bf16, f32, f64, i32, i64>(
-        types[dst_operand], [&](auto type) { return visit(Add<decltype(type)::value>{}); });
+  if (operation.form == Form::plain && operation.verb == Verb::add) {
+    return with_constant<f32, f64, f16, bf16, i32, i64, u8, u16>(
+        to, [&](auto type) { visit(Add<decltype(type)::value>{}); });
   }
-  return with_constant<f16, bf16, f32, f64>(types[dst_operand], [&](auto to) {
-    constexpr Dtype dst = decltype(to)::value;
-    return with_constant<f16, bf16, f32, f64>(types[src_operand], [&](auto from) {
-      constexpr Dtype src = decltype(from)::value;
-      return visit(std::conditional_t<dst == src, Copy<bytes_of<dst>>, Convert<dst, src>>{});
-    });
+  with_word_size(problem.dst_word, [&](auto dst) {
+    constexpr int bytes = decltype(dst)::value;
+    if (operation.form == Form::bits) return visit(Copy<bytes>{});
+    if (operation.verb == Verb::fill) return visit(Fill<bytes>{{}, scalars.value});
+    if constexpr (Last >= Form::packed) {
+      if constexpr (bytes > 1) {
+        if (operation.verb == Verb::add)
+          return visit(ScaledAdd<bytes>{{}, to, scalars.a, scalars.b});
+      }
+      with_word_size(problem.src_word, [&](auto src) {
+        // A word of 16 bytes is complex, and so converts only to another such.
+        if constexpr (decltype(src)::value < 16 || bytes >= 8) {
+          visit(Convert<bytes, decltype(src)::value>{
+              {}, to, operation.types[src_operand], operation.scaled, scalars.a});
+        }
+      });
+    }
   });
 }
 

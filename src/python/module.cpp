@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <restride/detail/adapt.hpp>
 #include <restride/detail/call.hpp>
 #include <restride/error.hpp>
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -9,11 +10,15 @@
 
 namespace restride {
 
-inline constexpr int max_rank = 8;
+inline constexpr int max_rank = 32;
 
 /// `opaque` is any other trivially copyable type: it can be copied, but not added or converted.
-/// Unsigned integers add as `i32` and `i64` do, since both wrap. Complex types go by total bits.
-enum class Dtype { opaque, u8, f16, bf16, i32, f32, i64, f64, c64, c128 };
+/// Complex types go by total bits.
+// clang-format off
+enum class Dtype {
+  opaque, u8, f16, bf16, i32, f32, i64, f64, c64, c128, boolean, i8, i16, u16, u32, u64
+};
+// clang-format on
 
 /// Where an array lives. Both the host and the device can reach `pinned` and `managed` memory.
 enum class Memory { host, pinned, device, managed };
@@ -23,28 +28,13 @@ std::string_view to_string(Memory memory);
 
 /// Bytes in one element; 0 for `opaque`.
 constexpr std::size_t size_of(Dtype dtype) {
-  switch (dtype) {
-    case Dtype::u8:
-      return 1;
-    case Dtype::f16:
-    case Dtype::bf16:
-      return 2;
-    case Dtype::i32:
-    case Dtype::f32:
-      return 4;
-    case Dtype::i64:
-    case Dtype::f64:
-    case Dtype::c64:
-      return 8;
-    case Dtype::c128:
-      return 16;
-    default:
-      return 0;
-  }
+  constexpr std::array<std::size_t, 16> sizes{0, 1, 2, 2, 4, 4, 8, 8, 8, 16, 1, 1, 2, 2, 4, 8};
+  const auto index = static_cast<std::size_t>(dtype);
+  return index < sizes.size() ? sizes[index] : 0;
 }
 
-/// A strided array whose rank and type are known only at run time. It owns nothing, and every
-/// function that takes a View takes one of these as well.
+/// A strided array whose rank and type are known only at run time. It owns nothing. `data` is
+/// the element whose indices are all zero, at any alignment.
 struct Array {
   void* data = nullptr;
   Dtype dtype = Dtype::opaque;
@@ -53,7 +43,12 @@ struct Array {
   bool read_only = false;
   int rank = 0;
   std::array<std::int64_t, max_rank> extents{};
-  std::array<std::int64_t, max_rank> strides{};  ///< In elements, and never negative.
+  std::array<std::int64_t, max_rank> strides{};  ///< In elements, and of either sign.
+  std::size_t stride_unit = 0;  ///< If not zero, strides count this many bytes instead.
+
+  /// An input's values are its elements, conjugated if so, times the factor.
+  std::complex<double> factor = 1;
+  bool conjugate = false;
 };
 
 /// Throws `Error` if the two lists differ in length or are longer than `max_rank`.
@@ -77,10 +72,12 @@ requires std::is_const_v<T> Array make_array(T* data, Type type, Memory memory,
 
 namespace detail {
 
-/// The types that a copy converts between.
+/// The four floating-point types.
 constexpr bool is_real(Dtype dtype) {
   return dtype == Dtype::f16 || dtype == Dtype::bf16 || dtype == Dtype::f32 || dtype == Dtype::f64;
 }
+
+constexpr bool is_complex(Dtype dtype) { return dtype == Dtype::c64 || dtype == Dtype::c128; }
 
 constexpr bool on_host(Memory memory) { return memory == Memory::host || memory == Memory::pinned; }
 

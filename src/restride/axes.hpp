@@ -11,7 +11,8 @@
 
 namespace restride {
 
-/// A permutation, from a braced list or any container of integers. It is checked where it is used.
+/// A list of axes or extents, from a braced list or any container of integers. It is checked where
+/// it is used.
 class Axes {
  public:
   /// Room for a list that is too long, so that the error can show it.

@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <bit>
 #include <complex>
 #include <concepts>
 #include <cstdint>
@@ -34,9 +35,12 @@ constexpr Dtype find_dtype() {
   if (std::is_same_v<T, double>) return Dtype::f64;
   if (is_complex_of<T, float>) return Dtype::c64;
   if (is_complex_of<T, double>) return Dtype::c128;
-  if (std::is_same_v<T, std::uint8_t>) return Dtype::u8;
-  if (std::is_integral_v<T> && sizeof(T) == 4) return Dtype::i32;
-  if (std::is_integral_v<T> && sizeof(T) == 8) return Dtype::i64;
+  if (std::is_same_v<T, bool>) return Dtype::boolean;
+  if (std::is_integral_v<T> && sizeof(T) <= 8) {
+    using enum Dtype;
+    return (std::is_signed_v<T> ? std::array{i8, i16, i32, i64}
+                                : std::array{u8, u16, u32, u64})[std::countr_zero(sizeof(T))];
+  }
   return Dtype::opaque;
 }
 
@@ -55,14 +59,28 @@ inline constexpr bool is_strided =
 template <class T>
 inline constexpr Dtype dtype_of = detail::find_dtype<std::remove_cv_t<T>>();
 
+namespace detail {
+
+/// Kokkos's half and complex types declare copy operations, but are plain bits all the same.
+template <class T>
+inline constexpr bool is_plain_bits =
+    std::is_trivially_copyable_v<T> || dtype_of<T> != Dtype::opaque || is_kokkos_complex<T>;
+
+/// One value on the host, as an array of rank 0.
+template <class T>
+Array describe_value(const T& value) {
+  static_assert(is_plain_bits<T>, "restride: the element type must be trivially copyable");
+  return {const_cast<T*>(&value), dtype_of<T>, sizeof(T), Memory::host, true};
+}
+
+}  // namespace detail
+
 inline const Array& describe(const Array& array) { return array; }
 
 template <View V>
 Array describe(const V& view) {
   using Value = typename V::non_const_value_type;
-  // Kokkos's half and complex types declare copy operations, but are plain bits all the same.
-  static_assert(std::is_trivially_copyable_v<Value> || dtype_of<Value> != Dtype::opaque ||
-                    detail::is_kokkos_complex<Value>,
+  static_assert(detail::is_plain_bits<Value>,
                 "restride: the element type must be trivially copyable");
   static_assert(detail::is_strided<typename V::array_layout>,
                 "restride: the layout must be LayoutLeft, LayoutRight or LayoutStride");

@@ -10,14 +10,14 @@ namespace restride {
 
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 Plan plan_copy(const Space& exec, const Dst& dst, const Src& src, const Options& options = {}) {
-  return detail::make_plan(detail::Executor(exec), detail::copy_call<Space>(dst, src), options);
+  return detail::make_plan(detail::Executor(exec), detail::copy_call(dst, src), options);
 }
 
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 Plan plan_permute(const Space& exec, const Dst& dst, const Src& src, const Axes& axes,
                   const Options& options = {}) {
-  return detail::make_plan(detail::Executor(exec), detail::permute_call<Space>(dst, src, axes),
-                           options, axes);
+  return detail::make_plan(detail::Executor(exec), detail::permute_call(dst, src, axes), options,
+                           axes);
 }
 
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
@@ -28,7 +28,7 @@ Plan plan_add(const Space& exec, const C& c, const A& a, const B& b, const Optio
 /// Queues a planned copy or permute. Throws `Error` if the operands don't match the plan.
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 void execute(const Space& exec, const Plan& plan, const Dst& dst, const Src& src) {
-  detail::submit(detail::Executor(exec), detail::copy_call<Space>(dst, src), plan);
+  detail::submit(detail::Executor(exec), detail::copy_call(dst, src), plan);
 }
 
 /// Queues a planned add.
@@ -41,7 +41,7 @@ void execute(const Space& exec, const Plan& plan, const C& c, const A& a, const 
 /// and leaves the result of the operation in the destination.
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 Plan tune(const Space& exec, const Plan& plan, const Dst& dst, const Src& src) {
-  return detail::tune(detail::Executor(exec), detail::copy_call<Space>(dst, src), plan);
+  return detail::tune(detail::Executor(exec), detail::copy_call(dst, src), plan);
 }
 
 /// The add runs many times, so here `c` must be neither `a` nor `b`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <restride/adaptors.hpp>
 #include <restride/array.hpp>
 #include <restride/describe.hpp>
 #include <restride/error.hpp>

@@ -1,6 +1,9 @@
 #include "transfer/crossing.hpp"
 
 #include <algorithm>
+#include <vector>
+
+#include <restride/detail/adapt.hpp>
 
 #include "core/integers.hpp"
 #include "core/simplify.hpp"
@@ -12,18 +15,23 @@ namespace {
 constexpr std::int64_t preferred_cut = 32;
 
 void narrow(Array& array, int axis, std::int64_t first, std::int64_t extent) {
-  const auto element = static_cast<std::int64_t>(array.element_size);
-  array.data = static_cast<std::byte*>(array.data) + first * array.strides[axis] * element;
+  array.data = static_cast<std::byte*>(array.data) + first * array.strides[axis];
   array.extents[axis] = extent;
 }
 
 }  // namespace
 
 Crossing make_crossing(const Array& host, const Array& device) {
+  std::vector<int> reversed;
+  for (int k = 0; k < host.rank; ++k) {
+    if (byte_stride(host, k) < 0) reversed.push_back(k);
+  }
+  Crossing sorted{flip(host, reversed), flip(device, reversed)};
   std::array<Axis, max_rank> axes;
-  for (int k = 0; k < host.rank; ++k)
-    axes[k] = {host.extents[k], {host.strides[k], device.strides[k]}};
-  Crossing sorted{host, device};
+  for (int k = 0; k < host.rank; ++k) {
+    axes[k] = {host.extents[k], {byte_stride(sorted.host, k), byte_stride(sorted.device, k)}};
+  }
+  sorted.host.stride_unit = sorted.device.stride_unit = 1;
   sorted.host.rank = sorted.device.rank = sort_and_merge(std::span(axes).first(host.rank));
   for (int k = 0; k < sorted.host.rank; ++k) {
     sorted.host.extents[k] = sorted.device.extents[k] = axes[k].extent;
@@ -40,18 +48,12 @@ Array without_repeats(Array array) {
   return array;
 }
 
-std::int64_t element_count(const Array& array) {
-  std::int64_t count = 1;
-  for (int axis = 0; axis < array.rank; ++axis) count *= array.extents[axis];
-  return count;
-}
-
 Array packed_like(const Array& array, void* data, Memory memory) {
   Array packed = array;
   packed.data = data;
   packed.memory = memory;
   packed.read_only = false;
-  std::int64_t stride = 1;
+  std::int64_t stride = element_bytes(array);
   for (int axis = 0; axis < array.rank; ++axis) {
     if (array.strides[axis] == 0) continue;
     packed.strides[axis] = stride;

@@ -5,14 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <restride/array.hpp>
+#include "core/strides.hpp"
 
 namespace restride::detail::transfer {
 
 enum class Direction { upload, download };
 
 /// The two sides of a copy. No axis has extent 1, no two can be merged, and they are sorted by the
-/// host's stride, fastest first.
+/// host's stride, which is never negative, fastest first. Strides count bytes.
 struct Crossing {
   Array host;
   Array device;
@@ -22,8 +22,6 @@ Crossing make_crossing(const Array& host, const Array& device);
 
 /// Leaves out the axes along which an array is broadcast, so that each element appears once.
 Array without_repeats(Array array);
-
-std::int64_t element_count(const Array& array);
 
 /// An array of the same type and extents at `data`, without gaps and with its first axis fastest.
 /// Broadcast axes stay so.

@@ -29,6 +29,13 @@ std::int64_t slot_capacity(const Channel& channel, std::size_t element_size, Dir
   return static_cast<std::int64_t>(bytes / element_size);
 }
 
+/// Each element once and as it is: the device repeats and scales.
+Array as_stored(Array array) {
+  array.factor = 1;
+  array.conjugate = false;
+  return without_repeats(array);
+}
+
 class Pipeline {
  public:
   Pipeline(Channel& channel, const Crossing& crossing, Direction direction, bool bounce)
@@ -87,8 +94,7 @@ class Pipeline {
 
   void copy_on_host(std::int64_t i) {
     channel_.wait_on_host(transferred(i));
-    const auto [dst, src] =
-        in_direction(without_repeats(chunks_[i].host), without_repeats(in_host_slot(i)));
+    const auto [dst, src] = in_direction(as_stored(chunks_[i].host), as_stored(in_host_slot(i)));
     channel_.copy_on_host(dst, src, direction_ == Direction::download ? chunks_.size() : 1);
   }
 

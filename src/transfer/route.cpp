@@ -31,8 +31,11 @@ bool suits_copy_engine(const Transfer& first, std::size_t bytes) {
 
 bool is_one_run(const Crossing& crossing) {
   const auto& [host, device] = crossing;
-  return host.dtype == device.dtype &&
-         (host.rank == 0 || (host.rank == 1 && host.strides[0] == 1 && device.strides[0] == 1));
+  const auto dense = [](const Array& side) {
+    return !is_scaled(side) &&
+           (side.rank == 0 || (side.rank == 1 && side.strides[0] == element_bytes(side)));
+  };
+  return host.dtype == device.dtype && dense(host) && dense(device);
 }
 
 }  // namespace

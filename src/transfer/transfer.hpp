@@ -39,17 +39,17 @@ inline Crossing with_packed_image(const Array& host, void* device) {
 /// The request for the fastest axes of such a pair. Without unit stride, a row is one element.
 inline Transfer first_transfer(const Crossing& image) {
   const Array& host = image.host;
-  const bool run = host.rank > 0 && host.strides[0] == 1;
+  const bool run = host.rank > 0 && host.strides[0] == element_bytes(host);
   const int across = run ? 1 : 0;
   const std::size_t row_bytes = host.element_size * (run ? host.extents[0] : 1);
   Transfer transfer{static_cast<std::byte*>(host.data), static_cast<std::byte*>(image.device.data),
                     row_bytes, 1, row_bytes};
   if (across < host.rank) {
     transfer.rows = host.extents[across];
-    transfer.host_pitch = host.element_size * host.strides[across];
+    transfer.host_pitch = host.strides[across];
   }
   if (across + 1 < host.rank) {
-    const std::size_t plane = host.element_size * host.strides[across + 1];
+    const std::size_t plane = host.strides[across + 1];
     const std::size_t pitches = plane / transfer.host_pitch;
     if (plane % transfer.host_pitch == 0 && pitches >= transfer.rows && plane <= greatest_pitch) {
       transfer.planes = host.extents[across + 1];

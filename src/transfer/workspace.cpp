@@ -11,6 +11,8 @@
 namespace restride {
 
 Workspace::Workspace(std::size_t bytes) {
+  if (!Kokkos::is_initialized())
+    detail::fail("a workspace needs Kokkos::initialize to be called first");
   if (bytes < min_bytes) {
     detail::fail("a workspace needs at least ", min_bytes, " bytes, not ", bytes);
   }

@@ -45,7 +45,7 @@ TEST_P(Errors, BadPermutations) {
   EXPECT_TRUE(refused(in_copy, {"1, 0"}, [](Call& call) { call.axes = {1, 0}; }));
   EXPECT_TRUE(refused(in_copy, {"0, 1, 1"}, [](Call& call) { call.axes = {0, 1, 1}; }));
   EXPECT_TRUE(refused(in_copy, {"0, 1, 3"}, [](Call& call) { call.axes = {0, 1, 3}; }));
-  EXPECT_TRUE(refused(in_copy, {"0, 1, -1"}, [](Call& call) { call.axes = {0, 1, -1}; }));
+  EXPECT_TRUE(refused(in_copy, {"0, 1, -4"}, [](Call& call) { call.axes = {0, 1, -4}; }));
   EXPECT_TRUE(refused(in_copy, {"0, 1, 2, 3"}, [](Call& call) { call.axes = {0, 1, 2, 3}; }));
   EXPECT_TRUE(refused(in_copy, {"4294967298"}, [](Call& call) { call.axes = {0, 1, 4294967298}; }));
   EXPECT_TRUE(refused(in_copy, {"0, 1, 2"}, [](Call& call) { call.axes = identity(1000); }));
@@ -53,10 +53,9 @@ TEST_P(Errors, BadPermutations) {
 }
 
 TEST_P(Errors, MalformedArrays) {
-  EXPECT_TRUE(refused(in_copy, {"-29"}, [](Call& call) { call.src.strides[1] = -29; }));
   EXPECT_TRUE(
       refused(in_copy, {"-4"}, [](Call& call) { call.dst.extents[0] = call.src.extents[0] = -4; }));
-  EXPECT_TRUE(refused(in_copy, {"9"}, [](Call& call) { call.dst.rank = call.src.rank = 9; }));
+  EXPECT_TRUE(refused(in_copy, {"33"}, [](Call& call) { call.dst.rank = call.src.rank = 33; }));
   EXPECT_TRUE(refused(in_copy, {"-1"}, [](Call& call) { call.dst.rank = call.src.rank = -1; }));
   EXPECT_TRUE(refused(in_copy, {"null"}, [](Call& call) { call.src.data = nullptr; }));
   EXPECT_TRUE(refused(in_copy, {}, [](Call& call) { call.dst.read_only = true; }));
@@ -71,6 +70,8 @@ TEST_P(Errors, SizesThatOverflow) {
   constexpr std::int64_t most = std::numeric_limits<std::int64_t>::max();
   EXPECT_TRUE(refused(in_copy, {}, [](Call& call) { call.src.strides[0] = most; }));
   EXPECT_TRUE(refused(in_copy, {}, [](Call& call) { call.src.strides[0] = most / 32; }));
+  EXPECT_TRUE(refused(in_copy, {}, [](Call& call) { call.src.strides[0] = -most - 1; }));
+  EXPECT_TRUE(refused(in_copy, {}, [](Call& call) { call.src.stride_unit = most / 64; }));
   EXPECT_TRUE(refused(in_copy, {}, [](Call& call) {
     call.dst.extents = call.src.extents = {1LL << 32, 1LL << 32, 1};
     call.dst.strides = {1, 1LL << 32, 1};
@@ -79,21 +80,12 @@ TEST_P(Errors, SizesThatOverflow) {
 }
 
 TEST_P(Errors, WrongTypes) {
-  EXPECT_TRUE(refused(in_copy, {"i32"}, [](Call& call) { call.src.dtype = Dtype::i32; }));
-  EXPECT_TRUE(refused(in_add, {"i32"}, [](Call& call) { call.addend->dtype = Dtype::i32; }));
   EXPECT_TRUE(refused(in_add, {"opaque"}, [](Call& call) {
     call.dst.dtype = call.src.dtype = call.addend->dtype = Dtype::opaque;
   }));
   EXPECT_TRUE(refused(in_copy, {}, [](Call& call) {
     call.dst.dtype = call.src.dtype = Dtype::opaque;
     call.src.element_size = 2;
-  }));
-}
-
-// A GPU faults on such an access, and ends the program.
-TEST_P(Errors, NumbersThatAreNotAligned) {
-  EXPECT_TRUE(refused(in_add, {"align"}, [](Call& call) {
-    call.dst.data = static_cast<std::byte*>(call.dst.data) + 1;
   }));
 }
 
@@ -117,7 +109,7 @@ TEST(MakeArray, DescribesItsArgumentsAndChecksTheirLengths) {
   EXPECT_EQ(array.strides[0], 4);
   EXPECT_FALSE(array.read_only);
   EXPECT_THROW(make({2, 3}, {1}), Error);
-  EXPECT_THROW(make(Extents(9, 1), Extents(9, 1)), Error);
+  EXPECT_THROW(make(Extents(33, 1), Extents(33, 1)), Error);
 }
 
 TEST(MakeArray, TakesOpaqueElementsAndConstPointers) {

@@ -1,7 +1,10 @@
 // Kokkos Kernels as a second oracle for add.
 #include <gtest/gtest.h>
+#include <KokkosBlas1_axpby.hpp>
 #include <KokkosBlas1_update.hpp>
 #include <Kokkos_Core.hpp>
+
+#include <tuple>
 
 #include <restride/restride.hpp>
 
@@ -38,6 +41,22 @@ TEST(KokkosKernels, UpdateGivesTheSameSums) {
         ASSERT_EQ(actual(i), expected(i)) << i << " of " << length << ", " << to_string(access);
       }
     }
+  }
+}
+
+TEST(KokkosKernels, AxpbyGivesTheSameButForAFusedRounding) {
+  Random random(102);
+  const std::size_t length = 30'007;
+  const Vector x = random_vector(random, length);
+  const Vector y = random_vector(random, length);
+  const Vector ours("ours", length);
+  for (const auto& [a, b, tolerance] :
+       {std::tuple(0.25, -2.0, 0.0), std::tuple(0.3, -0.7, 1e-12)}) {
+    restride::add(ours, scaled(a, x), scaled(b, y));
+    KokkosBlas::axpby(a, x, b, y);
+    const auto expected = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), y);
+    const auto actual = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), ours);
+    for (std::size_t i = 0; i < length; ++i) ASSERT_NEAR(actual(i), expected(i), tolerance) << i;
   }
 }
 

@@ -23,8 +23,8 @@ static_assert(sizeof(half_t) == 2 && dtype_of<half_t> == Dtype::f16);
 static_assert(sizeof(bhalf_t) == 2 && dtype_of<bhalf_t> == Dtype::bf16);
 static_assert(dtype_of<const Kokkos::complex<float>> == Dtype::c64);
 static_assert(dtype_of<std::complex<double>> == Dtype::c128);
-static_assert(dtype_of<long long> == Dtype::i64 && dtype_of<unsigned> == Dtype::i32);
-static_assert(dtype_of<bool> == Dtype::opaque);
+static_assert(dtype_of<long long> == Dtype::i64 && dtype_of<unsigned> == Dtype::u32);
+static_assert(dtype_of<bool> == Dtype::boolean);
 
 // Views are filled and read as the flat run of their span, which takes no kernel to compile.
 

@@ -16,14 +16,14 @@ void make_mistakes() {
   restride::copy(On<const int*>(), On<int*>());
   // expect: the Views must have the same rank
   restride::permute(On<int**>(), On<int*>(), {0});
-  // expect: a copy needs one element type
-  restride::copy(On<int*>(), On<float*>());
+  // expect: only numbers convert
+  restride::copy(On<int*>(), On<std::byte*>());
   // expect: the element type must be trivially copyable
   restride::copy(On<std::string*>(), On<std::string*>());
-  // expect: add takes f16, bf16, f32, f64, i32, i64 and complex elements
-  restride::add(On<short*>(), On<short*>(), On<short*>());
-  // expect: the operands of add must have one element type
-  restride::add(On<double*>(), On<double*>(), On<float*>());
+  // expect: add takes numbers
+  restride::add(On<std::byte*>(), On<std::byte*>(), On<std::byte*>());
+  // expect: a complex number does not convert to a real one
+  restride::add(On<double*>(), On<double*>(), On<Kokkos::complex<float>*>());
   // expect: axes must be integers
   restride::permute(On<int*>(), On<int*>(), std::array{0.5});
   // expect: layout must be LayoutLeft or LayoutRight

@@ -26,8 +26,6 @@ TEST(Pieces, StayWithinTheLimitAndCoverTheCallOnce) {
   Random random(121);
   for (int i = 0; i < cases(200); ++i) {
     Case spec = random_case(random, small_count(random));
-    // The parts of an element could make a ninth axis, which an Array can't describe.
-    if (spec.dst.rank() == max_rank) continue;
     if (spec.addend) {
       // In place, a word that two pieces cover is added to twice.
       spec.src = spec.dst;

@@ -13,7 +13,7 @@
 
 #include <restride/error.hpp>
 
-#include "support/layout.hpp"
+#include "support/cases.hpp"
 #include "support/lowered.hpp"
 #include "support/numbers.hpp"
 #include "support/one_by_one.hpp"
@@ -41,7 +41,8 @@ class Job {
 
   testing::AssertionResult run(const Blocking& plan, const OneByOne& space = {}) {
     detail::launch_blocked(detail::Executor(space), problem_, plan,
-                           detail::pointers_of(problem_, lowered(trial_.call())));
+                           detail::pointers_of(problem_, lowered(trial_.call())),
+                           scalars_of(problem_, lowered(trial_.call())));
     return trial_.holds_result() << " with " << to_string(plan);
   }
 
@@ -125,6 +126,31 @@ TEST(Blocked, RandomConversions) {
 TEST(Blocked, RandomAdds) {
   check_random_jobs(3,
                     [](Random& random) { return std::vector<Element>(3, random.pick(add_types)); });
+}
+
+TEST(Blocked, RandomOperandsOfEveryKind) {
+  Random random(6);
+  std::set<std::pair<Reorder, bool>> reorders;
+  for (int k = 0; k < 1500; ++k) {
+    Case spec = random_wild_case(random, random.pick({40, 600, 5000}));
+    if (k % 3 == 0) {
+      const Dtype dtype = random.pick(word_types);
+      Extents extents{random.between(2, 4), random.between(2, 300)};
+      if (random.one_in(2)) std::swap(extents[0], extents[1]);
+      spec = {right(dtype, extents), randomly_flipped(random, left(dtype, extents))};
+    }
+    Job job(spec);
+    for (const Tile tile :
+         {Tile{}, Tile{random.pick({0, 2, 7, 17}), random.pick({0, 3, 40, 70})}}) {
+      Blocking plan = job.plan(tile);
+      plan.threads = random.pick({1, 1, 2, 7});
+      plan.prefetch = random.one_in(2);
+      ASSERT_TRUE(job.run_variants(plan));
+      reorders.emplace(plan.reorder[detail::src_operand], plan.turned[detail::src_operand]);
+    }
+  }
+  // Each of the six, and the three that shuffle also turned.
+  EXPECT_EQ(reorders.size(), 9U);
 }
 
 TEST(Blocked, ManyShortAxesInLargeArrays) {

@@ -1,10 +1,17 @@
 // Calls from several host threads at once.
+#include <pthread.h>
+
+#include <algorithm>
+#include <climits>
 #include <deque>
 #include <latch>
 #include <thread>
 
+#include "dispatch/cache.hpp"
 #include "support/cases.hpp"
 #include "support/fixture.hpp"
+#include "support/lowered.hpp"
+#include "support/one_by_one.hpp"
 
 namespace restride::test {
 namespace {
@@ -51,6 +58,39 @@ TEST_P(Threads, ASecondOneMayUseTheDefaultInstance) {
   std::jthread([&] { space().run(trial.call(), {}); }).join();
   space().fence();
   EXPECT_TRUE(trial.holds_result());
+}
+
+TEST(SmallStacks, HoldACall) {
+  Trial trial({left(Dtype::f16, {700, 500}), right(Dtype::u8, {700, 500}).scaled(0.5)},
+              Memory::host);
+  const auto call = [](void* argument) -> void* {
+    const OneByOne space;
+    const Call& operands = static_cast<Trial*>(argument)->call();
+    detail::submit(detail::Executor(space), lowered(operands), {});
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_t thread{};
+  pthread_attr_init(&attributes);
+  // Some systems take nothing under 128 KiB.
+  pthread_attr_setstacksize(&attributes, std::max<std::size_t>(PTHREAD_STACK_MIN, 64 << 10));
+  ASSERT_EQ(pthread_create(&thread, &attributes, call, &trial), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  EXPECT_TRUE(trial.holds_result());
+}
+
+TEST(PlanCache, KeepsRecentPlansAndNoMoreThanItsLimit) {
+  const auto launches = [](std::int64_t side, int threads = 1) {
+    const Case spec{left(Dtype::f32, {side, 500}), right(Dtype::f32, {side, 500})};
+    return cached_launches(problem_of(spec), {{}, false, threads, 4});
+  };
+  EXPECT_EQ(launches(700), launches(700));
+  EXPECT_NE(launches(700), launches(700, 2));
+  std::vector<std::weak_ptr<const detail::Launches>> all(3 * detail::max_cached_plans);
+  for (std::size_t k = 0; k < all.size(); ++k) all[k] = launches(2 + static_cast<std::int64_t>(k));
+  EXPECT_LE(std::ranges::count_if(all, [](const auto& plan) { return !plan.expired(); }),
+            detail::max_cached_plans);
 }
 
 TEST_P(Threads, MakeTheSamePlans) {

@@ -58,6 +58,38 @@ Case random_case(Random& random, std::int64_t count) {
   return random_copy(random, to, convert ? random.pick(real_types) : to, count);
 }
 
+Layout randomly_flipped(Random& random, Layout layout) {
+  for (int axis = 0; axis < layout.rank(); ++axis) {
+    if (random.one_in(3)) layout = layout.flipped(axis);
+  }
+  return layout;
+}
+
+Case random_wild_case(Random& random, std::int64_t count) {
+  const auto is_complex = [](Dtype type) { return type == Dtype::c64 || type == Dtype::c128; };
+  const Dtype to = random.one_in(2) ? random.pick(number_types) : random.pick(add_types);
+  const bool one_type = random.one_in(2);
+  const auto adapt = [&](Layout& layout, bool input) {
+    Dtype type = input && !one_type ? random.pick(number_types) : to;
+    if (is_complex(type) && !is_complex(to)) type = to;
+    const std::int64_t start = layout.start / layout.unit;
+    layout = Layout{type, layout.extents, layout.strides};
+    if (random.one_in(20)) layout.unit += random.between(1, layout.unit);
+    layout = layout.shifted(start);
+    if (random.one_in(20)) layout.start += random.between(1, 9);
+    if (random.one_in(2)) layout = randomly_flipped(random, layout);
+    if (!input) return;
+    if (random.one_in(3)) layout.factor = random.pick({-1.0, 3.0, 0.1, -2.5e-3});
+    if (is_complex(to) && random.one_in(4)) layout.factor = {0.3, -1.7};
+    layout.conjugate = is_complex(type) && random.one_in(3);
+  };
+  Case spec = random.one_in(3) ? random_add(random, to, count) : random_copy(random, to, to, count);
+  adapt(spec.dst, false);
+  adapt(spec.src, true);
+  if (spec.addend) adapt(*spec.addend, true);
+  return spec;
+}
+
 Case dense_permute(Element element, const Extents& src_extents, const Order& axes) {
   const Layout src = right(element, src_extents);
   return {.dst = right(element, src.transposed(axes).extents), .src = src, .axes = axes};

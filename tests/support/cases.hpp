@@ -23,6 +23,13 @@ Case random_add(Random& random, Dtype dtype, std::int64_t count);
 /// A copy, a conversion or an add, of any type.
 Case random_case(Random& random, std::int64_t count);
 
+/// The same shapes with any of the number types, factors, conjugates, reversed axes, and starts and
+/// strides that are no multiple of an element.
+Case random_wild_case(Random& random, std::int64_t count);
+
+/// Each axis is reversed with a chance of one in three.
+Layout randomly_flipped(Random& random, Layout layout);
+
 /// The permute of a dense LayoutRight array into another.
 Case dense_permute(Element element, const Extents& src_extents, const Order& axes);
 

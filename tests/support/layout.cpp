@@ -33,12 +33,27 @@ std::int64_t Layout::count() const {
 std::int64_t Layout::end() const {
   if (count() == 0) return start;
   std::int64_t last = 0;
-  for (int axis = 0; axis < rank(); ++axis) last += (extents[axis] - 1) * strides[axis];
-  return start + (last + 1) * element.size;
+  for (int axis = 0; axis < rank(); ++axis)
+    last += (extents[axis] - 1) * std::max<std::int64_t>(strides[axis], 0);
+  return start + last * unit + element.size;
 }
 
 Layout Layout::shifted(std::int64_t elements) const {
-  return {element, extents, strides, start + elements * element.size};
+  Layout result = *this;
+  result.start += elements * unit;
+  return result;
+}
+
+Layout Layout::flipped(int axis) const {
+  Layout result = shifted((extents[axis] - 1) * strides[axis]);
+  result.strides[axis] = -strides[axis];
+  return result;
+}
+
+Layout Layout::scaled(std::complex<double> by) const {
+  Layout result = *this;
+  result.factor = by;
+  return result;
 }
 
 Layout Layout::slice(int axis, std::int64_t first, std::int64_t last) const {
@@ -59,6 +74,9 @@ Layout Layout::transposed(const Order& axes) const {
 Array Layout::at(std::byte* allocation, Memory memory) const {
   Array array{allocation + start, element.dtype, static_cast<std::size_t>(element.size), memory};
   array.rank = rank();
+  array.stride_unit = unit == element.size ? 0 : unit;
+  array.factor = factor;
+  array.conjugate = conjugate;
   std::ranges::copy(extents, array.extents.begin());
   std::ranges::copy(strides, array.strides.begin());
   return array;
@@ -67,7 +85,9 @@ Array Layout::at(std::byte* allocation, Memory memory) const {
 std::ostream& operator<<(std::ostream& out, const Layout& layout) {
   return out << to_string(layout.element.dtype) << " (" << layout.element.size << " B), extents "
              << testing::PrintToString(layout.extents) << ", strides "
-             << testing::PrintToString(layout.strides) << ", from byte " << layout.start;
+             << testing::PrintToString(layout.strides) << " of " << layout.unit << " B, from byte "
+             << layout.start << ", times " << layout.factor
+             << (layout.conjugate ? ", conjugated" : "");
 }
 
 Order identity(int rank) {

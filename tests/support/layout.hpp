@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
@@ -30,21 +31,30 @@ inline constexpr std::array word_types{Dtype::u8, Dtype::f16, Dtype::f32, Dtype:
 inline constexpr std::array real_types{Dtype::f16, Dtype::bf16, Dtype::f32, Dtype::f64};
 inline constexpr std::array add_types{Dtype::f16, Dtype::bf16, Dtype::f32, Dtype::f64,
                                       Dtype::i32, Dtype::i64,  Dtype::c64, Dtype::c128};
+inline constexpr std::array number_types{Dtype::boolean, Dtype::u8,  Dtype::i8,   Dtype::u16,
+                                         Dtype::i16,     Dtype::u32, Dtype::i32,  Dtype::u64,
+                                         Dtype::i64,     Dtype::f16, Dtype::bf16, Dtype::f32,
+                                         Dtype::f64,     Dtype::c64, Dtype::c128};
 
 struct Layout {
   Element element;
   Extents extents;
-  Extents strides;         ///< In elements.
+  Extents strides;         ///< In units.
   std::int64_t start = 0;  ///< Bytes from the allocation's start to the first element.
+  std::int64_t unit = element.size;
+  std::complex<double> factor = 1;
+  bool conjugate = false;
 
   [[nodiscard]] int rank() const { return static_cast<int>(extents.size()); }
   [[nodiscard]] std::int64_t count() const;
-  /// Bytes from the allocation's start to the end of the last element.
+  /// Bytes from the allocation's start to the end of the highest element.
   [[nodiscard]] std::int64_t end() const;
 
   [[nodiscard]] Layout shifted(std::int64_t elements) const;
   /// Keeps `first` up to but not including `last` along one axis.
   [[nodiscard]] Layout slice(int axis, std::int64_t first, std::int64_t last) const;
+  [[nodiscard]] Layout flipped(int axis) const;
+  [[nodiscard]] Layout scaled(std::complex<double> by) const;
   /// As NumPy's `transpose`.
   [[nodiscard]] Layout transposed(const Order& axes) const;
   [[nodiscard]] Array at(std::byte* allocation, Memory memory) const;
@@ -80,7 +90,7 @@ void for_each_element(const std::array<const Layout*, count>& layouts, const Vis
   const auto advance = [&](int axis, std::int64_t steps) {
     index[axis] += steps;
     for (std::size_t k = 0; k < count; ++k) {
-      offsets[k] += steps * layouts[k]->strides[axis] * layouts[k]->element.size;
+      offsets[k] += steps * layouts[k]->strides[axis] * layouts[k]->unit;
     }
   };
   for (std::int64_t remaining = layouts[0]->count(); remaining > 0; --remaining) {

@@ -50,7 +50,7 @@ double decode_narrow(Format format, std::uint64_t bits) {
                            std::max(exponent, 1) - format.bias() - format.fraction_bits);
 }
 
-std::uint64_t encode_narrow(Format format, double value) {
+std::uint64_t encode_narrow(Format format, long double value) {
   const std::uint64_t sign = std::signbit(value) ? format.sign() : 0;
   if (std::isnan(value)) return sign | format.infinity() | format.least_normal() / 2;
   if (std::isinf(value)) return sign | format.infinity();
@@ -86,8 +86,8 @@ double decode(Dtype dtype, std::uint64_t bits) {
   return decode_narrow(format_of(dtype), bits);
 }
 
-std::uint64_t encode(Dtype dtype, double value) {
-  if (dtype == Dtype::f64) return std::bit_cast<std::uint64_t>(value);
+std::uint64_t encode(Dtype dtype, long double value) {
+  if (dtype == Dtype::f64) return std::bit_cast<std::uint64_t>(static_cast<double>(value));
   if (dtype == Dtype::f32) return std::bit_cast<std::uint32_t>(static_cast<float>(value));
   return encode_narrow(format_of(dtype), value);
 }
@@ -95,13 +95,6 @@ std::uint64_t encode(Dtype dtype, double value) {
 bool is_nan(Dtype dtype, std::uint64_t bits) {
   const Format format = format_of(dtype);
   return format.exponent_bits > 0 && (bits & (format.sign() - 1)) > format.infinity();
-}
-
-std::uint64_t add_bits(Dtype scalar, std::uint64_t a, std::uint64_t b) {
-  if (scalar == Dtype::i32 || scalar == Dtype::i64) return a + b;
-  // A double has more than twice the precision of the narrower types, so rounding its sum again
-  // gives the correctly rounded one.
-  return encode(scalar, decode(scalar, a) + decode(scalar, b));
 }
 
 std::vector<std::uint64_t> special_values(Dtype real) {
@@ -121,6 +114,9 @@ std::vector<std::uint64_t> special_values(Dtype real) {
 void fill_random(Random& random, Dtype dtype, std::span<std::byte> bytes) {
   for (std::size_t at = 0; at < bytes.size(); at += sizeof(std::uint64_t)) {
     store_bits(&bytes[at], std::min(sizeof(std::uint64_t), bytes.size() - at), random.bits());
+  }
+  if (dtype == Dtype::boolean) {
+    for (std::byte& byte : bytes) byte &= std::byte{1};
   }
   const Format format = format_of(scalar_of(dtype));
   if (format.exponent_bits == 0) return;

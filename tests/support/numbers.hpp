@@ -21,12 +21,10 @@ void store_bits(std::byte* to, std::size_t size, std::uint64_t bits);
 
 /// For the four real types. `decode` is exact, and `encode` rounds to nearest, ties to even.
 double decode(Dtype dtype, std::uint64_t bits);
-std::uint64_t encode(Dtype dtype, double value);
+std::uint64_t encode(Dtype dtype, long double value);
 
 /// False for every type that isn't real.
 bool is_nan(Dtype dtype, std::uint64_t bits);
-
-std::uint64_t add_bits(Dtype scalar, std::uint64_t a, std::uint64_t b);
 
 /// Zeros, subnormals, the ends of the normal range, infinities and NaNs with payloads.
 std::vector<std::uint64_t> special_values(Dtype real);

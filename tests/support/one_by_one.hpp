@@ -6,6 +6,8 @@
 
 #include <restride/detail/executor.hpp>
 
+#include "gpu/plan/model.hpp"
+
 namespace restride::test {
 
 /// Runs a launch's blocks one after another, last first, and calls `after` between them.
@@ -21,6 +23,8 @@ inline const restride::detail::SpaceTable&
 restride::detail::space_table<restride::test::OneByOne>() {
   static const SpaceTable table = [] {
     SpaceTable result{};
+    result.gpu = [](const void* /*space*/) -> const GpuModel& { return reference_gpu(); };
+    result.concurrency = [](const void* /*space*/) { return 1; };
     result.for_blocks = [](const void* space, const char* /*label*/, std::int64_t count,
                            BlockFunction function, const void* context) {
       const auto& after = static_cast<const test::OneByOne*>(space)->after;

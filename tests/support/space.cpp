@@ -49,6 +49,10 @@ class KokkosSpace final : public Space {
     return restride::tune(exec_, plan, call.dst, call.src);
   }
 
+  void fill(const Array& dst, const Array& value, const Options& options) const override {
+    detail::submit(detail::Executor(exec_), {detail::Verb::fill, 1, {dst, value}}, options);
+  }
+
   void fence() const override { exec_.fence(); }
 
   [[nodiscard]] std::vector<std::unique_ptr<Space>> split(int count) const override {

@@ -41,6 +41,8 @@ class Space {
   [[nodiscard]] virtual Plan plan(const Call& call, const Options& options) const = 0;
   virtual void execute(const Plan& plan, const Call& call) const = 0;
   [[nodiscard]] virtual Plan tune(const Plan& plan, const Call& call) const = 0;
+  /// `value` is an array of rank 0 on the host.
+  virtual void fill(const Array& dst, const Array& value, const Options& options) const = 0;
   virtual void fence() const = 0;
 
   /// Independent instances of the same space, or none if this Kokkos can't make them.

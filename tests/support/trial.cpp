@@ -4,8 +4,10 @@
 #include <cstring>
 #include <ostream>
 #include <sstream>
+#include <utility>
 
 #include "support/numbers.hpp"
+#include "support/reference.hpp"
 
 namespace restride::test {
 namespace {
@@ -15,7 +17,10 @@ using Bytes = std::vector<std::byte>;
 /// A multiple of every alignment that a kernel cares for, so that the guard changes none.
 constexpr std::int64_t guard_bytes = 256;
 
-bool converts(const Case& spec) { return spec.dst.element.dtype != spec.src.element.dtype; }
+bool computes(const Case& spec) {
+  return spec.addend || spec.dst.element.dtype != spec.src.element.dtype ||
+         spec.src.factor != 1.0 || spec.src.conjugate;
+}
 
 Bytes make_bytes(Random& random, Dtype dtype, std::int64_t count,
                  const std::vector<std::uint64_t>& values) {
@@ -31,30 +36,17 @@ Bytes make_bytes(Random& random, Dtype dtype, std::int64_t count,
   return bytes;
 }
 
-void reference_copy(const Case& spec, Bytes& dst, const Bytes& src) {
+void run_reference(const Case& spec, Bytes& dst, const Bytes& a, const Bytes& b) {
   const Layout from = spec.axes ? spec.src.transposed(*spec.axes) : spec.src;
-  const Element to = spec.dst.element;
-  if (to.dtype == from.element.dtype) {
+  if (!computes(spec)) {
     for_each_element(std::array{&spec.dst, &from},
-                     [&](auto at) { std::memcpy(&dst[at[0]], &src[at[1]], to.size); });
+                     [&](auto at) { std::memcpy(&dst[at[0]], &a[at[1]], from.element.size); });
     return;
   }
-  for_each_element(std::array{&spec.dst, &from}, [&](auto at) {
-    const double value = decode(from.element.dtype, load_bits(&src[at[1]], from.element.size));
-    store_bits(&dst[at[0]], to.size, encode(to.dtype, value));
-  });
-}
-
-void reference_add(const Case& spec, const Layout& addend, Bytes& c, const Bytes& a,
-                   const Bytes& b) {
-  const Dtype scalar = scalar_of(spec.dst.element.dtype);
-  const auto size = static_cast<std::int64_t>(size_of(scalar));
-  for_each_element(std::array{&spec.dst, &spec.src, &addend}, [&](auto at) {
-    for (std::int64_t part = 0; part < spec.dst.element.size; part += size) {
-      store_bits(
-          &c[at[0] + part], size,
-          add_bits(scalar, load_bits(&a[at[1] + part], size), load_bits(&b[at[2] + part], size)));
-    }
+  const std::array inputs{&from, spec.addend ? &*spec.addend : &from};
+  const Reference reference(spec.dst.element.dtype, std::span(inputs).first(spec.addend ? 2 : 1));
+  for_each_element(std::array{&spec.dst, inputs[0], inputs[1]}, [&](auto at) {
+    reference.compute(&dst[at[0]], std::array{&a[at[1]], &b[at[2]]});
   });
 }
 
@@ -117,9 +109,9 @@ Trial::Trial(const Case& spec, Memory dst_memory, Memory src_memory) : spec_(spe
   if (spec_.addend) {
     const Bytes addend =
         add_input(*spec_.addend, spec.addend_with_dst, spec.addend_values, call_.addend.emplace());
-    reference_add(spec_, *spec_.addend, expected_, src, addend);
+    run_reference(spec_, expected_, src, addend);
   } else {
-    reference_copy(spec_, expected_, src);
+    run_reference(spec_, expected_, src, src);
   }
   if (spec.axes) call_.axes = *spec.axes;
   actual_.resize(size);
@@ -135,26 +127,31 @@ testing::AssertionResult Trial::holds(const Bytes& wanted) {
   allocations_.front().read(0, actual_);
   allocations_.front().write(0, initial_);
 
-  const Dtype scalar = scalar_of(spec_.dst.element.dtype);
-  const bool computed = &wanted == &expected_ && (spec_.addend || converts(spec_));
-  const std::size_t word = computed ? size_of(scalar) : 1;
-  constexpr std::size_t block = 256;
+  const auto agree = [&] {
+    return wanted.empty() || std::memcmp(actual_.data(), wanted.data(), wanted.size()) == 0;
+  };
+  if (agree()) return testing::AssertionSuccess();
+  if (&wanted == &expected_ && computes(spec_)) {
+    const Dtype scalar = scalar_of(spec_.dst.element.dtype);
+    const auto size = static_cast<std::int64_t>(size_of(scalar));
+    for_each_element(std::array{&std::as_const(spec_.dst)}, [&](auto element) {
+      for (std::int64_t at = element[0]; at < element[0] + spec_.dst.element.size; at += size) {
+        if (is_nan(scalar, load_bits(&wanted[at], size)) &&
+            is_nan(scalar, load_bits(&actual_[at], size))) {
+          std::memcpy(&actual_[at], &wanted[at], size);
+        }
+      }
+    });
+    if (agree()) return testing::AssertionSuccess();
+  }
   std::size_t wrong = 0;
   std::size_t first = 0;
-  for (std::size_t begin = 0; begin < wanted.size(); begin += block) {
-    const std::size_t end = std::min(begin + block, wanted.size());
-    if (std::memcmp(&actual_[begin], &wanted[begin], end - begin) == 0) continue;
-    for (std::size_t at = begin; at + word <= end; at += word) {
-      const std::uint64_t got = load_bits(&actual_[at], word);
-      const std::uint64_t want = load_bits(&wanted[at], word);
-      if (got == want || (computed && is_nan(scalar, got) && is_nan(scalar, want))) continue;
-      if (wrong++ == 0) first = at;
-    }
+  for (std::size_t at = 0; at < wanted.size(); ++at) {
+    if (actual_[at] != wanted[at] && wrong++ == 0) first = at;
   }
-  if (wrong == 0) return testing::AssertionSuccess();
-
+  const std::size_t word = std::min<std::size_t>(8, wanted.size() - first);
   std::ostringstream message;
-  message << wrong * word << " wrong bytes, the first at " << first << ", "
+  message << wrong << " wrong bytes, the first at " << first << ", "
           << locate(spec_.dst, static_cast<std::int64_t>(first)) << std::hex << ": 0x"
           << load_bits(&actual_[first], word) << " instead of 0x" << load_bits(&wanted[first], word)
           << " (0x" << load_bits(&initial_[first], word) << " before the call)" << std::dec

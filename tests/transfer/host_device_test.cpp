@@ -68,6 +68,16 @@ TEST_P(HostDevice, AnyLayoutsAndTypesThroughASmallWorkspace) {
   }
 }
 
+TEST_P(HostDevice, OperandsOfEveryKind) {
+  Random random(92);
+  Workspace workspace(20'000);
+  for (int i = 0; i < cases(40); ++i) {
+    Case spec = random_wild_case(random, random.pick({50, 5'000, 40'000}));
+    spec.addend.reset();
+    check(spec, {.workspace = &workspace});
+  }
+}
+
 TEST_P(HostDevice, InteriorsOfGridsWithLongRows) {
   Workspace workspace(std::size_t{3} << 20U);
   const Layout interior =

@@ -152,6 +152,20 @@ TEST(Pipeline, IsRightInAnyOrderThatItsMarksAllow) {
   }
 }
 
+TEST(Pipeline, ScalesOnceAndFollowsAnyStrides) {
+  Random random(85);
+  for (int i = 0; i < cases(400); ++i) {
+    SimulatedChannel channel(random, 256);
+    Case spec = random_wild_case(random, random.between(1, 300));
+    spec.addend.reset();
+    Trial trial(spec, Memory::host);
+    send_through(channel, trial.call(), random.pick({Direction::upload, Direction::download}),
+                 random.one_in(2));
+    channel.fence(0);
+    ASSERT_TRUE(trial.holds_result());
+  }
+}
+
 TEST(Pipeline, WritesNothingIfALaterChunkIsRefused) {
   Random random(82);
   for (const Direction direction : {Direction::upload, Direction::download}) {

@@ -17,7 +17,7 @@
 
 namespace restride::detail::cpu {
 
-/// Words that are dense in every operand. Without an addend, `b` is `a`.
+/// Words that are dense in every operand. An input that the operation lacks is never read.
 struct Run {
   std::byte* dst;
   const std::byte* a;
@@ -27,11 +27,19 @@ struct Run {
 
 using Strides = std::array<std::int64_t, max_operands>;
 
+class Steps;
+
 /// Two nested loops over words with any strides.
-using StridedKernel = void (*)(const Pointers& start, const Axis& inner, const Axis& outer);
+using StridedKernel = void (*)(const Pointers& start, const Axis& inner, const Axis& outer,
+                               const Steps& steps);
+
+/// One step of an operation, on words that are dense and may have any alignment.
+using StepKernel = void (*)(std::byte* dst, const std::byte* a, const std::byte* b,
+                            std::int64_t count, const Steps& steps);
 
 /// What a thread carries from one call of a write kernel to the next.
 struct WriteState {
+  const Steps& steps;
   StridedKernel strided;  ///< For runs too short for vectors.
   Prefetcher prefetcher{};
 
@@ -72,11 +80,17 @@ using ThroughKernel = void (*)(const TileMove& move, const std::int64_t* dst_row
 
 /// What is compiled once for each instruction set.
 struct KernelSet {
+  /// Null for an operation that goes step by step.
   WriteKernel (*write)(const Problem& problem, bool streaming);
+  StepKernel (*convert)(Dtype to, Dtype from);
+  StepKernel (*compute)(Dtype work);
 
-  /// For `transpose`, `split` and `zip`. A transposition reads a whole lane from each column,
+  /// For all but `direct` and `gather`. A transposition reads a whole lane from each column,
   /// however few the rows.
   BufferKernel (*buffer)(Reorder reorder, int cell_bytes, int fields);
+
+  /// Reverses the order of the cells in so many bytes.
+  void (*turn)(std::byte* buffer, std::int64_t bytes, int cell_bytes);
 
   ThroughKernel (*through)(int cell_bytes, bool streaming);
 
@@ -88,6 +102,33 @@ const KernelSet& portable_kernels();
 const KernelSet& kernels_for(Isa isa);
 
 StridedKernel strided_kernel(const Problem& problem);
+
+/// An operation as the steps of `General`, each a loop over a chunk that stays in the first-level
+/// cache. So any operation runs in vectors, with no kernel for each mix of types.
+class Steps {
+ public:
+  /// A chunk has at most this many words.
+  static constexpr std::int64_t chunk = 256;
+  struct alignas(line_bytes) Buffer {
+    std::array<std::byte, chunk * pack_bytes> bytes;
+  };
+
+  Steps(const Problem& problem, const Scalars& scalars, const KernelSet& kernels, bool streaming);
+
+  void apply(std::byte* dst, const std::byte* a, const std::byte* b, std::int64_t count) const;
+
+  const Problem& problem;
+  const Scalars& scalars;
+  WriteKernel write = nullptr;  ///< The operation's own, or one that goes through `apply`.
+
+ private:
+  static void write_in_steps(std::span<const Run> runs, WriteState& state);
+
+  std::array<StepKernel, max_operands> convert_{};  ///< Null where the type stays.
+  StepKernel compute_ = nullptr;
+  WriteKernel stream_out_ = nullptr;
+};
+
 BufferKernel gather_kernel(int cell_bytes);
 
 /// Integers are unsigned so that they wrap, and the 16-bit formats are their bits.

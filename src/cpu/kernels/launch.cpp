@@ -19,11 +19,13 @@ bool can_stream(const Problem& problem, const Pointers& pointers) {
 }  // namespace
 
 void launch_blocked(const Executor& executor, const Problem& problem, const Blocking& blocking,
-                    const Pointers& pointers) {
-  const Pointers all{pointers[dst_operand], pointers[src_operand],
-                     pointers[problem.operands() - 1]};
-  const cpu::Work work{problem, blocking, all, blocking.streaming && can_stream(problem, all),
-                       cpu::kernels_for(blocking.isa)};
+                    const Pointers& pointers, const Scalars& scalars) {
+  const int last = problem.operands() - 1;
+  const Pointers all{pointers[dst_operand], pointers[std::min(src_operand, last)], pointers[last]};
+  const bool streaming = blocking.streaming && can_stream(problem, pointers);
+  const cpu::KernelSet& kernels = cpu::kernels_for(blocking.isa);
+  const cpu::Steps steps(problem, scalars, kernels, streaming);
+  const cpu::Work work{problem, blocking, all, streaming, kernels, steps};
   const auto walk = blocking.walk == Walk::runs      ? &cpu::walk_runs
                     : blocking.walk == Walk::strided ? &cpu::walk_strided
                                                      : &cpu::walk_tiles;

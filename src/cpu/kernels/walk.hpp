@@ -10,9 +10,10 @@ namespace restride::detail::cpu {
 struct Work {
   const Problem& problem;
   const Blocking& blocking;
-  Pointers pointers;  ///< Without an addend, its place holds the source again.
+  Pointers pointers;  ///< The place of a missing input holds the operand before it.
   bool streaming;
   const KernelSet& kernels;
+  const Steps& steps;
 };
 
 void walk_runs(const Work& work, int thread);

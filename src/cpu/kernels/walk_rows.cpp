@@ -117,9 +117,9 @@ bool has_gaps_between_rows(const Problem& problem) {
 void walk_runs(const Work& work, int thread) {
   const Problem& problem = work.problem;
   const bool prefetch = work.blocking.prefetch;
-  const WriteKernel write = work.kernels.write(problem, work.streaming);
+  const WriteKernel write = work.steps.write;
   const int word_shift = std::countr_zero(static_cast<unsigned>(problem.dst_word));
-  WriteState state{strided_kernel(problem)};
+  WriteState state{work.steps, strided_kernel(problem)};
   if (problem.rank == 1 && work.blocking.threads == 1) {
     // Small dense calls are the commonest, and a cursor would cost more than their work.
     const auto [dst, a, b] = work.pointers;
@@ -139,9 +139,9 @@ void walk_runs(const Work& work, int thread) {
     if (prefetch) {
       ahead.clear();
       for (const Run& run : std::span(next->runs.data(), next->count)) {
-        const std::int64_t src_bytes = (run.bytes >> word_shift) * problem.src_word;
-        ahead.add(run.a, src_bytes);
-        if (problem.operation.inputs == 2) ahead.add(run.b, src_bytes);
+        const std::int64_t words = run.bytes >> word_shift;
+        if (problem.operation.inputs > 0) ahead.add(run.a, words * problem.src_word);
+        if (problem.operation.inputs > 1) ahead.add(run.b, words * problem.addend_word);
         if (!work.streaming && run.dst != run.a && run.dst != run.b) ahead.add(run.dst, run.bytes);
       }
       state.prefetcher = ahead.spread_over(now->bytes);
@@ -164,16 +164,16 @@ void walk_strided(const Work& work, int thread) {
     std::int64_t rows = cursor.whole_rows();
     if (rows <= 1) {
       const std::int64_t words = cursor.words_in_row();
-      strided(cursor.position(), {words, row.stride}, {});
+      strided(cursor.position(), {words, row.stride}, {}, work.steps);
       cursor.skip_words(words);
       continue;
     }
     if (row.extent <= short_row && pitch[dst_operand] <= line_bytes &&
-        pitch[src_operand] <= line_bytes) {
+        std::abs(pitch[src_operand]) <= line_bytes) {
       rows = std::min(rows, crosswise_rows);
-      strided(cursor.position(), {rows, pitch}, row);
+      strided(cursor.position(), {rows, pitch}, row, work.steps);
     } else {
-      strided(cursor.position(), row, {rows, pitch});
+      strided(cursor.position(), row, {rows, pitch}, work.steps);
     }
     cursor.skip_rows(rows);
   }

@@ -1,6 +1,9 @@
 // The walk for operands in different orders. Each tile is moved into a buffer in the
 // destination's order and written out row by row, while the next one is prefetched. Tiles follow
 // each other down the columns, so the source is read in a few long streams.
+#include <new>
+
+#include "core/scratch.hpp"
 #include "cpu/kernels/tile_cursor.hpp"
 #include "cpu/kernels/window.hpp"
 #include "cpu/plan/grouping.hpp"
@@ -24,24 +27,22 @@ class TileWalk {
         plan_(work.blocking),
         groups_(plan_.grouping),
         dst_cell_(groups_.cell * problem_.dst_word),
-        src_cell_(groups_.cell * problem_.src_word),
         dense_(problem_.axes[0].stride[dst_operand] == problem_.dst_word),
         word_shift_(std::countr_zero(static_cast<unsigned>(problem_.dst_word))),
-        write_(work.kernels.write(problem_, work.streaming)),
-        state_{strided_kernel(problem_)} {
+        state_{work.steps, strided_kernel(problem_)} {
     choose_shifts();
-    const std::int64_t row_bytes = (plan_.columns + most_shift_) * src_cell_;
-    pitch_ = plan_.joined ? row_bytes : padded_pitch(row_bytes);
     std::byte* buffer = buffer_.data();
     for (int o = src_operand; o < problem_.operands(); ++o) {
       const Reorder reorder = plan_.reorder[o];
       if (reorder == Reorder::direct) continue;
+      const std::int64_t row_bytes = (plan_.columns + most_shift_) * cell(o);
+      pitch_[o] = plan_.joined ? row_bytes : padded_pitch(row_bytes);
       const int fields = reorder == Reorder::split ? plan_.rows : plan_.columns;
-      fillers_[o] = reorder == Reorder::gather ? gather_kernel(src_cell_)
-                                               : work.kernels.buffer(reorder, src_cell_, fields);
+      fillers_[o] = reorder == Reorder::gather ? gather_kernel(cell(o))
+                                               : work.kernels.buffer(reorder, cell(o), fields);
       buffers_[o] = buffer;
-      buffer += round_up(plan_.rows * pitch_, line_bytes) + line_bytes;
-      ++buffered_;
+      buffer += round_up(plan_.rows * pitch_[o], line_bytes) + line_bytes;
+      buffered_ += cell(o);
     }
   }
 
@@ -57,7 +58,7 @@ class TileWalk {
         place(*next, cursor);
         if (plan_.prefetch) list_lines(*next);
       }
-      const std::int64_t buffered_bytes = buffered_ * now->across.count() * src_cell_;
+      const std::int64_t buffered_bytes = buffered_ * now->across.count();
       state_.prefetcher = ahead_.spread_over(
           now->down.count() * (buffered_bytes + (now->right - now->left) * dst_cell_));
       if (!write_through(*now)) {
@@ -70,6 +71,8 @@ class TileWalk {
   }
 
  private:
+  [[nodiscard]] int cell(int o) const { return groups_.cell * problem_.word(o); }
+
   /// A line cut between two tiles can't be streamed, and may be fought over by two threads. So each
   /// row's cuts move back to line boundaries. The alignments bound how many columns that takes.
   void choose_shifts() {
@@ -112,12 +115,14 @@ class TileWalk {
     const int shift_end = shift_ && tile.right < groups_.across.extent ? line_bytes - 1 : 0;
     const int word_shift = word_shift_;
     const std::int64_t src_word = problem_.src_word;
-    const std::int64_t pitch = pitch_;
+    const std::int64_t addend_word = problem_.addend_word;
+    const Strides pitch = pitch_;
     const Pointers corner = tile.corner;
     const Pointers buffers = buffers_;
     const int addend = problem_.operands() - 1;
     const auto source = [&](int o, std::int64_t i) {
-      return buffers[o] != nullptr ? buffers[o] + i * pitch : corner[o] + tile.down.offsets(o)[i];
+      return buffers[o] != nullptr ? buffers[o] + i * pitch[o]
+                                   : corner[o] + tile.down.offsets(o)[i];
     };
     const std::int64_t* dst_offsets = tile.down.offsets(dst_operand);
 
@@ -134,9 +139,10 @@ class TileWalk {
       const std::int64_t from =
           std::max<std::int64_t>(start - (line_offset(dst + start) & shift_start), 0);
       const std::int64_t to = end - (line_offset(dst + end) & shift_end);
-      const std::int64_t skip = (from >> word_shift) * src_word;
+      const std::int64_t skip = from >> word_shift;
       if (to > from) {
-        visit(Run{dst + from, source(src_operand, i) + skip, source(addend, i) + skip, to - from});
+        visit(Run{dst + from, source(src_operand, i) + skip * src_word,
+                  source(addend, i) + skip * addend_word, to - from});
       }
     }
   }
@@ -154,9 +160,9 @@ class TileWalk {
                         !(plan_.joined && groups_.down.rank == 1);
     if (work_.streaming && !direct_a && !direct_b && !ragged) return;
     for_each_run(tile, [&](const Run& run) {
-      const std::int64_t src_bytes = (run.bytes >> word_shift_) * problem_.src_word;
-      if (direct_a) ahead_.add(run.a, src_bytes);
-      if (direct_b) ahead_.add(run.b, src_bytes);
+      const std::int64_t words = run.bytes >> word_shift_;
+      if (direct_a) ahead_.add(run.a, words * problem_.src_word);
+      if (direct_b) ahead_.add(run.b, words * problem_.addend_word);
       if (!work_.streaming) {
         if (run.dst != run.a && run.dst != run.b) ahead_.add(run.dst, run.bytes);
       } else if (ragged) {
@@ -172,14 +178,15 @@ class TileWalk {
     constexpr std::int64_t sparseness = 4;
     const Window& across = tile.across;
     const std::byte* top = tile.corner[o] + tile.down.lowest(o);
-    const std::int64_t column = tile.down.highest(o) - tile.down.lowest(o) + src_cell_;
+    const std::int64_t column = tile.down.highest(o) - tile.down.lowest(o) + cell(o);
     const std::int64_t whole = across.highest(o) - across.lowest(o) + column;
-    const std::int64_t used = tile.down.count() * src_cell_;
+    const std::int64_t used = tile.down.count() * cell(o);
     if (whole <= std::min(column, used * sparseness) * across.count() + line_bytes) {
       return ahead_.add(top + across.lowest(o), whole);
     }
     const Axis& axis = problem_.axes[groups_.across.axes[0]];
-    if (groups_.across.rank > 0 && axis.stride[o] <= used && column == used) {
+    if (groups_.across.rank > 0 && axis.stride[o] >= 0 && axis.stride[o] <= used &&
+        column == used) {
       for (std::int64_t j = 0, count = across.ahead(); j < across.count();
            j += count, count = axis.extent) {
         ahead_.add(top + across.offsets(o)[j],
@@ -192,20 +199,20 @@ class TileWalk {
 
   [[nodiscard]] TileMove move_of(const PlacedTile& tile, int o, std::byte* to) const {
     return {to,
-            pitch_,
+            pitch_[o],
             tile.corner[o],
             tile.down.offsets(o),
             tile.across.offsets(o),
             tile.down.count(),
             tile.across.count(),
-            src_cell_};
+            cell(o)};
   }
 
   /// Does the whole tile if it can do without the buffer.
   bool write_through(const PlacedTile& tile) {
     std::byte* dst = tile.corner[dst_operand];
     const std::int64_t row_bytes = tile.across.count() * dst_cell_;
-    if (!plan_.through || row_bytes < line_bytes || tile.down.count() * src_cell_ < lane_bytes) {
+    if (!plan_.through || row_bytes < line_bytes || tile.down.count() * dst_cell_ < lane_bytes) {
       return false;
     }
     // Only with rows of whole lines is what is buffered the same as what is written.
@@ -213,7 +220,7 @@ class TileWalk {
                              row_bytes % line_bytes == 0 &&
                              (!shift_ || least_shift_ == most_shift_);
     if (!whole_lines && (work_.streaming || shift_)) return false;
-    work_.kernels.through(src_cell_, work_.streaming)(
+    work_.kernels.through(dst_cell_, work_.streaming)(
         move_of(tile, src_operand, dst), tile.down.offsets(dst_operand), state_.prefetcher);
     return true;
   }
@@ -221,18 +228,41 @@ class TileWalk {
   void fill_buffers(const PlacedTile& tile) {
     for (int o = src_operand; o < problem_.operands(); ++o) {
       if (buffers_[o] == nullptr) continue;
-      const TileMove move = move_of(tile, o, buffers_[o]);
-      (overreads(tile, o) ? gather_kernel(src_cell_) : fillers_[o])(move, state_.prefetcher);
+      TileMove move = move_of(tile, o, buffers_[o]);
+      if (overreads(tile, o)) {
+        gather_kernel(cell(o))(move, state_.prefetcher);
+        continue;
+      }
+      const std::int64_t last_row = move.rows - 1;
+      bool upward = move.down[last_row] < 0;
+      if (plan_.turned[o]) {
+        const std::int64_t corner = move.across[move.columns - 1];
+        for (std::int64_t j = 0; j < move.columns; ++j)
+          turned_columns_[j] = move.across[move.columns - 1 - j] - corner;
+        move.src += move.down[last_row] + corner;
+        move.across = turned_columns_.data();
+        upward = !upward;
+      }
+      if (upward && plan_.reorder[o] == Reorder::split) {
+        // Each record has its fields last first.
+        move.src -= last_row * cell(o);
+        move.buffer += last_row * move.pitch;
+        move.pitch = -move.pitch;
+      }
+      fillers_[o](move, state_.prefetcher);
+      if (plan_.turned[o])
+        work_.kernels.turn(buffers_[o], last_row * pitch_[o] + move.columns * cell(o), cell(o));
     }
   }
 
   /// Whether a whole lane from the top of each column would pass the end of the operand.
   [[nodiscard]] bool overreads(const PlacedTile& tile, int o) const {
-    if (plan_.reorder[o] != Reorder::transpose || tile.down.count() * src_cell_ >= lane_bytes) {
+    if (plan_.reorder[o] != Reorder::transpose || tile.down.count() * cell(o) >= lane_bytes) {
       return false;
     }
-    const std::int64_t last = tile.corner[o] - work_.pointers[o] + tile.across.highest(o);
-    return last + lane_bytes > problem_.span(o);
+    const std::int64_t last =
+        tile.corner[o] - work_.pointers[o] + tile.across.highest(o) + tile.down.lowest(o);
+    return last + lane_bytes > problem_.lowest(o) + problem_.span(o);
   }
 
   void write(const PlacedTile& tile) {
@@ -241,18 +271,18 @@ class TileWalk {
     std::size_t count = 0;
     for_each_run(tile, [&](const Run& run) {
       runs[count++] = run;
-      if (count == runs.size()) write_({runs.data(), std::exchange(count, 0)}, state_);
+      if (count == runs.size()) work_.steps.write({runs.data(), std::exchange(count, 0)}, state_);
     });
-    write_({runs.data(), count}, state_);
+    work_.steps.write({runs.data(), count}, state_);
   }
 
   /// For a destination with gaps between its words. Cells are single words then.
   void scatter(const PlacedTile& tile) {
     const Axis row{tile.across.count(),
-                   {problem_.axes[0].stride[dst_operand], src_cell_, src_cell_}};
+                   {problem_.axes[0].stride[dst_operand], cell(src_operand), cell(addend_operand)}};
     for_each_run(tile, [&](const Run& run) {
       state_.strided({run.dst, const_cast<std::byte*>(run.a), const_cast<std::byte*>(run.b)}, row,
-                     {});
+                     {}, work_.steps);
       state_.prefetcher.advance(run.bytes);
     });
   }
@@ -262,26 +292,29 @@ class TileWalk {
   const Blocking& plan_;
   const Grouping& groups_;
   int dst_cell_;  ///< Bytes.
-  int src_cell_;
   bool dense_;
   int word_shift_;
   bool aligned_rows_ = false;
   bool shift_ = false;
   std::int64_t least_shift_ = 0;  ///< Columns.
   std::int64_t most_shift_ = 0;
-  std::int64_t pitch_ = 0;
-  std::int64_t buffered_ = 0;
-  Pointers buffers_{};  ///< Null for a source that is read directly.
+  Strides pitch_{};
+  std::int64_t buffered_ = 0;  ///< Bytes for each cell of a tile.
+  Pointers buffers_{};         ///< Null for a source that is read directly.
   std::array<BufferKernel, max_operands> fillers_{};
-  WriteKernel write_;
   WriteState state_;
   std::array<PlacedTile, 2> tiles_;
+  std::array<std::int64_t, max_side + spare_columns(1)> turned_columns_;
   PrefetchList<1024> ahead_;
   alignas(line_bytes) std::array<std::byte, buffer_bytes> buffer_;
 };
 
 }  // namespace
 
-void walk_tiles(const Work& work, int thread) { TileWalk(work).run(thread); }
+void walk_tiles(const Work& work, int thread) {
+  static_assert(sizeof(TileWalk) <= thread_scratch_bytes &&
+                std::is_trivially_destructible_v<TileWalk>);
+  (new (thread_scratch()) TileWalk(work))->run(thread);
+}
 
 }  // namespace restride::detail::cpu

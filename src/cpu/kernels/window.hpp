@@ -61,8 +61,8 @@ class Window {
         const std::int64_t start = odometer.offset()[o] - origin_[o];
         std::int64_t* out = offsets_[o].data() + done;
         for (std::int64_t k = 0; k < steps; ++k) out[k] = start + k * stride[o];
-        lowest_[o] = std::min(lowest_[o], start);
-        highest_[o] = std::max(highest_[o], out[steps - 1]);
+        lowest_[o] = std::min({lowest_[o], start, out[steps - 1]});
+        highest_[o] = std::max({highest_[o], start, out[steps - 1]});
       }
       odometer.advance(steps);
       done += steps;

@@ -26,6 +26,7 @@ enum class Reorder : std::uint8_t {
   split,      ///< Short records into a row for each field.
   zip,        ///< A few rows into short records.
   gather,     ///< Cell by cell.
+  reverse,    ///< Rows that run backward.
 };
 
 enum class Isa : std::uint8_t { portable, avx2 };
@@ -67,6 +68,8 @@ struct Blocking {
   bool joined = false;   ///< Whether a tile's rows follow each other in the destination.
   bool through = false;  ///< Whether tiles that can skip the buffer do.
   std::array<cpu::Reorder, max_operands> reorder{};
+  /// The source runs backward, so its tile is reordered from the far corner and then turned round.
+  std::array<bool, max_operands> turned{};
 };
 
 /// `forced` is in words; a side left at zero is chosen. Throws `Error` for an impossible tile.

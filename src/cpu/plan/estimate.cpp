@@ -30,10 +30,10 @@ std::int64_t src_run(const Problem& problem, const Blocking& plan) {
   cover(groups.down, std::int64_t{plan.rows} * plan.band);
   cover(groups.across, plan.columns);
 
-  std::int64_t run = std::int64_t{groups.cell} * problem.src_word;
+  std::int64_t run = std::int64_t{groups.cell} * problem.word(groups.lead);
   for (int pass = 0; pass < problem.rank; ++pass) {
     for (int k = 0; k < problem.rank; ++k) {
-      if (covered[k] > 1 && problem.axes[k].stride[groups.lead] == run) run *= covered[k];
+      if (covered[k] > 1 && problem.axes[k].pace(groups.lead) == run) run *= covered[k];
     }
   }
   return run;
@@ -65,7 +65,7 @@ double reorder_cycles(const Blocking& plan, std::int64_t cell) {
 
 double cycles_per_line(const Problem& problem, const Blocking& plan) {
   const Grouping& groups = plan.grouping;
-  const std::int64_t cell = std::int64_t{groups.cell} * problem.src_word;
+  const std::int64_t cell = std::int64_t{groups.cell} * problem.word(groups.lead);
   const auto bytes = static_cast<double>(plan.rows * plan.columns * cell);
 
   const std::int64_t entries = new_entries(problem, groups.down, plan.rows) +

@@ -10,8 +10,7 @@ namespace {
 
 /// A broadcast axis counts as the slowest, since it reads nothing new.
 std::int64_t pace(const Axis& axis, int operand) {
-  const std::int64_t stride = axis.stride[operand];
-  return stride > 0 ? stride : std::numeric_limits<std::int64_t>::max();
+  return axis.pace(operand) > 0 ? axis.pace(operand) : std::numeric_limits<std::int64_t>::max();
 }
 
 /// Hands out each axis once.
@@ -39,7 +38,7 @@ class AxisPool {
     return best;
   }
 
-  /// The bytes of an operand that a group runs through.
+  /// The bytes of an operand that a group runs through; negative if backward.
   [[nodiscard]] std::int64_t length(const Group& group, int operand) const {
     return group.extent * problem_.axes[group.axes[0]].stride[operand];
   }
@@ -128,7 +127,8 @@ Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
     const int column_axis = pool.sequel(down, lead);
     const std::int64_t row =
         row_axis != AxisPool::none ? pool.length(across, dst_operand) : long_side;
-    const std::int64_t column = column_axis != AxisPool::none ? pool.length(down, lead) : long_side;
+    const std::int64_t column =
+        column_axis != AxisPool::none ? std::abs(pool.length(down, lead)) : long_side;
     if (row >= long_side && column >= long_side) break;
     if (row <= column) {
       pool.give(across, row_axis);

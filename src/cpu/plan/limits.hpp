@@ -15,7 +15,7 @@ inline constexpr int line_bytes = 64;
 /// The part of a vector register within which shuffles are cheap on every instruction set.
 inline constexpr int lane_bytes = 16;
 
-/// A tile's buffer and offset tables live on the stack, since a launch may not allocate.
+/// A tile's buffer and offset tables live in its thread's scratch.
 inline constexpr int buffer_bytes = 96 * 1024;
 inline constexpr int max_side = 1024;
 

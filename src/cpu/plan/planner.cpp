@@ -36,7 +36,7 @@ std::int64_t traffic(const Problem& problem) {
   std::int64_t bytes = 0;
   for (int o = 0; o < problem.operands(); ++o) {
     const std::int64_t span = problem.span(o);
-    const std::int64_t step = problem.axes[fastest_axis(problem, o, 0)].stride[o];
+    const std::int64_t step = problem.axes[fastest_axis(problem, o, 0)].pace(o);
     bytes += std::min(span, words * std::clamp<std::int64_t>(step, problem.word(o), line_bytes));
   }
   return bytes;
@@ -44,7 +44,7 @@ std::int64_t traffic(const Problem& problem) {
 
 /// Short rows that all operands share are moved as cells.
 bool has_cells(const Problem& problem) {
-  const std::int64_t word = std::max(problem.dst_word, problem.src_word);
+  const std::int64_t word = std::max({problem.dst_word, problem.src_word, problem.addend_word});
   return problem.rank > 1 && problem.dense_rows() && problem.axes[0].extent * word < cell_limit;
 }
 
@@ -75,7 +75,8 @@ Walk choose_walk(const Problem& problem, bool large) {
                          (long_rows || (problem.rank > 1 && problem.axes[1].stride[dst_operand] ==
                                                                 row.extent * problem.dst_word));
   const bool halves = !problem.moves_bits() && std::min(problem.dst_word, problem.src_word) == 2;
-  return dense_dst && (large || halves) ? Walk::tiles : Walk::strided;
+  const bool reversed = row.stride[src_operand] == -problem.src_word;
+  return dense_dst && (large || halves || reversed) ? Walk::tiles : Walk::strided;
 }
 
 /// Where rows and columns want the same short axes, which should have them depends on the shape.
@@ -119,7 +120,8 @@ Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::in
   plan.threads = static_cast<int>(std::clamp<std::int64_t>(bytes / (16 * kib), 1, threads));
   plan.prefetch = parts * bytes > plan.threads * private_cache;
   plan.streaming = parts * bytes > std::max(shared_cache, plan.threads * shared_cache_per_thread);
-  plan.walk = forced.src > 0 || forced.dst > 0 ? Walk::tiles : choose_walk(problem, plan.prefetch);
+  const bool tiled = (forced.src > 0 || forced.dst > 0) && problem.operation.inputs > 0;
+  plan.walk = tiled ? Walk::tiles : choose_walk(problem, plan.prefetch);
   if (plan.walk == Walk::tiles) plan = cheapest_tiles(problem, plan, forced);
   if (plan.walk == Walk::strided) plan.streaming = plan.prefetch = false;
   if (plan.walk == Walk::runs && reads_long_runs(problem, plan.streaming)) plan.prefetch = false;
@@ -131,7 +133,7 @@ Tile tile_of(const Blocking& blocking) {
 }
 
 std::string to_string(const Blocking& blocking) {
-  constexpr std::array reorders{"direct", "transpose", "split", "zip", "gather"};
+  constexpr std::array reorders{"direct", "transpose", "split", "zip", "gather", "reverse"};
   std::string text = blocking.walk == cpu::Walk::runs ? "runs" : "strided";
   if (blocking.walk == cpu::Walk::tiles) {
     text = "tiles of " + std::to_string(blocking.rows) + " x " + std::to_string(blocking.columns);

@@ -40,14 +40,14 @@ class Tiler {
         plan_(plan),
         groups_(plan.grouping),
         dst_cell_(std::int64_t{groups_.cell} * problem.dst_word),
-        src_cell_(std::int64_t{groups_.cell} * problem.src_word) {}
+        src_cell_(std::int64_t{groups_.cell} * std::max(problem.src_word, problem.addend_word)) {}
 
   void choose(Tile forced) {
     const Group& down = groups_.down;
     const Group& across = groups_.across;
     const std::int64_t cell = std::max(src_cell_, dst_cell_);
     const std::int64_t step =
-        down.rank > 0 ? std::max(problem_.axes[down.axes[0]].stride[groups_.lead], src_cell_) : 1;
+        down.rank > 0 ? std::max(problem_.axes[down.axes[0]].pace(groups_.lead), src_cell_) : 1;
     // Long cells pass through the first-level cache beside their copies.
     const std::int64_t bytes = cell >= line_bytes ? tile_bytes / 2 : tile_bytes;
     std::int64_t rows = std::min(ceil_div(src_run, step), down.extent);
@@ -139,8 +139,9 @@ class Tiler {
     plan_.band = static_cast<int>(ceil_div(ceil_div(groups_.down.extent, bands), rows));
     plan_.joined = columns == groups_.across.extent && follows(dst_operand, dst_cell_) &&
                    problem_.axes[0].stride[dst_operand] == problem_.dst_word;
-    for (int o = src_operand; o < problem_.operands(); ++o) plan_.reorder[o] = reorder(o);
-    plan_.through = plan_.reorder[src_operand] == Reorder::transpose && skips_buffer();
+    for (int o = src_operand; o < problem_.operands(); ++o) choose_reorder(o);
+    plan_.through = plan_.reorder[src_operand] == Reorder::transpose &&
+                    !plan_.turned[src_operand] && skips_buffer();
   }
 
   /// Whether each whole row of a matrix starts where the one before ends.
@@ -149,20 +150,31 @@ class Tiler {
            problem_.axes[groups_.down.axes[0]].stride[operand] == groups_.across.extent * cell;
   }
 
-  [[nodiscard]] Reorder reorder(int o) const {
-    if (evenly_spaced(problem_, groups_.across, o, src_cell_) &&
-        (!plan_.joined || follows(o, src_cell_))) {
+  void choose_reorder(int o) {
+    const Reorder reorder = plan_.reorder[o] = reorder_for(o);
+    const Group& along = reorder == Reorder::split ? groups_.across : groups_.down;
+    plan_.turned[o] =
+        (reorder == Reorder::transpose || reorder == Reorder::split || reorder == Reorder::zip) &&
+        problem_.axes[along.axes[0]].stride[o] < 0;
+  }
+
+  [[nodiscard]] Reorder reorder_for(int o) const {
+    const std::int64_t cell = std::int64_t{groups_.cell} * problem_.word(o);
+    const auto spaced = [&](const Group& group, std::int64_t step) {
+      return evenly_spaced(problem_, group, o, step) || evenly_spaced(problem_, group, o, -step);
+    };
+    if (evenly_spaced(problem_, groups_.across, o, cell) && (!plan_.joined || follows(o, cell))) {
       return Reorder::direct;
     }
-    const bool shuffles =
-        src_cell_ < lane_bytes && std::has_single_bit(static_cast<std::uint64_t>(src_cell_));
-    if (!shuffles || plan_.rows == 1 || plan_.columns == 1 ||
-        !evenly_spaced(problem_, groups_.down, o, src_cell_)) {
+    if (cell >= lane_bytes || !std::has_single_bit(static_cast<std::uint64_t>(cell)))
       return Reorder::gather;
-    }
+    if (plan_.columns * cell >= line_bytes && evenly_spaced(problem_, groups_.across, o, -cell))
+      return Reorder::reverse;
+    if (plan_.rows == 1 || plan_.columns == 1 || !spaced(groups_.down, cell))
+      return Reorder::gather;
     if (plan_.columns <= max_fields && plan_.joined) return Reorder::zip;
     if (plan_.rows <= max_fields && plan_.rows == groups_.down.extent &&
-        evenly_spaced(problem_, groups_.across, o, plan_.rows * src_cell_)) {
+        spaced(groups_.across, plan_.rows * cell)) {
       return Reorder::split;
     }
     return Reorder::transpose;
@@ -184,7 +196,7 @@ class Tiler {
   Blocking& plan_;
   const Grouping& groups_;
   std::int64_t dst_cell_;
-  std::int64_t src_cell_;
+  std::int64_t src_cell_;  ///< The larger of the inputs'.
 };
 
 }  // namespace

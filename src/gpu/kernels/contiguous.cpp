@@ -15,11 +15,17 @@ struct ContiguousKernel {
   std::byte* dst;
   const std::byte* a;
   const std::byte* b;
+  Op op;
 
   template <class T>
   RESTRIDE_FUNCTION void move(std::size_t offset) const {
-    const T x = load<T>(a + offset);
-    store(dst + offset, apply<Op>(x, has_addend<Op> ? load<T>(b + offset) : x));
+    const T x = has_source<Op> ? load<T>(a + offset) : T{};
+    const T y = has_addend<Op> ? load<T>(b + offset) : x;
+    if constexpr (std::is_same_v<T, Pack>) {
+      store(dst + offset, apply_pack(op, x, y));
+    } else {
+      store(dst + offset, apply_word(op, x, y));
+    }
   }
 
   template <class Team>
@@ -40,13 +46,19 @@ struct ContiguousKernel {
 }  // namespace
 
 void launch(const Work& work, const Contiguous& plan) {
-  visit_operation(work.problem, [&]<class Op>(Op /*op*/) {
-    if constexpr (Op::form <= Form::plain) {
-      // Bits are counted in bytes, so that one kernel serves words of every size.
-      using Body = ContiguousKernel<std::conditional_t<Op::form == Form::bits, Copy<1>, Op>>;
-      const Pointers& at = work.pointers;
-      const auto start = work.grid.is_range() ? launch_range<Body> : launch_teams<Body>;
-      start(work.exec, "restride::contiguous", work.grid, Body{plan, at[0], at[1], at[2]});
+  const auto start = [&]<class Op>(const Op& op) {
+    using Body = ContiguousKernel<Op>;
+    const Pointers& at = work.pointers;
+    (work.grid.is_range() ? launch_range<Body>
+                          : launch_teams<Body>)(work.exec, "restride::contiguous", work.grid,
+                                                Body{plan, at[0], at[1], at[2], op});
+  };
+  visit_operation<Form::plain>(work.problem, work.scalars, [&]<class Op>(const Op& op) {
+    // Bits are counted in bytes, so that one kernel serves words of every size.
+    if constexpr (Op::form == Form::bits) {
+      start(Copy<1>{});
+    } else {
+      start(op);
     }
   });
 }

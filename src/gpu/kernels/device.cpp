@@ -115,7 +115,8 @@ void warm_up(const Executor& exec) {
     problem.dst_word = problem.src_word = 4;
     const Grid grid{.groups = 1, .teams = 1, .team_size = 1};
     const Pointers nowhere{};
-    const Work work{exec, problem, grid, nowhere};
+    const Scalars scalars;
+    const Work work{exec, problem, grid, nowhere, scalars};
     Tiling tiling;
     tiling.shape.frame.src.extent = 0;
     launch(work, Contiguous{});

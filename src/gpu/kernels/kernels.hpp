@@ -8,6 +8,7 @@
 #include "gpu/plan/squares.hpp"
 #include "gpu/plan/tiling.hpp"
 #include "gpu/plan/untiled.hpp"
+#include "ops/arithmetic.hpp"
 
 namespace restride::detail {
 
@@ -16,6 +17,7 @@ struct Work {
   const Problem& problem;
   const Grid& grid;
   const Pointers& pointers;
+  const Scalars& scalars;
 };
 
 void launch(const Work& work, const Contiguous& plan);

@@ -8,10 +8,6 @@
 
 namespace restride::detail {
 
-RESTRIDE_FUNCTION int low_bits(const std::byte* address, int power_of_two) {
-  return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) & (power_of_two - 1));
-}
-
 /// The 32 bits that start this far, less than 32, into a pair of registers.
 RESTRIDE_FUNCTION std::uint32_t shift_down(std::uint32_t low, std::uint32_t high, int bits) {
   return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> (bits & 31));

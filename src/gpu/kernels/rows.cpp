@@ -32,6 +32,7 @@ struct RowsKernel {
   std::byte* dst;
   Source a;
   Source b;
+  Op op;
 
   /// One aligned pack of the destination, which may hang over an end of its run.
   struct Item {
@@ -53,7 +54,7 @@ struct RowsKernel {
     const auto run = plan.runs.decode(pack);
     item.first = place * width - low_bits(dst + run.of[dst_operand], plan.window) / dst_word;
     item.offset = run.of[dst_operand] + std::int64_t{item.first} * dst_word;
-    if (!touches_run(item)) return;
+    if (!has_source<Op> || !touches_run(item)) return;
 
     int column = item.first;
     std::int64_t from = run.of[src_operand];
@@ -76,7 +77,7 @@ struct RowsKernel {
 
   RESTRIDE_FUNCTION void finish(const Item& item) const {
     if (!touches_run(item)) return;
-    Pack result = apply<Op>(item.x.finish(), item.y.finish());
+    Pack result = apply_pack(op, item.x.finish(), item.y.finish());
     if constexpr (joins && width > 1) {
       if (item.split < width) result = splice(result, item.y.finish(), item.split * dst_word);
     }
@@ -106,11 +107,12 @@ struct RowsKernel {
 }  // namespace
 
 void launch(const Work& work, const Rows& plan) {
-  visit_operation(work.problem, [&](auto op) {
-    launch_teams(work.exec, "restride::rows", work.grid,
-                 RowsKernel<decltype(op)>{plan, work.pointers[dst_operand],
-                                          source_of(work.problem, work.pointers, src_operand),
-                                          source_of(work.problem, work.pointers, addend_operand)});
+  visit_operation<Form::packed>(work.problem, work.scalars, [&](auto op) {
+    launch_teams(
+        work.exec, "restride::rows", work.grid,
+        RowsKernel<decltype(op)>{plan, work.pointers[dst_operand],
+                                 source_of(work.problem, work.pointers, src_operand),
+                                 source_of(work.problem, work.pointers, addend_operand), op});
   });
 }
 

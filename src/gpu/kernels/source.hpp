@@ -10,12 +10,18 @@ namespace restride::detail {
 
 struct Source {
   const std::byte* data = nullptr;
-  std::int64_t span = 0;
+  std::int64_t begin = 0;  ///< The offsets from there that the array lies within.
+  std::int64_t end = 0;
+
+  [[nodiscard]] RESTRIDE_FUNCTION bool holds(std::int64_t offset) const {
+    return offset >= begin && offset < end;
+  }
 };
 
 inline Source source_of(const Problem& problem, const Pointers& pointers, int operand) {
   if (operand >= problem.operands()) return {};
-  return {pointers[operand], problem.span(operand)};
+  const std::int64_t begin = problem.lowest(operand);
+  return {pointers[operand], begin, begin + problem.span(operand)};
 }
 
 /// `Count` adjacent words. Loading and using them are two steps, so that a thread can issue all its
@@ -23,13 +29,17 @@ inline Source source_of(const Problem& problem, const Pointers& pointers, int op
 template <class W, int Count>
 class Fetch {
  public:
-  static constexpr int bytes = sizeof(W) * Count;
+  using Words = Bits<sizeof(W) * Count>;
 
   /// `aligned` promises words that are within the array and aligned for the widest access.
   /// Otherwise, words outside the array read as zero.
   RESTRIDE_FUNCTION void start(const Source& source, std::int64_t offset, bool aligned) {
     if (aligned) {
-      bits_ = load<Bits<bytes>>(source.data + offset);
+      if constexpr (sizeof(W) * Count < 4) {
+        bits_.at[0] = load<Word<sizeof(W) * Count>>(source.data + offset);
+      } else {
+        bits_ = load<Words>(source.data + offset);
+      }
       return;
     }
     // Narrow words come in the aligned 32-bit units that cover them, and are shifted later.
@@ -38,19 +48,19 @@ class Fetch {
       shift_ = 8 * lead;
       offset -= lead;
     }
-    if (offset >= 0 && offset + bytes + (narrow ? 4 : 0) <= source.span) {
+    if (offset >= source.begin && offset + bytes + (narrow ? 4 : 0) <= source.end) {
       read([&](int at) { return load<Unit>(source.data + offset + at); });
     } else {
       read([&](int at) { return load_within(source, offset + at); });
     }
   }
 
-  [[nodiscard]] RESTRIDE_FUNCTION Bits<bytes> finish() const {
-    Bits<bytes> result = bits_;
+  [[nodiscard]] RESTRIDE_FUNCTION Words finish() const {
+    Words result = bits_;
     if constexpr (narrow) {
       RESTRIDE_UNROLL
-      for (int k = 0; k < Bits<bytes>::size; ++k) {
-        const std::uint32_t high = k + 1 < Bits<bytes>::size ? bits_.at[k + 1] : spill_;
+      for (int k = 0; k < Words::size; ++k) {
+        const std::uint32_t high = k + 1 < Words::size ? bits_.at[k + 1] : spill_;
         result.at[k] = shift_down(bits_.at[k], high, shift_);
       }
     }
@@ -58,6 +68,7 @@ class Fetch {
   }
 
  private:
+  static constexpr int bytes = sizeof(Words);
   static constexpr bool narrow = sizeof(W) < 4;
   using Unit = Word<narrow ? 4 : sizeof(W)>;
   static constexpr int unit = sizeof(Unit);
@@ -74,16 +85,16 @@ class Fetch {
     if constexpr (narrow) {
       RESTRIDE_NO_UNROLL
       for (int at = 0; at < unit; at += sizeof(W)) {
-        if (offset + at < 0 || offset + at >= source.span) continue;
+        if (!source.holds(offset + at)) continue;
         value |= Unit{load<W>(source.data + offset + at)} << (8 * at);
       }
-    } else if (offset >= 0 && offset < source.span) {
+    } else if (source.holds(offset)) {
       value = load<Unit>(source.data + offset);
     }
     return value;
   }
 
-  Bits<bytes> bits_{};
+  Words bits_{};
   std::uint32_t spill_ = 0;
   int shift_ = 0;
 };

@@ -48,7 +48,7 @@ struct SquaresKernel {
       const int i = plan.i.count.take(j);
       if (!exists(i, j)) return;
       std::int64_t at = outer.of[src_operand] + plan.j.packs.decode(first_j + j).of[0] +
-                        std::int64_t{first_i + i} * pack_bytes;
+                        std::int64_t{first_i + i} * plan.src_step;
       Pack rows[width];
       RESTRIDE_UNROLL
       for (int k = 0; k < width; ++k, at += plan.j.word_stride) rows[k] = load<Pack>(src + at);
@@ -74,8 +74,9 @@ struct SquaresKernel {
 void launch(const Work& work, const Squares& plan) {
   with_constant<2, 4, 8>(work.problem.dst_word, [&](auto bytes) {
     launch_teams(work.exec, "restride::tiled", work.grid,
-                 SquaresKernel<decltype(bytes)::value>{work.pointers[dst_operand],
-                                                       work.pointers[src_operand], plan});
+                 SquaresKernel<decltype(bytes)::value>{
+                     work.pointers[dst_operand] + plan.origin[dst_operand],
+                     work.pointers[src_operand] + plan.origin[src_operand], plan});
   });
 }
 

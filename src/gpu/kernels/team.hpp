@@ -12,6 +12,7 @@
 #include <restride/detail/spaces.hpp>
 #include <restride/options.hpp>
 
+#include "core/scratch.hpp"
 #include "gpu/kernels/bounds.hpp"
 #include "gpu/kernels/primitives.hpp"
 #include "gpu/plan/grid.hpp"
@@ -117,8 +118,8 @@ void launch_on_device(const Space& space, const char* label, const Grid& grid, c
 template <class Body>
 void launch_on_host(const Executor& exec, const char* label, const Grid& grid, const Body& body) {
   exec.for_blocks(label, grid.teams, [&](std::int64_t first) {
-    alignas(pack_bytes) std::byte scratch[Body::uses_scratch ? max_scratch_bytes : 1];
-    const SerialTeam team{grid.team_size, scratch};
+    static_assert(max_scratch_bytes <= thread_scratch_bytes);
+    const SerialTeam team{grid.team_size, Body::uses_scratch ? thread_scratch() : nullptr};
     for (std::int64_t group = first; group < grid.groups; group += grid.teams) {
       body(team, static_cast<int>(group));
     }

@@ -11,7 +11,7 @@
 
 #include "gpu/kernels/source.hpp"
 #include "gpu/plan/tiling.hpp"
-#include "ops/arithmetic.hpp"
+#include "ops/apply.hpp"
 
 namespace restride::detail {
 
@@ -25,9 +25,9 @@ struct TiledOperands {
 template <class Op>
 class TilePass {
  public:
-  RESTRIDE_FUNCTION TilePass(const Tiling& plan, const TiledOperands& at, int team_size,
-                             std::byte* scratch, int tile)
-      : plan_(plan), shape_(plan.shape), at_(at), team_size_(team_size) {
+  RESTRIDE_FUNCTION TilePass(const Op& op, const Tiling& plan, const TiledOperands& at,
+                             int team_size, std::byte* scratch, int tile)
+      : op_(op), plan_(plan), shape_(plan.shape), at_(at), team_size_(team_size) {
     const auto place = plan.tiles.decode(tile);
     dst_offset_ = place.of[0];
     src_offset_ = place.of[1];
@@ -47,22 +47,23 @@ class TilePass {
     const TileFrame& frame = shape_.frame;
     const int steps = least(shape_.src_steps, frame.fused ? j_left() : i_left());
     const int bytes = steps * frame.src.step - frame.src_unit + src_word;
+    const int back = frame.behind(steps);
     const int first_row = frame.fused ? 0 : j_ * frame.src.rows;
     RESTRIDE_NO_UNROLL
     for (int row = thread; row < src_row_count(); row += team_size_) {
-      const std::int64_t start = src_offset_ + plan_.src_rows.decode(first_row + row).of[0];
+      const std::int64_t start = src_offset_ + plan_.src_rows.decode(first_row + row).of[0] - back;
       const int lead = low_bits(at_.src.data + start, pack_bytes);
       std::int64_t offset = start - lead;
       int to = shape_.in_image(row, width);
       int packs = (lead + bytes + pack_bytes - 1) / pack_bytes;
-      const int origin = to + lead;
+      const int origin = to + lead + back;
 
       // A pack that hangs over an end of the array is left out of the list.
-      if (offset + packs * pack_bytes > at_.src.span) {
+      if (offset + packs * pack_bytes > at_.src.end) {
         --packs;
         copy_within_array(to + packs * pack_bytes, offset + packs * pack_bytes);
       }
-      if (offset < 0 && packs > 0) {
+      if (offset < at_.src.begin && packs > 0) {
         copy_within_array(to, offset);
         offset += pack_bytes;
         to += pack_bytes;
@@ -139,11 +140,12 @@ class TilePass {
           prefetch_sector(at_.dst + (start + (end - 1) * dst_word));
         }
       }
-      const int in_image = static_cast<int>(place.of[1] - std::int64_t{i_} * frame.src.step);
+      const int in_image =
+          static_cast<int>(place.of[1] - std::int64_t{i_} * frame.src.step * frame.direction);
       store(dst_rows_ + entry * row_entry_bytes,
-            DstRow{start + shift * dst_word, static_cast<std::uint16_t>(in_image),
-                   static_cast<std::uint16_t>(shift), static_cast<std::uint16_t>(words),
-                   static_cast<std::uint16_t>(j == 0 || !shape_.shifted ? shift : 0)});
+            DstRow{start + shift * dst_word, in_image, static_cast<std::uint16_t>(words),
+                   static_cast<std::uint8_t>(shift),
+                   static_cast<std::uint8_t>(j == 0 || !shape_.shifted ? shift : 0)});
     }
   }
 
@@ -167,10 +169,10 @@ class TilePass {
     for (int row = thread; row < rows; row += plan_.edges.rows) {
       const auto entry = load<DstRow>(dst_rows_ + row * row_entry_bytes);
       RESTRIDE_NO_UNROLL
-      for (int k = lane - entry.head; k < 0; k += lanes) store_word(entry, k);
+      for (int k = lane - entry.head; k < 0; k += lanes) store_edge(entry, k);
       RESTRIDE_NO_UNROLL
       for (int k = entry.words / width * width + lane; k < entry.words; k += lanes) {
-        store_word(entry, k);
+        store_edge(entry, k);
       }
     }
   }
@@ -180,7 +182,7 @@ class TilePass {
   static constexpr int width = pack_words<Op>;
   static constexpr int src_word = sizeof(Src);
   static constexpr int dst_word = sizeof(typename Op::Dst);
-  using Gathered = Bits<width * src_word>;
+  using Gathered = InputPack<Op>;
 
   /// How gathers keep out of each other's banks.
   enum class Reads { plain, swizzled, rotated };
@@ -195,10 +197,10 @@ class TilePass {
 
   struct alignas(row_entry_bytes) DstRow {
     std::int64_t offset;  ///< Of its first sector.
-    std::uint16_t in_image;
-    std::uint16_t shift;  ///< That sector's position.
+    int in_image;
     std::uint16_t words;  ///< From there on.
-    std::uint16_t head;   ///< Words before it, if they belong to no other row.
+    std::uint8_t shift;   ///< That sector's position.
+    std::uint8_t head;    ///< Words before it, if they belong to no other row.
   };
 
   [[nodiscard]] RESTRIDE_FUNCTION int i_left() const { return shape_.frame.src.extent - i_; }
@@ -221,6 +223,11 @@ class TilePass {
     return has_addend<Op> && plan_.addend == Addend::like_src;
   }
 
+  /// Whether the image holds the second input, and that matters.
+  [[nodiscard]] RESTRIDE_FUNCTION bool swapped() const {
+    return has_addend<Op> && Op::form > Form::plain && plan_.source == addend_operand;
+  }
+
   /// Words from this many bytes past a sector boundary to the next one, or zero if on one.
   static RESTRIDE_FUNCTION int to_sector(int bytes) {
     return (-bytes & (sector_bytes - 1)) / dst_word;
@@ -229,7 +236,7 @@ class TilePass {
   RESTRIDE_FUNCTION void copy_within_array(int to, std::int64_t offset) const {
     RESTRIDE_NO_UNROLL
     for (int k = 0; k < pack_bytes; k += src_word) {
-      if (offset + k < 0 || offset + k >= at_.src.span) continue;
+      if (!at_.src.holds(offset + k)) continue;
       std::byte* word = image_ + shape_.swizzled(to + k);
       store(word, load<Src>(at_.src.data + (offset + k)));
       if (two_images()) store(word + shape_.image_bytes, load<Src>(at_.addend.data + (offset + k)));
@@ -267,7 +274,7 @@ class TilePass {
   template <Reads How>
   RESTRIDE_FUNCTION Gathered gather(const std::byte* image, int row, const int (&at)[width],
                                     int turn) const {
-    Gathered words;
+    Gathered words{};
     RESTRIDE_UNROLL
     for (int k = 0; k < width; ++k) {
       set(words, k,
@@ -305,12 +312,12 @@ class TilePass {
         const Gathered y = two_images()
                                ? gather<How>(image_ + shape_.image_bytes, entry.in_image, at, turn)
                                : addend.finish();
-        store(at_.dst + offset, apply<Op>(x, y));
+        store(at_.dst + offset, apply_pack(op_, swapped() ? y : x, swapped() ? x : y));
       }
     }
   }
 
-  RESTRIDE_FUNCTION void store_word(const DstRow& entry, int k) const {
+  RESTRIDE_FUNCTION void store_edge(const DstRow& entry, int k) const {
     const std::byte* word = image_ + shape_.swizzled(entry.in_image + position(entry.shift + k));
     const std::int64_t offset = entry.offset + k * dst_word;
     const Src x = load<Src>(word);
@@ -318,9 +325,10 @@ class TilePass {
     if constexpr (has_addend<Op>) {
       y = two_images() ? load<Src>(word + shape_.image_bytes) : load<Src>(at_.addend.data + offset);
     }
-    store(at_.dst + offset, apply<Op>(x, y));
+    store(at_.dst + offset, apply_word(op_, swapped() ? y : x, swapped() ? x : y));
   }
 
+  const Op& op_;
   const Tiling& plan_;
   const TileShape& shape_;
   const TiledOperands& at_;

@@ -13,10 +13,11 @@ struct TiledKernel {
 
   Tiling plan;
   TiledOperands operands;
+  Op op;
 
   template <class Team>
   RESTRIDE_FUNCTION void operator()(const Team& team, int group) const {
-    const TilePass<Op> tile(plan, operands, team.size, team.scratch, group);
+    const TilePass<Op> tile(op, plan, operands, team.size, team.scratch, group);
     if (!tile.exists()) return;
     team.each([&](int thread) { tile.list_src_rows(thread); });
     team.barrier();
@@ -43,9 +44,10 @@ void launch(const Work& work, const Tiling& plan) {
   const TiledOperands operands{work.pointers[dst_operand],
                                source_of(problem, work.pointers, plan.source),
                                source_of(problem, work.pointers, other), apart % pack_bytes == 0};
-  visit_operation(problem, [&](auto op) {
-    launch_teams(work.exec, "restride::tiled", work.grid,
-                 TiledKernel<decltype(op)>{plan, operands});
+  visit_operation<Form::packed>(problem, work.scalars, [&]<class Op>(const Op& op) {
+    if constexpr (has_source<Op>) {
+      launch_teams(work.exec, "restride::tiled", work.grid, TiledKernel<Op>{plan, operands, op});
+    }
   });
 }
 

@@ -17,7 +17,7 @@ constexpr int bank_lanes = bank_line_bytes / bank_bytes;
 /// One read by a warp. A bank serves one of its lines a turn, to any number of threads.
 class WarpRead {
  public:
-  void add(int address) {
+  void add(unsigned address) {
     // Lines that are told apart by no more than a hash are near enough for a ranking.
     const auto line = static_cast<std::uint32_t>(address / bank_line_bytes);
     lines_[address % bank_line_bytes / bank_bytes] |= std::uint64_t{1}
@@ -78,9 +78,10 @@ class Probe {
 
   [[nodiscard]] int in_image(int position) const {
     const auto [row, along] = tiling_.positions.decode(position).of;
+    const int back = shape_.frame.behind(shape_.src_steps);
     const std::int64_t start =
-        problem_.misalignment[tiling_.source] + tiling_.src_rows.decode(row).of[0];
-    return shape_.in_image(row, width_) + static_cast<int>(start % pack_bytes) + along;
+        problem_.misalignment[tiling_.source] + tiling_.src_rows.decode(row).of[0] - back;
+    return shape_.in_image(row, width_) + static_cast<int>(start & (pack_bytes - 1)) + back + along;
   }
 
   const Problem& problem_;

@@ -190,8 +190,7 @@ float rows_cost(const Problem& problem, const GpuModel& gpu) {
 float indexed_cost(const Problem& problem, const GpuModel& gpu) {
   std::int64_t read = 0;
   for (int operand = src_operand; operand < problem.operands(); ++operand) {
-    read =
-        std::max(read, std::min<std::int64_t>(problem.axes[0].stride[operand], 2 * sector_bytes));
+    read = std::max(read, std::min<std::int64_t>(problem.axes[0].pace(operand), 2 * sector_bytes));
   }
   const float memory = 0.7F + 0.5F * ratio(read, problem.src_word) + ragged_ends(problem, gpu);
   const float issue = ratio((problem.rank + 1) * pack_bytes, 6 * problem.dst_word);

@@ -11,6 +11,7 @@ void print_shape(std::ostream& out, const TileShape& shape) {
       << (frame.fused ? shape.j_count : shape.i_count) << ") to (" << frame.dst.core_words << " x "
       << shape.j_count << ')';
   if (frame.fused) out << ", fused in rows of " << shape.row_words;
+  if (frame.direction < 0 || frame.src_back > 0) out << ", reversed";
   if (shape.overhang > 0) out << ", overhang " << shape.overhang;
   out << ", " << shape.scratch_bytes << " bytes of scratch, ";
 }

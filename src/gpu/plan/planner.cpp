@@ -94,7 +94,8 @@ class Planner {
   [[nodiscard]] bool can_use(Kernel kernel) const {
     if (!allows(kernel)) return false;
     if (kernel == Kernel::contiguous) return suits_contiguous(problem_);
-    return kernel != Kernel::rows || problem_.dense_rows();
+    return kernel != Kernel::rows || (problem_.dense_rows() && problem_.rank <= Rows::max_axes &&
+                                      problem_.operation.form <= Form::packed);
   }
 
   void count_teams(Grid& grid) const {
@@ -151,8 +152,8 @@ class Planner {
     }
     const Kernel kernel = request_.has_tile() ? Kernel::tiled : options_.kernel;
     fail(kernel == Kernel::automatic ? "packed access" : text("the ", to_string(kernel), " kernel"),
-         " can't serve these layouts (indexed can); in bytes, the destination first, their strides "
-         "are ",
+         " can't serve these types and layouts (indexed can); in bytes, the destination first, the "
+         "strides are ",
          layout.str());
   }
 

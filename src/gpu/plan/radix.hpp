@@ -2,6 +2,7 @@
 // arrays: device code can't call `std::array`'s members.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 
@@ -46,16 +47,27 @@ struct Offsets {
   Int of[N] = {};
 };
 
+template <class Int, int N>
+struct RadixDigit {
+  Divisor base;
+  Int weight[N];
+};
+
 /// A mixed-radix number, fastest digit first. Each digit has `N` weights: its strides.
 template <class Int, int N, int Capacity>
 struct Radix {
-  struct Digit {
-    Divisor base;
-    Int weight[N];
-  };
+  using Digit = RadixDigit<Int, N>;
 
   int size = 0;
   Digit digits[Capacity];
+
+  /// The same number in a smaller argument, which it must fit.
+  template <int Smaller>
+  [[nodiscard]] Radix<Int, N, Smaller> shrunk() const {
+    Radix<Int, N, Smaller> result{size, {}};
+    std::copy_n(digits, size, result.digits);
+    return result;
+  }
 
   void push(std::int64_t extent, std::initializer_list<std::int64_t> weights) {
     if (extent == 1) return;

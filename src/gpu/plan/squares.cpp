@@ -63,7 +63,7 @@ std::optional<TileFrame> square_frame(const Problem& problem, const Chains& chai
   if (problem.dst_word == 1 || problem.dst_word == pack_bytes) return {};
   const int src_axis = chains.src_order[0];
   const auto dense = [&](int operand, int axis) {
-    return problem.axes[axis].stride[operand] == problem.dst_word &&
+    return problem.axes[axis].pace(operand) == problem.dst_word &&
            problem.axes[axis].extent * problem.dst_word % pack_bytes == 0 &&
            problem.alignment(operand, only(axis)) >= pack_bytes;
   };
@@ -84,6 +84,13 @@ Squares plan_squares(const Problem& problem, const GpuLimits& gpu, const Chains&
   plan.i = make_range(problem, frame.src, dst_operand, sides.i_packs,
                       [&](int k) { return chains.src_order[k]; });
   plan.j = make_range(problem, frame.dst, src_operand, sides.j_packs, [](int k) { return k; });
+  if (frame.direction < 0) {
+    // A pack then holds its words last first.
+    plan.src_step = -pack_bytes;
+    plan.origin[src_operand] = problem.dst_word - pack_bytes;
+    plan.origin[dst_operand] = (plan.width - 1) * plan.i.word_stride;
+    plan.i.word_stride = -plan.i.word_stride;
+  }
   grid.groups = plan.i.tiles.value() * plan.j.tiles.value();
   for_each_outer_axis(problem, chains, frame, [&](const Axis& axis) {
     plan.outer.push(axis.extent, {axis.stride[dst_operand], axis.stride[src_operand]});

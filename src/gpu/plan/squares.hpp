@@ -18,15 +18,17 @@ struct SquareRange {
   int extent = 0;
   Divisor count;  ///< In a tile.
   Divisor tiles;
-  std::int64_t word_stride = 0;            ///< In the other operand, between the words of a pack
-  Radix<std::int64_t, 1, max_axes> packs;  ///< and to each pack.
+  std::int64_t word_stride = 0;  ///< In the other operand, between the words of a pack
+  Radix<std::int64_t, 1, max_chain_axes> packs;  ///< and to each pack.
 };
 
 struct Squares {
   int width = 0;  ///< Words in a pack.
   SquareRange i;
   SquareRange j;
-  Radix<std::int64_t, 2, max_axes> outer;
+  Radix<std::int64_t, 2, max_outer_axes> outer;
+  int src_step = pack_bytes;    ///< From one pack of i to the next.
+  std::int64_t origin[2] = {};  ///< Of the first square, in the destination and the source.
 };
 
 /// The frame without cores, if squares serve the problem and fill their tiles.

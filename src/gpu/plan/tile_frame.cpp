@@ -1,6 +1,7 @@
 #include "gpu/plan/tile_frame.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "gpu/plan/grid.hpp"
@@ -12,9 +13,9 @@ namespace {
 template <class Order>
 int chain_length(const Problem& problem, int operand, const Order& axis_at) {
   int length = 1;
-  for (; length < problem.rank; ++length) {
+  for (; length < std::min(problem.rank, max_chain_axes); ++length) {
     const Axis& last = problem.axes[axis_at(length - 1)];
-    if (problem.axes[axis_at(length)].stride[operand] != last.stride[operand] * last.extent) break;
+    if (problem.axes[axis_at(length)].pace(operand) != last.pace(operand) * last.extent) break;
   }
   return length;
 }
@@ -42,7 +43,7 @@ int lane_stride(const Problem& problem, const Chains& chains, const TileFrame& f
     faster *= static_cast<int>(problem.axes[axis].extent);
   }
   if ((along & only(axis)) == 0) return 0;
-  const auto stride = static_cast<int>(problem.axes[axis].stride[chains.source]);
+  const auto stride = static_cast<int>(problem.axes[axis].pace(chains.source));
   if (width % faster == 0) return stride * (width / faster);
   return stride % (2 * pack_bytes) == 0 ? stride : 1;
 }
@@ -50,6 +51,7 @@ int lane_stride(const Problem& problem, const Chains& chains, const TileFrame& f
 }  // namespace
 
 std::optional<Chains> find_chains(const Problem& problem) {
+  if (problem.operation.form > Form::packed) return {};
   Chains chains;
   if (problem.operation.inputs == 2) {
     chains.addend = Addend::like_dst;
@@ -64,7 +66,7 @@ std::optional<Chains> find_chains(const Problem& problem) {
 
   // A broadcast axis is no part of any run, so it goes last.
   const auto stride = [&](int axis) {
-    const std::int64_t bytes = problem.axes[axis].stride[chains.source];
+    const std::int64_t bytes = problem.axes[axis].pace(chains.source);
     return bytes > 0 ? bytes : std::numeric_limits<std::int64_t>::max();
   };
   auto& order = chains.src_order;
@@ -95,9 +97,14 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
   const AxisSet core = src.core | dst.core;
 
   constexpr int no_axis = -1;
+  const auto direction = [&](int k) {
+    return problem.axes[chains.src_order[k]].stride[chains.source] < 0 ? -1 : 1;
+  };
   const auto next_src = [&] {
     const int k = src.core_axes + src.range_axes;
-    return k < chains.src_length ? chains.src_order[k] : no_axis;
+    // A range is counted through as one index, so all its axes run the same way.
+    const bool continues = k < chains.src_length && direction(k) == direction(src.core_axes);
+    return continues ? chains.src_order[k] : no_axis;
   };
   const auto next_dst = [&] {
     const int k = dst.core_axes + dst.range_axes;
@@ -108,7 +115,7 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
   };
   if (among(next_src(), core) || among(next_dst(), core)) return {};
 
-  frame.src_unit = static_cast<int>(problem.axes[chains.src_order[0]].stride[chains.source]);
+  frame.src_unit = static_cast<int>(problem.axes[chains.src_order[0]].pace(chains.source));
   const std::int64_t core_words = words_in(problem, core);
   if (core_words * frame.src_unit > max_scratch_bytes) return {};
   src.core_words = static_cast<int>(words_in(problem, src.core));
@@ -118,6 +125,8 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
   src.step = src.core_words * frame.src_unit;
   dst.step = dst.core_words * problem.dst_word;
 
+  frame.src_back = static_cast<int>(-problem.lowest(chains.source, src.core));
+  if (next_src() != no_axis) frame.direction = direction(src.core_axes);
   frame.fused = next_src() != no_axis && next_src() == next_dst();
   if (frame.fused) {
     extend(dst, problem, next_dst());
@@ -140,6 +149,7 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
       }
     }
   }
+  if (problem.rank - std::popcount(core | src.range | dst.range) > max_outer_axes) return {};
   frame.lane_stride = lane_stride(problem, chains, frame);
   int row_axis = 0;
   while (row_axis + 1 < problem.rank && among(chains.src_order[row_axis], dst.core)) ++row_axis;
@@ -149,6 +159,12 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
   };
   frame.odd_pitches = odd(0, chains.source) && odd(chains.src_order[0], dst_operand);
   src.alignment = problem.alignment(chains.source, src.core | (frame.fused ? dst : src).range);
+  if (frame.direction < 0) {
+    // Its runs are laid out from the top of the range.
+    const std::int64_t bits =
+        src.alignment | std::int64_t{(frame.fused ? dst : src).extent} * src.step;
+    src.alignment = static_cast<int>(bits & -bits);
+  }
   dst.alignment = problem.alignment(dst_operand, dst.core | dst.range);
   return frame;
 }

@@ -1,19 +1,26 @@
 // How a tile divides a problem's axes. docs/architecture.md draws it.
 //
 // An operand's chain is its axes from the fastest on, for as long as each continues the last in
-// memory. A tile holds the first few axes of each chain whole: the two cores. The source chain's
-// next axes are flattened into one index, i, and the destination chain's next into j, and the tile
-// takes a range of each. So on each side it is a set of equal runs, a core times a range long.
-// Where one axis continues both chains the frame is fused: j lengthens the runs of both sides.
+// memory, forward or backward. A tile holds the first few axes of each chain whole: the two cores.
+// The source chain's next axes are flattened into one index, i, and the destination chain's next
+// into j, and the tile takes a range of each. So on each side it is a set of equal runs, a core
+// times a range long. Where one axis continues both chains the frame is fused: j lengthens the runs
+// of both sides.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <optional>
 
+#include "core/portable.hpp"
 #include "core/problem.hpp"
 
 namespace restride::detail {
+
+/// So that the kernels' arguments stay small, a tile takes this many axes of a chain at most, and
+/// leaves this many outside.
+inline constexpr int max_chain_axes = 12;
+inline constexpr int max_outer_axes = 20;
 
 /// How a tiled add reaches the input that is not the tile's source.
 enum class Addend { none, like_dst, like_src };
@@ -45,7 +52,9 @@ struct TileFrame {
   TileSide src;
   TileSide dst;
   bool fused = false;
-  int src_unit = 0;  ///< Bytes from one word of a source run to the next.
+  int src_unit = 0;   ///< Bytes from one word of a source run to the next.
+  int src_back = 0;   ///< Bytes of the source's core that lie before its first word.
+  int direction = 1;  ///< In which the source moves along i, or along j if fused.
 
   /// Bytes along a source run between the words that start two adjacent packs of the destination.
   /// Zero if they are in different runs, and odd if the distance varies.
@@ -58,6 +67,11 @@ struct TileFrame {
   bool odd_pitches = false;
 
   [[nodiscard]] int core_words() const { return src.core_words * src.rows; }
+
+  /// Bytes of a source run of so many steps that lie before its first word.
+  [[nodiscard]] RESTRIDE_FUNCTION int behind(int steps) const {
+    return src_back + (direction < 0 ? (steps - 1) * src.step : 0);
+  }
 };
 
 /// Empty if the cores are too large for a tile, or if a longer core gives the same axes.

@@ -45,7 +45,7 @@ class TilingBuilder {
         rows *= extent(axis);
       }
     }
-    tiling_.positions.push(dst_.extent, {fused ? 0 : rows, fused ? src_.step : 0});
+    tiling_.positions.push(dst_.extent, {fused ? 0 : rows, fused ? src_step_ : 0});
     for (int k = 0; !fused && k < dst_.range_axes; ++k) {
       tiling_.src_rows.push(extent(dst_.core_axes + k), {src_stride(dst_.core_axes + k)});
     }
@@ -59,7 +59,7 @@ class TilingBuilder {
     }
     const std::int64_t steps = shape_.row_steps;
     tiling_.dst_rows.push(ceil_div(shape_.j_count, shape_.row_steps),
-                          {steps * dst_.step, steps * src_.step, steps});
+                          {steps * dst_.step, steps * src_step_, steps});
   }
 
  private:
@@ -76,10 +76,10 @@ class TilingBuilder {
     tiles_ *= static_cast<int>(count);
   }
   void push_i(int count, std::int64_t steps) {
-    push_tiles(count, {0, steps * src_.step, steps, 0});
+    push_tiles(count, {0, steps * src_step_, steps, 0});
   }
   void push_j(int count, std::int64_t steps) {
-    push_tiles(count, {steps * dst_.step, shape_.frame.fused ? steps * src_.step : 0, 0, steps});
+    push_tiles(count, {steps * dst_.step, shape_.frame.fused ? steps * src_step_ : 0, 0, steps});
   }
 
   const Problem& problem_;
@@ -88,6 +88,7 @@ class TilingBuilder {
   const TileShape& shape_;
   const TileSide& src_;
   const TileSide& dst_;
+  int src_step_ = src_.step * shape_.frame.direction;
   int tiles_ = 1;
 };
 

@@ -23,13 +23,13 @@ struct Tiling {
 
   /// From a tile's number to the bytes before it in the destination and the source, and to its
   /// first i and j. The range of i takes two digits, so that tiles can run abreast.
-  Radix<std::int64_t, 4, max_axes + 1> tiles;
+  Radix<std::int64_t, 4, max_outer_axes + 3> tiles;
   /// From a source row's number to its bytes.
-  Radix<std::int64_t, 1, max_axes> src_rows;
+  Radix<std::int64_t, 1, max_chain_axes> src_rows;
   /// From a destination row's number to its bytes, its first word's bytes in the source, and its j.
-  Radix<std::int64_t, 3, max_axes + 1> dst_rows;
+  Radix<std::int64_t, 3, max_chain_axes + 1> dst_rows;
   /// From a word's place in a destination row to its source row, and its bytes within that.
-  Radix<int, 2, max_axes + 1> positions;
+  Radix<int, 2, max_chain_axes + 1> positions;
 
   Lanes load;
   Lanes store;

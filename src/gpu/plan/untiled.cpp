@@ -21,7 +21,8 @@ void size_grid(const GpuLimits& gpu, Grid& grid, int items, int per_thread, int 
   grid.groups = std::max(1, ceil_div(items, grid.team_size * per_thread));
 }
 
-void push_axis(Radix<std::int64_t, max_operands, max_axes>& radix, const Axis& axis) {
+template <int Capacity>
+void push_axis(Radix<std::int64_t, max_operands, Capacity>& radix, const Axis& axis) {
   radix.push(axis.extent, {axis.stride[0], axis.stride[1], axis.stride[2]});
 }
 
@@ -94,8 +95,10 @@ Indexed plan_indexed(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
   plan.words = static_cast<int>(problem.words());
   for (int k = 0; k < problem.rank; ++k) push_axis(plan.axes, problem.axes[k]);
   plan.walk = plan.axes.size == 1 ? Indexed::Walk::flat : Indexed::Walk::nested;
-  if (plan.words <= gpu.wave() && range_team_size <= gpu.team_size && grid.team_size == 0 &&
-      grid.teams == 0) {
+  if (problem.operation.form == Form::general) {
+    plan.walk = Indexed::Walk::general;
+  } else if (plan.words <= gpu.wave() && problem.rank <= Indexed::most_axes(Indexed::Walk::brief) &&
+             range_team_size <= gpu.team_size && grid.team_size == 0 && grid.teams == 0) {
     plan.walk = Indexed::Walk::brief;
     grid.team_size = range_team_size;
   }

@@ -20,6 +20,7 @@ struct Contiguous {
 /// adjacent in the destination. A thread stores aligned packs of a run, wherever its rows start.
 struct Rows {
   static constexpr int packs_per_thread = 2;
+  static constexpr int max_axes = 9;
 
   int packs = 0;
   Divisor packs_per_run;  ///< Enough for the worst alignment.
@@ -35,15 +36,21 @@ struct Rows {
 /// Words in the destination's order, each at a computed offset.
 struct Indexed {
   /// A short call ends soonest with one word a thread. A longer one needs more loads in flight, and
-  /// has registers for the most if a single axis spares it the divisions.
-  enum class Walk { brief, nested, flat };
+  /// has registers for the most if a single axis spares it the divisions. An operation of
+  /// the general form has none to spare.
+  enum class Walk { brief, nested, flat, general };
   static constexpr int words_per_thread(Walk walk) {
-    return walk == Walk::brief ? 1 : walk == Walk::nested ? 4 : 8;
+    return walk == Walk::nested ? 4 : walk == Walk::flat ? 8 : 1;
+  }
+
+  /// A launch pays for the size of its arguments. A piece has at most 30 axes.
+  static constexpr int most_axes(Walk walk) {
+    return walk == Walk::flat ? 1 : walk == Walk::brief ? 9 : 30;
   }
 
   int words = 0;
   Walk walk = Walk::nested;
-  Radix<std::int64_t, max_operands, max_axes> axes;
+  Radix<std::int64_t, max_operands, 30> axes;
 };
 
 bool suits_contiguous(const Problem& problem);

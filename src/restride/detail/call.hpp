@@ -12,7 +12,7 @@
 namespace restride::detail {
 
 /// The public function that was called. Only src/ops/ knows what each one means.
-enum class Verb { copy, add };
+enum class Verb { copy, add, fill };
 
 /// Operands are numbered: the destination, then the inputs.
 inline constexpr int dst_operand = 0;
@@ -23,15 +23,12 @@ inline constexpr int max_operands = 3;
 struct Call {
   Verb verb;
   int count;
-  std::array<Array, max_operands> arrays;
+  std::array<Array, max_operands> arrays;  ///< The operands, and after them the value of a fill.
 
   [[nodiscard]] const Array& dst() const { return arrays[dst_operand]; }
   [[nodiscard]] std::span<const Array> operands() const { return std::span(arrays).first(count); }
   [[nodiscard]] std::span<const Array> inputs() const { return operands().subspan(1); }
 };
-
-/// As NumPy's `transpose`. Throws `Error` if `axes` is no permutation of the array's.
-Array permuted(const Array& array, const Axes& axes);
 
 void submit(const Executor& exec, const Call& call, const Options& options);
 

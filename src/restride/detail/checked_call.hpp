@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <restride/describe.hpp>
+#include <restride/detail/adapt.hpp>
 #include <restride/detail/call.hpp>
 #include <restride/detail/spaces.hpp>
 
@@ -21,56 +22,50 @@ constexpr bool reaches() {
   return true;
 }
 
-template <class Dst, class Src>
-constexpr void check_pair() {
+template <class Dst>
+constexpr void check_destination() {
   if constexpr (View<Dst>) {
     static_assert(!std::is_const_v<typename Dst::value_type>,
                   "restride: the destination must not be const");
   }
+}
+
+template <class To, class From>
+constexpr void check_conversion() {
+  static_assert(std::is_same_v<To, From> ||
+                    (dtype_of<To> != Dtype::opaque && dtype_of<From> != Dtype::opaque),
+                "restride: only numbers convert; other elements must have one type");
+  static_assert(is_complex(dtype_of<To>) || !is_complex(dtype_of<From>),
+                "restride: a complex number does not convert to a real one");
+}
+
+template <class Dst, class Src>
+constexpr void check_input() {
+  check_destination<Dst>();
   if constexpr (View<Dst> && View<Src>) {
     static_assert(rank_of<Dst> == rank_of<Src>, "restride: the Views must have the same rank");
+    check_conversion<typename Dst::non_const_value_type, typename Src::non_const_value_type>();
   }
 }
 
-template <class Space, class Dst, class Src>
+template <class Dst, class Src>
 Call copy_call(const Dst& dst, const Src& src) {
-  check_pair<Dst, Src>();
-  if constexpr (View<Dst> && View<Src>) {
-    using To = typename Dst::non_const_value_type;
-    using From = typename Src::non_const_value_type;
-    constexpr bool same_complex = dtype_of<To> == dtype_of<From> &&
-                                  (dtype_of<To> == Dtype::c64 || dtype_of<To> == Dtype::c128);
-    static_assert(std::is_same_v<To, From> || same_complex ||
-                      (is_real(dtype_of<To>) && is_real(dtype_of<From>)),
-                  "restride: a copy needs one element type, or two of f16, bf16, f32 and f64");
-  }
-  constexpr bool to = reaches<Space, Dst>();
-  constexpr bool from = reaches<Space, Src>();
-  static_assert((to && from) || ((to || from) && std::is_same_v<Space, DeviceExec>),
-                "restride: the execution space can't reach the Views; a copy between host and "
-                "device takes the device's execution space");
+  check_input<Dst, Src>();
   return {Verb::copy, 2, {describe(dst), describe(src)}};
 }
 
-template <class Space, class Dst, class Src>
+template <class Dst, class Src>
 Call permute_call(const Dst& dst, const Src& src, const Axes& axes) {
-  Call call = copy_call<Space>(dst, src);
-  call.arrays[src_operand] = permuted(call.arrays[src_operand], axes);
-  return call;
+  check_input<Dst, Src>();
+  return {Verb::copy, 2, {describe(dst), permuted(describe(src), axes)}};
 }
 
 template <class Dst, class Src>
 constexpr void check_addend() {
-  check_pair<Dst, Src>();
+  check_input<Dst, Src>();
   if constexpr (View<Src>) {
-    constexpr Dtype dtype = dtype_of<typename Src::value_type>;
-    static_assert(dtype != Dtype::opaque && dtype != Dtype::u8,
-                  "restride: add takes f16, bf16, f32, f64, i32, i64 and complex elements");
-  }
-  if constexpr (View<Dst> && View<Src>) {
-    static_assert(
-        std::is_same_v<typename Dst::non_const_value_type, typename Src::non_const_value_type>,
-        "restride: the operands of add must have one element type");
+    static_assert(dtype_of<typename Src::value_type> != Dtype::opaque,
+                  "restride: add takes numbers");
   }
 }
 
@@ -81,6 +76,14 @@ Call add_call(const C& c, const A& a, const B& b) {
   static_assert(reaches<Space, C>() && reaches<Space, A>() && reaches<Space, B>(),
                 "restride: the execution space must reach all three operands of add");
   return {Verb::add, 3, {describe(c), describe(a), describe(b)}};
+}
+
+/// The call refers to `value`. Numbers are converted by the library, as a copy converts them.
+template <class Dst, class Value>
+Call fill_call(const Dst& dst, const Value& value) {
+  check_destination<Dst>();
+  if constexpr (View<Dst>) check_conversion<typename Dst::non_const_value_type, Value>();
+  return {Verb::fill, 1, {describe(dst), describe_value(value)}};
 }
 
 }  // namespace restride::detail

@@ -5,6 +5,8 @@
 #pragma once
 
 #include "cpu/kernels/simd/records.hpp"
+#include "cpu/kernels/simd/reverse.hpp"
+#include "cpu/kernels/simd/steps.hpp"
 #include "cpu/kernels/simd/transpose.hpp"
 #include "cpu/kernels/simd/write.hpp"
 
@@ -14,11 +16,18 @@ template <class Isa>
 BufferKernel select_buffer(Reorder reorder, int cell_bytes, int fields) {
   return with_constant<1, 2, 4, 8>(cell_bytes, [&](auto cell) -> BufferKernel {
     if (reorder == Reorder::transpose) return &transpose<Isa, cell()>;
+    if (reorder == Reorder::reverse) return &Reverser<Isa, cell()>::rows;
     return with_constant<2, 3, 4>(fields, [&](auto count) -> BufferKernel {
       using Kernels = Records<Isa, decltype(cell)::value, count()>;
       return reorder == Reorder::split ? &Kernels::split : &Kernels::zip;
     });
   });
+}
+
+template <class Isa>
+void turn(std::byte* buffer, std::int64_t bytes, int cell_bytes) {
+  with_constant<1, 2, 4, 8>(cell_bytes,
+                            [&](auto cell) { Reverser<Isa, cell()>::in_place(buffer, bytes); });
 }
 
 template <class Isa>
@@ -31,7 +40,8 @@ ThroughKernel select_through(int cell_bytes, bool streaming) {
 }
 
 template <class Isa>
-inline constexpr KernelSet kernel_set{&select_write<Isa>, &select_buffer<Isa>, &select_through<Isa>,
-                                      &Isa::drain};
+inline constexpr KernelSet kernel_set{
+    &select_write<Isa>, &select_convert<Isa>, &select_compute<Isa>, &select_buffer<Isa>,
+    &turn<Isa>,         &select_through<Isa>, &Isa::drain};
 
 }  // namespace restride::detail::cpu

@@ -1,4 +1,5 @@
-// Copy, conversion and add. Each gives one vector of the destination from dense sources.
+// The commonest operations, written in vectors. Each gives one vector of the destination from dense
+// sources. All others go by steps.hpp.
 #pragma once
 
 #include "cpu/kernels/simd/formats.hpp"
@@ -54,7 +55,7 @@ struct AddVector {
   static constexpr int src_word = dst_word;
 
   [[gnu::always_inline]] static Bytes<Isa> at(const std::byte* a, const std::byte* b) {
-    if constexpr (dst_word == 2) {
+    if constexpr (dst_word == 2 && is_real(Type)) {
       // A float has more than twice the precision, so rounding twice gives the same as once.
       using F = Formats<Isa>;
       constexpr int half = Isa::bytes / 2;
@@ -68,12 +69,52 @@ struct AddVector {
   }
 };
 
-// Only their types are used.
 template <class Isa, int Size>
-CopyVector<Isa> in_vectors(Copy<Size>);
-template <class Isa, Dtype To, Dtype From>
-ConvertVector<Isa, To, From> in_vectors(Convert<To, From>);
-template <class Isa, Dtype Type>
-AddVector<Isa, Type> in_vectors(Add<Type>);
+struct FillVector {
+  static constexpr int dst_word = Size;
+  static constexpr int src_word = Size;
+
+  explicit FillVector(const Scalars& scalars) {
+    for (int at = 0; at < Isa::bytes; at += pack_bytes) {
+      std::memcpy(reinterpret_cast<std::byte*>(&value) + at, &scalars.value, pack_bytes);
+    }
+  }
+
+  [[gnu::always_inline]] Bytes<Isa> at(const std::byte* /*a*/, const std::byte* /*b*/) const {
+    return value;
+  }
+
+  Bytes<Isa> value;
+};
+
+template <class Isa>
+struct Line {
+  static constexpr int vectors = line_bytes / Isa::bytes;
+  Bytes<Isa> part[vectors];  // NOLINT(modernize-avoid-c-arrays): std::array is not of this Isa.
+};
+
+template <class Isa, class Op>
+[[gnu::always_inline]] inline Line<Isa> line_of(const Op& op, const std::byte* a,
+                                                const std::byte* b) {
+  constexpr int step = Isa::bytes / Op::dst_word * Op::src_word;
+  Line<Isa> line;
+#pragma GCC unroll 4
+  for (std::ptrdiff_t k = 0; k < Line<Isa>::vectors; k += 2) {
+    line.part[k] = op.at(a + k * step, b + k * step);
+    if constexpr (Op::dst_word == 8 && Op::src_word < 8) {
+      line.part[k + 1] = op.template at<1>(a + k * step, b);
+    } else {
+      line.part[k + 1] = op.at(a + (k + 1) * step, b + (k + 1) * step);
+    }
+  }
+  return line;
+}
+
+template <class Isa>
+[[gnu::always_inline]] inline void store_line(std::byte* to, const Line<Isa>& line) {
+#pragma GCC unroll 4
+  for (int k = 0; k < Line<Isa>::vectors; ++k)
+    Simd<Isa, std::uint8_t>::store(to + k * Isa::bytes, line.part[k]);
+}
 
 }  // namespace restride::detail::cpu

@@ -10,59 +10,62 @@ class Writer {
  public:
   template <bool Streaming>
   static void write(std::span<const Run> runs, WriteState& state) {
+    const Op op = operation(state.steps.scalars);
     Prefetcher prefetcher = state.prefetcher;
     for (const Run& run : runs) {
       if (run.bytes < line_bytes) {
         write_short(run, state);
         prefetcher.advance(run.bytes);
       } else if constexpr (Streaming) {
-        streamed(run, state, prefetcher);
+        streamed(op, run, state, prefetcher);
       } else {
-        cached(run, prefetcher);
+        cached(op, run, prefetcher);
       }
     }
     state.prefetcher = prefetcher;
   }
 
  private:
-  static constexpr int vectors = line_bytes / Isa::bytes;
-
-  struct Line {
-    Bytes<Isa> part[vectors];  // NOLINT(modernize-avoid-c-arrays): std::array is not of this Isa.
-  };
+  [[gnu::always_inline]] static Op operation([[maybe_unused]] const Scalars& scalars) {
+    if constexpr (std::is_empty_v<Op>) {
+      return {};
+    } else {
+      return Op(scalars);
+    }
+  }
 
   // Both copy the run, since the stores could alias it for all the compiler knows.
-  [[gnu::always_inline]] static void cached(const Run& next, Prefetcher& prefetcher) {
+  [[gnu::always_inline]] static void cached(const Op& op, const Run& next, Prefetcher& prefetcher) {
     const Run run{next.dst, next.a, next.b, next.bytes};
     // The first and last lines overlap their neighbours, which are aligned. Both are computed
     // before anything is stored, since the destination may be a source.
     const std::int64_t last = run.bytes - line_bytes;
-    const Line head = compute(run, 0);
-    const Line tail = compute(run, last);
+    const Line<Isa> head = compute(op, run, 0);
+    const Line<Isa> tail = compute(op, run, last);
     const int misalignment = line_offset(run.dst) / Op::dst_word * Op::dst_word;
     for (std::int64_t at = line_bytes - misalignment; at < last; at += line_bytes) {
-      store(run.dst + at, compute(run, at));
+      store_line<Isa>(run.dst + at, compute(op, run, at));
       prefetcher.advance(line_bytes);
     }
-    store(run.dst, head);
-    store(run.dst + last, tail);
+    store_line<Isa>(run.dst, head);
+    store_line<Isa>(run.dst + last, tail);
     prefetcher.advance(misalignment == 0 ? 2 * line_bytes : line_bytes);
   }
 
   /// The destination must be aligned to its words, and not be a source. Only whole lines are
   /// streamed: memory would have to read a partial one back to merge it.
-  [[gnu::always_inline]] static void streamed(const Run& next, WriteState& state,
+  [[gnu::always_inline]] static void streamed(const Op& op, const Run& next, WriteState& state,
                                               Prefetcher& prefetcher) {
     const Run run{next.dst, next.a, next.b, next.bytes};
     std::int64_t at = (line_bytes - line_offset(run.dst)) % line_bytes;
-    if (at > 0) write_head(next, at, state);
+    if (at > 0) write_head(op, next, at, state);
     for (; at + line_bytes <= run.bytes; at += line_bytes) {
-      store_streaming(run.dst + at, compute(run, at));
+      store_streaming(run.dst + at, compute(op, run, at));
       prefetcher.advance(line_bytes);
     }
     if (at < run.bytes) {
       state.release();
-      store(state.seam.data(), compute(run, run.bytes - line_bytes));
+      store_line<Isa>(state.seam.data(), compute(op, run, run.bytes - line_bytes));
       state.held = static_cast<int>(run.bytes - at);
       state.held_end = run.dst + run.bytes;
       prefetcher.advance(line_bytes);
@@ -70,39 +73,19 @@ class Writer {
   }
 
   /// The line that starts `at` bytes into the run's destination.
-  template <class Source = Op>
-  [[gnu::always_inline]] static Line compute(const Run& run, std::int64_t at) {
-    constexpr int step = Isa::bytes / Source::dst_word * Source::src_word;
-    const auto from = static_cast<std::size_t>(at) * Source::src_word / Source::dst_word;
-    const std::byte* a = run.a + from;
-    const std::byte* b = run.b + from;
-    Line line;
-#pragma GCC unroll 4
-    for (std::ptrdiff_t k = 0; k < vectors; k += 2) {
-      line.part[k] = Source::at(a + k * step, b + k * step);
-      if constexpr (Source::dst_word == 8 && Source::src_word < 8) {
-        line.part[k + 1] = Source::template at<1>(a + k * step, b);
-      } else {
-        line.part[k + 1] = Source::at(a + (k + 1) * step, b + (k + 1) * step);
-      }
-    }
-    return line;
+  [[gnu::always_inline]] static Line<Isa> compute(const Op& op, const Run& run, std::int64_t at) {
+    const auto from = static_cast<std::size_t>(at) * Op::src_word / Op::dst_word;
+    return line_of<Isa>(op, run.a + from, run.b + from);
   }
 
-  [[gnu::always_inline]] static void store(std::byte* to, const Line& line) {
+  [[gnu::always_inline]] static void store_streaming(std::byte* to, const Line<Isa>& line) {
 #pragma GCC unroll 4
-    for (int k = 0; k < vectors; ++k) {
-      Simd<Isa, std::uint8_t>::store(to + k * Isa::bytes, line.part[k]);
-    }
-  }
-
-  [[gnu::always_inline]] static void store_streaming(std::byte* to, const Line& line) {
-#pragma GCC unroll 4
-    for (int k = 0; k < vectors; ++k) Isa::store_streaming(to + k * Isa::bytes, line.part[k]);
+    for (int k = 0; k < Line<Isa>::vectors; ++k)
+      Isa::store_streaming(to + k * Isa::bytes, line.part[k]);
   }
 
   /// The bytes before the run's first line boundary, with those held back if they lead up to them.
-  static void write_head(const Run& run, std::int64_t bytes, WriteState& state) {
+  static void write_head(const Op& op, const Run& run, std::int64_t bytes, WriteState& state) {
     const bool joins = state.held > 0 && state.held_end == run.dst;
     if (std::is_same_v<Op, CopyVector<Isa>> && !joins) {
       // Reading back from the seam would wait for all earlier stores.
@@ -110,10 +93,10 @@ class Writer {
       return;
     }
     std::byte* head = state.seam.data() + line_bytes;
-    store(head, compute(run, 0));
+    store_line<Isa>(head, compute(op, run, 0));
     if (joins) {
       const std::byte* line = head - state.held;
-      store_streaming(run.dst - state.held, compute<CopyVector<Isa>>({nullptr, line, line, 0}, 0));
+      store_streaming(run.dst - state.held, line_of<Isa>(CopyVector<Isa>{}, line, line));
       state.held = 0;
     } else {
       std::memcpy(run.dst, head, bytes);
@@ -125,18 +108,41 @@ class Writer {
       std::memcpy(run.dst, run.a, run.bytes);
     } else {
       state.strided({run.dst, const_cast<std::byte*>(run.a), const_cast<std::byte*>(run.b)},
-                    {run.bytes / Op::dst_word, {Op::dst_word, Op::src_word, Op::src_word}}, {});
+                    {run.bytes / Op::dst_word, {Op::dst_word, Op::src_word, Op::src_word}}, {},
+                    state.steps);
     }
   }
 };
 
+// Only their types are used.
+template <class Isa, int Size>
+CopyVector<Isa> in_vectors(Copy<Size>);
+template <class Isa, int Size>
+FillVector<Isa, Size> in_vectors(Fill<Size>);
+template <class Isa, Dtype Type>
+AddVector<Isa, Type> in_vectors(Add<Type>);
+
 template <class Isa>
 WriteKernel select_write(const Problem& problem, bool streaming) {
-  return visit_operation(problem, [&](auto op) -> WriteKernel {
-    using Kernels = Writer<Isa, decltype(in_vectors<Isa>(op))>;
-    if (streaming) return &Kernels::template write<true>;
-    return &Kernels::template write<false>;
-  });
+  const Operation& operation = problem.operation;
+  WriteKernel kernel = nullptr;
+  const auto take = [&]<class Op>(Writer<Isa, Op> /*writer*/) {
+    kernel = streaming ? &Writer<Isa, Op>::template write<true>
+                       : &Writer<Isa, Op>::template write<false>;
+  };
+  if (operation.form <= Form::plain) {
+    visit_operation<Form::plain>(
+        problem, {}, [&](auto op) { take(Writer<Isa, decltype(in_vectors<Isa>(op))>{}); });
+  } else if (operation.form == Form::packed && !computes(operation)) {
+    with_conversion(
+        operation.types[dst_operand], operation.types[src_operand],
+        [&]<class To, class From>(To /*to*/, From /*from*/) {
+          if constexpr (is_real(To::type) && is_real(From::type) && To::type != From::type) {
+            take(Writer<Isa, ConvertVector<Isa, To::type, From::type>>{});
+          }
+        });
+  }
+  return kernel;
 }
 
 }  // namespace restride::detail::cpu

@@ -1,0 +1,74 @@
+#include "dispatch/cache.hpp"
+
+#include <cstdint>
+#include <iterator>
+#include <mutex>
+#include <tuple>
+#include <unordered_map>
+
+#include "core/simplify.hpp"
+
+namespace restride::detail {
+namespace {
+
+struct Entry {
+  Problem problem;
+  Request request;
+  Launches launches;
+};
+
+auto choices_of(const Request& request) {
+  const Options& options = request.options;
+  return std::tie(options.kernel, options.access, options.tile.src, options.tile.dst, options.teams,
+                  options.team_size, request.on_device, request.concurrency, request.element_bytes,
+                  request.parts, request.gpu);
+}
+
+std::uint64_t hash_of(const Problem& problem, const Request& request) {
+  std::uint64_t hash = 0;
+  const auto mix = [&](auto... values) {
+    ((hash = hash * 0x9e3779b97f4a7c15U + (hash >> 29U) + static_cast<std::uint64_t>(values)), ...);
+  };
+  const Operation& operation = problem.operation;
+  mix(operation.form, operation.types[0], operation.types[1], operation.scaled, request.on_device,
+      request.options.kernel, request.concurrency);
+  for (int k = 0; k < max_operands; ++k) mix(problem.misalignment[k] + problem.origin[k]);
+  for (const Axis& axis : std::span(problem.axes).first(problem.rank)) {
+    mix(axis.extent, axis.stride[0], axis.stride[1], axis.stride[2]);
+  }
+  return hash;
+}
+
+struct Cache {
+  std::mutex guard;
+  std::unordered_map<std::uint64_t, std::shared_ptr<const Entry>> entries;
+};
+
+}  // namespace
+
+std::shared_ptr<const Launches> cached_launches(const Problem& problem, const Request& request) {
+  // Never destroyed, so that static destructors can still copy. A lock that is taken is passed by,
+  // since in a forked child it would never be released.
+  static Cache& cache = *new Cache;
+  const std::uint64_t hash = hash_of(problem, request);
+  if (const std::unique_lock lock(cache.guard, std::try_to_lock); lock) {
+    const auto found = cache.entries.find(hash);
+    if (found != cache.entries.end() && same_problem(found->second->problem, problem) &&
+        found->second->problem.origin == problem.origin &&
+        choices_of(found->second->request) == choices_of(request)) {
+      return {found->second, &found->second->launches};
+    }
+  }
+  const auto entry =
+      std::make_shared<const Entry>(Entry{problem, request, plan_launches(problem, request)});
+  if (const std::unique_lock lock(cache.guard, std::try_to_lock); lock) {
+    // Any entry may go: a loop over too many shapes then still finds most of them.
+    if (cache.entries.size() >= max_cached_plans) {
+      cache.entries.erase(std::next(cache.entries.begin(), hash % max_cached_plans));
+    }
+    cache.entries[hash] = entry;
+  }
+  return {entry, &entry->launches};
+}
+
+}  // namespace restride::detail

@@ -1,0 +1,25 @@
+// What an operation gives for one element, by the rules of docs/api.md. It shares nothing with the
+// library.
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "support/layout.hpp"
+
+namespace restride::test {
+
+/// The sum of the inputs' values, or the one value, as an element of `dst`.
+class Reference {
+ public:
+  Reference(Dtype dst, std::span<const Layout* const> inputs);
+
+  void compute(std::byte* dst, std::span<const std::byte* const> elements) const;
+
+ private:
+  Dtype dst_;
+  std::span<const Layout* const> inputs_;
+  Dtype work_;
+};
+
+}  // namespace restride::test
