@@ -25,6 +25,7 @@ file(CONFIGURE OUTPUT suites.inc CONTENT "@suites@" @ONLY)
 add_library(
   restride_bench STATIC
   cli/command_line.cpp
+  fit/fit.cpp
   input/case.cpp
   input/case_file.cpp
   input/fields.cpp
@@ -102,6 +103,8 @@ restride_enable_warnings(restride_bench_world)
 add_executable(restride-bench cli/main.cpp)
 target_link_libraries(restride-bench PRIVATE restride_bench_world)
 restride_enable_warnings(restride-bench)
+
+add_subdirectory(fit)
 
 if(RESTRIDE_INSTALL)
   install(TARGETS restride-bench)

@@ -26,6 +26,7 @@ double unit_seconds(const std::string& unit) {
 StoredRow read_row(const json& entry) {
   StoredRow row;
   row.name = entry.at("name");
+  row.label = entry.value("label", "");
   row.correct = !entry.value("error_occurred", false) && entry.value("correct", 1.0) != 0;
   row.timing.median = entry.at("real_time").get<double>() * unit_seconds(entry.at("time_unit"));
   row.timing.spread = entry.value("spread", 0.0);

@@ -19,6 +19,7 @@ struct StoredRow {
   std::string name;
   Timing timing;
   bool correct = true;
+  std::string label = {};
 };
 
 struct StoredRun {

@@ -6,6 +6,7 @@ add_library(restride_fake_nvml MODULE fake_nvml.cpp)
 add_executable(
   restride-bench-tests
   case_file_test.cpp
+  fit_test.cpp
   main.cpp
   measure_test.cpp
   nvml_test.cpp

@@ -6,38 +6,17 @@
 #include <fstream>
 #include <string>
 
-#include "core/simplify.hpp"
-#include "dispatch/launch.hpp"
+#include "fit/planning.hpp"
 #include "input/case_file.hpp"
 #include "input/file.hpp"
 #include "input/suites.hpp"
 #include "input/text.hpp"
-#include "ops/operations.hpp"
 
 namespace restride::bench {
 namespace {
 
-/// Planning looks at addresses and never through them.
-detail::Call call_of(const Case& work) {
-  Operands operands = work.operands();
-  const auto place = [](Array& array, const Layout& layout) {
-    array.data = reinterpret_cast<void*>((std::intptr_t{1} << 40) + layout.first_byte());
-  };
-  place(operands.dst, work.layouts[0]);
-  place(operands.src, work.layouts[1]);
-  if (operands.addend) place(*operands.addend, work.layouts[2]);
-  if (operands.addend)
-    return {detail::Verb::add, 3, {operands.dst, operands.src, *operands.addend}};
-  return {detail::Verb::copy, 2, {operands.dst, operands.src}};
-}
-
 std::string plan_of(const Case& work, bool on_gpu) {
-  const detail::Call call = call_of(work);
-  const detail::Request request{{}, on_gpu,
-                                2,  static_cast<std::int64_t>(call.dst().element_size),
-                                1,  &detail::reference_gpu()};
-  const std::string text =
-      to_string(plan_launches(make_problem(call, operation_of(call)), request).front());
+  const std::string text = plan_text(work, on_gpu ? &detail::reference_gpu() : nullptr);
   // The instruction set is that of the machine that runs the test.
   return replaced(replaced(text, ", AVX2", ""), ", 16-byte vectors", "");
 }

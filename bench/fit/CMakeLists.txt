@@ -1,0 +1,5 @@
+# For those who add a GPU to the planner; it is not installed.
+add_executable(restride-fit main.cpp)
+target_link_libraries(restride-fit PRIVATE restride_bench restride::restride)
+restride_use_kokkos(restride-fit)
+restride_enable_warnings(restride-fit)

@@ -1,0 +1,67 @@
+#include "fit/fit.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "fit/planning.hpp"
+#include "measure/sampling.hpp"
+
+namespace restride::bench {
+namespace {
+
+using detail::GpuTuning;
+
+constexpr std::array constants{
+    &GpuTuning::src_run_bytes,        &GpuTuning::dst_run_bytes, &GpuTuning::split_line_bytes,
+    &GpuTuning::partial_sector_bytes, &GpuTuning::extra_reads,   &GpuTuning::even_tile_bytes,
+    &GpuTuning::instructions,         &GpuTuning::bank_cycles,   &GpuTuning::latency};
+
+double share_of(const Measured& measured, const std::string& plan) {
+  if (const auto found = measured.shares.find(plan); found != measured.shares.end())
+    return found->second;
+  std::vector<double> all;
+  all.reserve(measured.shares.size());
+  for (const auto& entry : measured.shares) all.push_back(entry.second);
+  return median_of(all);
+}
+
+}  // namespace
+
+Ratios shares_under(const std::vector<Measured>& cases, const detail::GpuModel& model) {
+  Ratios shares;
+  for (const Measured& measured : cases) {
+    shares.add(measured.work.name, share_of(measured, plan_text(measured.work, &model)));
+  }
+  return shares;
+}
+
+detail::GpuModel fitted(const std::vector<Measured>& cases, detail::GpuModel model) {
+  // A smaller gain would be fitted to noise.
+  constexpr double least_gain = 1.0002;
+  double best = shares_under(cases, model).geometric_mean();
+  for (bool gained = true; gained;) {
+    gained = false;
+    for (const auto constant : constants) {
+      const float start = model.tuning.*constant;
+      for (const float factor : {0.9F, 1.1F, 0.75F, 1.3F, 0.5F, 2.F}) {
+        detail::GpuModel trial = model;
+        trial.tuning.*constant = start * factor;
+        const double mean = shares_under(cases, trial).geometric_mean();
+        if (mean < best * least_gain) continue;
+        best = mean;
+        model = trial;
+        gained = true;
+      }
+    }
+  }
+  return model;
+}
+
+std::string to_source(const GpuTuning& tuning) {
+  std::string line = fmt::format("GpuTuning{{\"{}\"", tuning.gpu);
+  for (const auto constant : constants) line += fmt::format(", {:#.3g}F", tuning.*constant);
+  return line + "},";
+}
+
+}  // namespace restride::bench
