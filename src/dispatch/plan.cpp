@@ -81,11 +81,15 @@ Plan make_plan(const Executor& exec, const Call& call, const Options& options,
   return Plan(std::move(data));
 }
 
+Call as_planned(Call call, const Plan& plan) {
+  if (plan.data().axes)
+    call.arrays[src_operand] = permuted(call.arrays[src_operand], *plan.data().axes);
+  return call;
+}
+
 void submit(const Executor& exec, const Call& call, const Plan& plan) {
   if (!plan.data().axes) return submit_planned(exec, call, plan.data());
-  Call turned = call;
-  turned.arrays[src_operand] = permuted(call.arrays[src_operand], *plan.data().axes);
-  submit_planned(exec, turned, plan.data());
+  submit_planned(exec, as_planned(call, plan), plan.data());
 }
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <restride/detail/call.hpp>
+#include <restride/plan.hpp>
 #include <restride/workspace.hpp>
 
 #include "core/operation.hpp"
@@ -33,6 +34,9 @@ Request make_request(const Executor& exec, const Call& call, const Options& opti
 /// Does what `check` found. Without a workspace, a transfer takes the shared one.
 void perform(const Executor& exec, const Call& call, const Checked& checked, const Options& options,
              WorkspaceData* workspace);
+
+/// With the plan's permutation applied.
+Call as_planned(Call call, const Plan& plan);
 
 /// For a call whose action is `transfer`.
 void submit_transfer(const Executor& exec, const Call& call, const Options& options,

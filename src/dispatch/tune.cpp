@@ -6,10 +6,9 @@
 #include <restride/plan.hpp>
 
 #include "core/overlap.hpp"
-#include "core/strides.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
-#include "ops/operations.hpp"
+#include "dispatch/submit.hpp"
 
 namespace restride::detail {
 namespace {
@@ -21,15 +20,19 @@ double seconds_per_run(const Executor& exec, const Call& call, const Plan& plan,
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / runs;
 }
 
-}  // namespace
-
-Plan tune(const Executor& exec, const Call& call, const Plan& plan) {
-  check_shapes(call);
-  for (int k = src_operand; k < call.count && operation_of(call).form != Form::bits; ++k) {
-    if (is_empty(call.dst()) || !identical(call.dst(), call.arrays[k])) continue;
+void refuse_in_place(const Executor& exec, const Call& call) {
+  if (check(exec, call, {}).action == Action::nothing) return;
+  for (int k = src_operand; k < call.count; ++k) {
+    if (!identical(call.dst(), call.arrays[k])) continue;
     fail("tuning runs a call many times, so ", name_of(call, dst_operand), " at ", call.dst().data,
          " must not be ", name_of(call, k));
   }
+}
+
+}  // namespace
+
+Plan tune(const Executor& exec, const Call& call, const Plan& plan) {
+  refuse_in_place(exec, as_planned(call, plan));
   // A round is long enough to hide the fence. Each goes over all candidates in turn, so that a
   // change of clock speed favours none, and drop those that are far behind.
   constexpr double round_seconds = 1e-3;

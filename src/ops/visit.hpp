@@ -46,7 +46,7 @@ void visit_operation(const Problem& problem, const Scalars& scalars, const Visit
       }
       with_word_size(problem.src_word, [&](auto src) {
         // A word of 16 bytes is complex, and so converts only to another such.
-        if constexpr (decltype(src)::value < 16 || bytes >= 8) {
+        if constexpr (bytes >= 8 || decltype(src)::value != 16) {
           visit(Convert<bytes, decltype(src)::value>{
               {}, to, operation.types[src_operand], operation.scaled, scalars.a});
         }

@@ -16,10 +16,8 @@
 namespace restride::test {
 namespace {
 
-constexpr int thread_count = 4;
-
 template <class Work>
-void in_threads(const Work& work) {
+void in_threads(int thread_count, const Work& work) {
   std::latch start(thread_count);
   std::vector<std::jthread> threads;
   threads.reserve(thread_count);
@@ -34,9 +32,10 @@ void in_threads(const Work& work) {
 class Threads : public SpaceTest {};
 
 TEST_P(Threads, RunOnSeparateInstances) {
-  const auto instances = space().split(thread_count);
-  if (instances.empty()) GTEST_SKIP() << "this Kokkos can't make " << thread_count << " instances";
-  in_threads([&](int thread) {
+  auto instances = space().split(4);
+  if (instances.empty()) instances = space().split(2);
+  if (instances.empty()) GTEST_SKIP() << "this Kokkos can't make two instances";
+  in_threads(static_cast<int>(instances.size()), [&](int thread) {
     const Space& instance = *instances[thread];
     Random random(60 + thread);
     for (int i = 0; i < cases(30); ++i) {
@@ -101,7 +100,7 @@ TEST_P(Threads, MakeTheSamePlans) {
     const Trial& trial = trials.emplace_back(random_case(random, 20'000), space().memory());
     plans.push_back(to_string(space().plan(trial.call(), {})));
   }
-  in_threads([&](int thread) {
+  in_threads(4, [&](int thread) {
     for (std::size_t i = thread; i < 1000; ++i) {
       const std::size_t k = i % trials.size();
       ASSERT_EQ(to_string(space().plan(trials[k].call(), {})), plans[k]);

@@ -4,7 +4,7 @@
 // would be compiled for AVX2 too, and the linker could hand those copies to every caller.
 #include "cpu/kernels/kernels.hpp"
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(__HIP_DEVICE_COMPILE__)
 
 #include <cpuid.h>
 #include <immintrin.h>
