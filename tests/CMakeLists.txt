@@ -38,13 +38,18 @@ add_executable(
   transfer/host_device_test.cpp
   dispatch/instances_test.cpp
   api/adaptors_test.cpp
+  api/deep_copy_test.cpp
   api/large_test.cpp
   main.cpp
   api/views_test.cpp)
 target_link_libraries(restride-tests PRIVATE restride::restride Threads::Threads)
 restride_use_kokkos(restride-tests)
 
-foreach(target restride_plain_tests restride-tests)
+add_executable(restride-too-early-test api/too_early_test.cpp)
+target_link_libraries(restride-too-early-test PRIVATE restride::restride GTest::gtest_main)
+restride_use_kokkos(restride-too-early-test)
+
+foreach(target restride_plain_tests restride-tests restride-too-early-test)
   target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE GTest::gtest)
   restride_enable_warnings(${target})
@@ -73,6 +78,7 @@ set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES)
 gtest_discover_tests(restride-tests ${discovery} TEST_FILTER "-Large*")
 gtest_discover_tests(restride-tests ${discovery} TEST_FILTER "Large*" PROPERTIES LABELS large
                                                                                  RUN_SERIAL ON)
+gtest_discover_tests(restride-too-early-test ${discovery})
 
 add_subdirectory(compile)
 add_subdirectory(release)

@@ -1,25 +1,30 @@
-// Turns Views into run-time descriptions, and catches type mistakes on the way.
+// Turns containers into run-time descriptions, and catches type mistakes on the way.
 #pragma once
 
 #include <Kokkos_Core.hpp>
 
+#include <array>
 #include <bit>
 #include <complex>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include <restride/array.hpp>
 #include <restride/compat.hpp>
+#include <restride/detail/containers.hpp>
 #include <restride/detail/spaces.hpp>
+#include <restride/error.hpp>
 
 namespace restride {
 
+/// A View, DynRankView, OffsetView, DualView, mdspan or Array.
 template <class T>
-concept View = Kokkos::is_view<T>::value;
-
-template <class T>
-concept Operand = View<T> || std::same_as<T, Array>;
+concept Operand = detail::Typed<T> || std::same_as<T, Array>;
 
 namespace detail {
 
@@ -65,39 +70,97 @@ namespace detail {
 template <class T>
 inline constexpr bool is_plain_bits =
     std::is_trivially_copyable_v<T> || dtype_of<T> != Dtype::opaque || is_kokkos_complex<T>;
+template <class A, class B>
+inline constexpr bool is_plain_bits<std::pair<A, B>> = (is_plain_bits<A> && is_plain_bits<B>);
+template <class A, class B>
+requires(!std::is_void_v<B>)  //
+    inline constexpr bool is_plain_bits<Kokkos::pair<A, B>> = (is_plain_bits<A> &&
+                                                               is_plain_bits<B>);
 
-/// One value on the host, as an array of rank 0.
+/// An array of rank 0.
+template <class T>
+Array describe_element(T* data, Memory memory) {
+  using Value = std::remove_const_t<T>;
+  static_assert(is_plain_bits<Value>, "restride: the element type must be trivially copyable");
+  return {const_cast<Value*>(data), dtype_of<T>, sizeof(T), memory, std::is_const_v<T>};
+}
+
 template <class T>
 Array describe_value(const T& value) {
-  static_assert(is_plain_bits<T>, "restride: the element type must be trivially copyable");
-  return {const_cast<T*>(&value), dtype_of<T>, sizeof(T), Memory::host, true};
+  return describe_element(&value, Memory::host);
 }
 
 }  // namespace detail
 
 inline const Array& describe(const Array& array) { return array; }
 
-template <View V>
+/// An OffsetView's indices count from its first element.
+template <detail::ViewLike V>
 Array describe(const V& view) {
-  using Value = typename V::non_const_value_type;
-  static_assert(detail::is_plain_bits<Value>,
-                "restride: the element type must be trivially copyable");
-  static_assert(detail::is_strided<typename V::array_layout>,
+  static_assert(detail::is_strided<typename V::traits::array_layout>,
                 "restride: the layout must be LayoutLeft, LayoutRight or LayoutStride");
-  Array array;
-  array.data = const_cast<Value*>(view.data());
-  array.dtype = dtype_of<Value>;
-  array.element_size = sizeof(Value);
-  array.memory = detail::memory_of<typename V::memory_space>();
-  array.read_only = std::is_const_v<typename V::value_type>;
-  array.rank = detail::rank_of<V>;
+  Array array =
+      detail::describe_element(view.data(), detail::memory_of<typename V::traits::memory_space>());
   if constexpr (detail::rank_of<V> != 0) {
+    array.rank = detail::rank_of<V>;
+    if constexpr (detail::DynRankView<V>) array.rank = static_cast<int>(view.rank());
+    view.stride(array.strides.data());
+    // Kokkos writes the span after the strides.
+    for (int axis = array.rank; axis <= detail::rank_of<V>; ++axis) array.strides[axis] = 0;
     for (int axis = 0; axis < array.rank; ++axis) {
       array.extents[axis] = static_cast<std::int64_t>(view.extent(axis));
-      array.strides[axis] = static_cast<std::int64_t>(view.stride(axis));
     }
   }
   return array;
+}
+
+/// The side that was modified last, or the device's. It is read-only, since a write through it
+/// would not be marked.
+template <detail::DualView V>
+Array describe(const V& dual) {
+  Array array = dual.need_sync_device() ? describe(dual.view_host()) : describe(dual.view_device());
+  array.read_only = true;
+  return array;
+}
+
+/// An mdspan whose elements lie in `memory`.
+template <detail::Mdspan S>
+Array describe(const S& span, Memory memory) {
+  using Element = typename S::element_type;
+  constexpr int rank = detail::Known<S>::rank;
+  static_assert(rank <= max_rank, "restride: the rank is past max_rank");
+  static_assert(S::is_always_strided(), "restride: an mdspan's layout must be strided");
+  static_assert(std::is_same_v<typename S::reference, Element&>,
+                "restride: an mdspan's accessor must return plain references");
+  auto* const data = static_cast<Element*>(span.data_handle());
+  Array array = detail::describe_element(data, memory);
+  array.rank = rank;
+  if constexpr (rank != 0) {
+    for (int axis = 0; axis < rank; ++axis) {
+      array.extents[axis] = static_cast<std::int64_t>(span.extent(axis));
+      array.strides[axis] = static_cast<std::int64_t>(span.stride(axis));
+    }
+  }
+  if (span.empty() || data == nullptr) return array;
+  // Kokkos's accessors, which name a space, abort if the host can't reach it.
+  if constexpr (!requires { typename S::accessor_type::memory_space; }) {
+    const auto last = static_cast<std::size_t>(span.mapping().required_span_size() - 1);
+    if (std::addressof(span.accessor().access(span.data_handle(), last)) != data + last) {
+      throw Error("restride: an mdspan's accessor must find element i at data_handle() + i");
+    }
+  }
+  const auto first = std::apply(span.mapping(), std::array<typename S::index_type, rank>{});
+  array.data = const_cast<detail::ValueOf<S>*>(data + first);
+  return array;
+}
+
+/// It lies in the `memory_space` of its accessor, or on the host if that names none.
+template <detail::Mdspan S>
+Array describe(const S& span) {
+  using Space = typename detail::Known<S>::MemorySpace;
+  return describe(
+      span,
+      detail::memory_of<std::conditional_t<std::is_void_v<Space>, Kokkos::HostSpace, Space>>());
 }
 
 }  // namespace restride

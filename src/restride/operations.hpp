@@ -5,6 +5,7 @@
 #include <restride/axes.hpp>
 #include <restride/detail/call.hpp>
 #include <restride/detail/checked_call.hpp>
+#include <restride/detail/fill.hpp>
 #include <restride/options.hpp>
 
 namespace restride {
@@ -12,46 +13,54 @@ namespace restride {
 /// `dst(i, j, ...) = src(i, j, ...)`, between any two layouts, types and memories.
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 void copy(const Space& exec, const Dst& dst, const Src& src, const Options& options = {}) {
-  detail::submit(detail::Executor(exec), detail::copy_call(dst, src), options);
+  detail::submit(detail::Executor(exec), detail::copy_call<Space>(dst, src), options);
+  detail::mark_modified<Space>(dst);
 }
 
 template <Operand Dst, Operand Src>
 void copy(const Dst& dst, const Src& src, const Options& options = {}) {
-  detail::submit_blocking(detail::copy_call(dst, src), options);
+  detail::submit_blocking(detail::copy_call<detail::AnySpace>(dst, src), options);
+  detail::mark_modified<detail::AnySpace>(dst);
 }
 
 /// As NumPy's `transpose`: `dst.extent(i) == src.extent(axes[i])`.
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 void permute(const Space& exec, const Dst& dst, const Src& src, const Axes& axes,
              const Options& options = {}) {
-  detail::submit(detail::Executor(exec), detail::permute_call(dst, src, axes), options);
+  detail::submit(detail::Executor(exec), detail::permute_call<Space>(dst, src, axes), options);
+  detail::mark_modified<Space>(dst);
 }
 
 template <Operand Dst, Operand Src>
 void permute(const Dst& dst, const Src& src, const Axes& axes, const Options& options = {}) {
-  detail::submit_blocking(detail::permute_call(dst, src, axes), options);
+  detail::submit_blocking(detail::permute_call<detail::AnySpace>(dst, src, axes), options);
+  detail::mark_modified<detail::AnySpace>(dst);
 }
 
 /// `c = a + b`, in any mix of layouts and types. `c` may be exactly `a` or `b`.
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
 void add(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
   detail::submit(detail::Executor(exec), detail::add_call<Space>(c, a, b), options);
+  detail::mark_modified<Space>(c);
 }
 
 template <Operand C, Operand A, Operand B>
 void add(const C& c, const A& a, const B& b, const Options& options = {}) {
   detail::submit_blocking(detail::add_call<detail::AnySpace>(c, a, b), options);
+  detail::mark_modified<detail::AnySpace>(c);
 }
 
-/// `dst(i, j, ...) = value`, which is converted as by `copy`.
-template <ExecutionSpace Space, Operand Dst, class Value>
+/// `dst(i, j, ...) = value`. A number is converted as by `copy`, and anything else as by C++.
+template <ExecutionSpace Space, Operand Dst, class Value = detail::ValueOf<Dst>>
 void fill(const Space& exec, const Dst& dst, const Value& value, const Options& options = {}) {
-  detail::submit(detail::Executor(exec), detail::fill_call(dst, value), options);
+  detail::submit_fill(exec, dst, value, options);
+  detail::mark_modified<Space>(dst);
 }
 
-template <Operand Dst, class Value>
+template <Operand Dst, class Value = detail::ValueOf<Dst>>
 void fill(const Dst& dst, const Value& value, const Options& options = {}) {
-  detail::submit_blocking(detail::fill_call(dst, value), options);
+  detail::submit_fill(detail::AnySpace{}, dst, value, options);
+  detail::mark_modified<detail::AnySpace>(dst);
 }
 
 }  // namespace restride

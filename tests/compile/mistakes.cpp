@@ -11,6 +11,20 @@
 template <class Data>
 using On = Kokkos::View<Data, Kokkos::HostSpace>;
 
+/// Enough of an mdspan to be taken for one.
+template <bool strided, class Reference>
+struct Span {
+  using element_type = int;
+  using extents_type = void;
+  using accessor_type = void;
+  using reference = Reference;
+  static constexpr int rank() { return 0; }
+  static constexpr bool is_always_strided() { return strided; }
+  void mapping() const;
+  void accessor() const;
+  int* data_handle() const;
+};
+
 void make_mistakes() {
   // expect: the destination must not be const
   restride::copy(On<const int*>(), On<int*>());
@@ -29,6 +43,10 @@ void make_mistakes() {
   // expect: layout must be LayoutLeft or LayoutRight
   restride::mirror<Kokkos::LayoutStride, Kokkos::HostSpace>(
       Kokkos::View<int*, Kokkos::LayoutStride, Kokkos::HostSpace>());
+  // expect: an mdspan's layout must be strided
+  restride::fill(Span<false, int&>(), 0);
+  // expect: an mdspan's accessor must return plain references
+  restride::fill(Span<true, int>(), 0);
 }
 
 #endif

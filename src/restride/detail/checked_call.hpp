@@ -1,5 +1,5 @@
-// Builds a Call from Views or Arrays. What the types show to be wrong fails to compile; Arrays get
-// the same checks at run time.
+// Builds a Call from operands. What the types show to be wrong fails to compile; the rest gets the
+// same checks at run time.
 #pragma once
 
 #include <type_traits>
@@ -16,18 +16,43 @@ struct AnySpace {};
 
 template <class Space, class T>
 constexpr bool reaches() {
-  if constexpr (View<T> && ExecutionSpace<Space>) {
-    return can_access<Space, typename T::memory_space>;
+  using MemorySpace = typename Known<T>::MemorySpace;
+  if constexpr (!std::is_void_v<MemorySpace> && ExecutionSpace<Space>) {
+    return can_access<Space, MemorySpace>;
   }
   return true;
 }
 
+/// A call uses the side of a DualView that was modified last. If they agree it uses the device's,
+/// unless `Space` can't reach that.
+template <class Space, DualView Dual>
+bool uses_host_side(const Dual& dual) {
+  return dual.need_sync_device() ||
+         (!dual.need_sync_host() && !reaches<Space, typename Dual::t_dev>());
+}
+
+template <class Space, class T>
+Array operand(const T& x) {
+  if constexpr (DualView<T>) {
+    return uses_host_side<Space>(x) ? describe(x.view_host()) : describe(x.view_device());
+  } else {
+    return describe(x);
+  }
+}
+
+/// Follows every call that writes to `dst`.
+template <class Space, class Dst>
+void mark_modified([[maybe_unused]] const Dst& dst) {
+  if constexpr (DualView<Dst>) {
+    Dst handle = dst;  // Copies share their flags.
+    uses_host_side<Space>(dst) ? handle.modify_host() : handle.modify_device();
+  }
+}
+
 template <class Dst>
 constexpr void check_destination() {
-  if constexpr (View<Dst>) {
-    static_assert(!std::is_const_v<typename Dst::value_type>,
-                  "restride: the destination must not be const");
-  }
+  static_assert(!std::is_const_v<typename Known<Dst>::Element>,
+                "restride: the destination must not be const");
 }
 
 template <class To, class From>
@@ -42,30 +67,30 @@ constexpr void check_conversion() {
 template <class Dst, class Src>
 constexpr void check_input() {
   check_destination<Dst>();
-  if constexpr (View<Dst> && View<Src>) {
-    static_assert(rank_of<Dst> == rank_of<Src>, "restride: the Views must have the same rank");
-    check_conversion<typename Dst::non_const_value_type, typename Src::non_const_value_type>();
-  }
+  constexpr int to = Known<Dst>::rank;
+  constexpr int from = Known<Src>::rank;
+  static_assert(to == from || to == unknown_rank || from == unknown_rank,
+                "restride: the Views must have the same rank");
+  if constexpr (Typed<Dst> && Typed<Src>) check_conversion<ValueOf<Dst>, ValueOf<Src>>();
 }
 
-template <class Dst, class Src>
+template <class Space, class Dst, class Src>
 Call copy_call(const Dst& dst, const Src& src) {
   check_input<Dst, Src>();
-  return {Verb::copy, 2, {describe(dst), describe(src)}};
+  return {Verb::copy, 2, {operand<Space>(dst), operand<Space>(src)}};
 }
 
-template <class Dst, class Src>
+template <class Space, class Dst, class Src>
 Call permute_call(const Dst& dst, const Src& src, const Axes& axes) {
   check_input<Dst, Src>();
-  return {Verb::copy, 2, {describe(dst), permuted(describe(src), axes)}};
+  return {Verb::copy, 2, {operand<Space>(dst), permuted(operand<Space>(src), axes)}};
 }
 
 template <class Dst, class Src>
 constexpr void check_addend() {
   check_input<Dst, Src>();
-  if constexpr (View<Src>) {
-    static_assert(dtype_of<typename Src::value_type> != Dtype::opaque,
-                  "restride: add takes numbers");
+  if constexpr (Typed<Src>) {
+    static_assert(dtype_of<ValueOf<Src>> != Dtype::opaque, "restride: add takes numbers");
   }
 }
 
@@ -75,15 +100,17 @@ Call add_call(const C& c, const A& a, const B& b) {
   check_addend<C, B>();
   static_assert(reaches<Space, C>() && reaches<Space, A>() && reaches<Space, B>(),
                 "restride: the execution space must reach all three operands of add");
-  return {Verb::add, 3, {describe(c), describe(a), describe(b)}};
+  return {Verb::add, 3, {operand<Space>(c), operand<Space>(a), operand<Space>(b)}};
 }
 
-/// The call refers to `value`. Numbers are converted by the library, as a copy converts them.
-template <class Dst, class Value>
-Call fill_call(const Dst& dst, const Value& value) {
-  check_destination<Dst>();
-  if constexpr (View<Dst>) check_conversion<typename Dst::non_const_value_type, Value>();
-  return {Verb::fill, 1, {describe(dst), describe_value(value)}};
+/// Submits to `exec`, or blocks if that is `AnySpace`.
+template <class Space>
+void submit_on([[maybe_unused]] const Space& exec, const Call& call, const Options& options) {
+  if constexpr (ExecutionSpace<Space>) {
+    submit(Executor(exec), call, options);
+  } else {
+    submit_blocking(call, options);
+  }
 }
 
 }  // namespace restride::detail
