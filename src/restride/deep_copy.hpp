@@ -109,8 +109,9 @@ void route(const Space& exec, const Dst& dst, const Src& src) {
   }
 }
 
-/// A handle may be const. An object is a scalar, a Bitset or an UnorderedMap.
-enum class Into { nothing, handle, object };
+/// Which overload takes a call. A handle may be const; an object is a scalar, a Bitset or an
+/// UnorderedMap; `elements` are given a value of their own type.
+enum class Into { nothing, handle, object, elements };
 
 template <class Space, class Dst, class... Src>
 constexpr Into into() {
@@ -118,6 +119,8 @@ constexpr Into into() {
     return Into::nothing;
   } else if constexpr (DualView<Dst> && (DualView<Src> && ...)) {
     return Into::handle;
+  } else if constexpr (ViewLike<Dst> && (std::is_same_v<Src, ValueOf<Dst>> && ...)) {
+    return Into::elements;
   } else if constexpr (ViewLike<Dst> &&
                        ((ViewLike<Src> || std::is_convertible_v<const Src&, ValueOf<Dst>>)&&...)) {
     return Into::handle;
@@ -159,15 +162,19 @@ requires(detail::into<Space, Dst, Src...>() == detail::Into::object)  //
   detail::kokkos::call(exec, dst, src...);
 }
 
-// These two take a value in braces. As a reference, it would tie with Kokkos's.
+// These two also take a value in braces. As a reference, it would tie with Kokkos's.
 
-template <detail::ViewLike Dst, class Value = detail::ValueOf<Dst>>
-requires std::is_same_v<Value, detail::ValueOf<Dst>>
-void deep_copy(const Dst& dst, Value value) { detail::route(detail::AnySpace{}, dst, value); }
+template <class Dst, class Value = detail::ValueOf<Dst>>
+requires(detail::into<detail::AnySpace, Dst, Value>() == detail::Into::elements)  //
+    void deep_copy(const Dst& dst, Value value) {
+  detail::route(detail::AnySpace{}, dst, value);
+}
 
-template <ExecutionSpace Space, detail::ViewLike Dst, class Value = detail::ValueOf<Dst>>
-requires std::is_same_v<Value, detail::ValueOf<Dst>>
-void deep_copy(const Space& exec, const Dst& dst, Value value) { detail::route(exec, dst, value); }
+template <ExecutionSpace Space, class Dst, class Value = detail::ValueOf<Dst>>
+requires(detail::into<Space, Dst, Value>() == detail::Into::elements)  //
+    void deep_copy(const Space& exec, const Dst& dst, Value value) {
+  detail::route(exec, dst, value);
+}
 
 }  // namespace drop_in
 

@@ -159,6 +159,11 @@ static_assert(Compiles<Kokkos::Bitset<Exec>, Kokkos::Bitset<HostExec>>);
 static_assert(Compiles<Kokkos::Experimental::DynamicView<int*>, Kokkos::View<int*>>);
 static_assert(!Compiles<int, int> && !Compiles<Strided> && !Compiles<Strided, std::string>);
 
+static_assert(detail::PlainCopy<Exec, Kokkos::DynRankView<float>, Strided>);
+static_assert(detail::PlainFill<Strided, double>);
+static_assert(!detail::PlainCopy<Exec, Run<half_t>, Run<double>>);
+static_assert(!detail::PlainView<Kokkos::View<int*, Kokkos::MemoryTraits<Kokkos::Atomic>>>);
+
 TEST_F(DeepCopy, TakesPairs) {
   using Pair = std::pair<int, double>;
   const auto pairs = device_.make<test::Run<Pair>>(2);
