@@ -17,6 +17,9 @@ install_sid() {
   local installed
   installed=$(in_sid dpkg --get-selections "${packages[@]}" | wc -l)
   if ((installed == ${#packages[@]})) && [[ -z $(in_sid dpkg --audit) ]]; then return; fi
+  # A machine that takes its packages from a frozen mirror has settings for that, which sid needs too.
+  apt-config dump Acquire::Check-Valid-Until Acquire::Check-Date |
+    as_root tee "$sid/etc/apt/apt.conf.d/90as-on-the-host" >/dev/null
   in_sid apt-get update -qq
   in_sid DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
     -o Dpkg::Options::=--force-unsafe-io "${packages[@]}"
