@@ -14,8 +14,8 @@ restride_use_kokkos(restride_python_runtime)
 set_target_properties(restride_python_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
 restride_enable_warnings(restride_python_runtime)
 
-nanobind_add_module(restride_python NOMINSIZE NB_SUPPRESS_WARNINGS dlpack.cpp module.cpp
-                    operands.cpp)
+nanobind_add_module(restride_python NOMINSIZE NB_SUPPRESS_WARNINGS module.cpp numbers.cpp
+                    operands.cpp run.cpp tensor.cpp)
 target_include_directories(restride_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(restride_python PRIVATE RESTRIDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(restride_python PRIVATE restride_python_runtime)
@@ -23,12 +23,19 @@ restride_enable_warnings(restride_python)
 
 # The build tree holds a whole package, for PYTHONPATH=build/python.
 set(package_dir ${PROJECT_BINARY_DIR}/python/restride)
-set(package_files restride/__init__.py restride/_core.pyi restride/_libraries.py restride/py.typed)
+set(package_files restride/__init__.py restride/_core.pyi restride/_libraries.py
+                  restride/_load.py restride/_torch.py restride/py.typed)
 set_target_properties(restride_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY
                                                  ${package_dir})
 foreach(file IN LISTS package_files)
   configure_file(${file} ${PROJECT_BINARY_DIR}/python/${file} COPYONLY)
 endforeach()
+# Kokkos links CUDA's driver. Where that is missing, _load.py loads the toolkit's stub of it.
+set(stub_note ${package_dir}/driver_stub.txt)
+if(TARGET CUDA::cudart)
+  file(GENERATE OUTPUT ${stub_note} CONTENT "$<TARGET_FILE_DIR:CUDA::cudart>/stubs/libcuda.so")
+  list(APPEND package_files ${stub_note})
+endif()
 
 set(destination ${RESTRIDE_INSTALL_PYTHONDIR}/restride)
 if(BUILD_SHARED_LIBS)

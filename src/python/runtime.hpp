@@ -18,11 +18,19 @@ struct Stream {
 
 bool has_cuda();
 
-/// Queues the call on `stream`, or runs it on the CPU if there is none. Either way, host memory is
-/// no longer in use when this returns. The first call starts Kokkos.
-void run(const detail::Call& call, const Options& options, const std::optional<Stream>& stream);
+/// To be called once, before anything below.
+void watch_for_forks();
 
-/// Ends Kokkos if `run` started it. Later calls throw.
+// The first call of either of these starts Kokkos. Host memory is no longer in use when they
+// return.
+
+/// Queues the call on `stream`, and marks those of its arrays that prove to be pinned.
+void run_on_gpu(detail::Call& call, const Options& options, const Stream& stream);
+
+/// False, with nothing done, in a forked child and in a CUDA build that has no GPU.
+bool run_on_host_threads(const detail::Call& call, const Options& options);
+
+/// Ends Kokkos if it was started here. Later calls throw.
 void stop();
 
 }  // namespace restride::python

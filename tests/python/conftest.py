@@ -1,5 +1,8 @@
 """The `library` fixture runs a test on each array library and device that this machine has."""
 
+import subprocess
+import sys
+import textwrap
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +34,21 @@ def require_cuda(available):
 
     if not (available and restride.has_cuda):
         pytest.skip("needs a GPU and a CUDA build of restride")
+
+
+@pytest.fixture
+def run_python():
+    """Runs a script in a fresh process, which must succeed."""
+
+    def run(script, env=None):
+        source = f"import os, sys, threading, numpy, restride\n{textwrap.dedent(script)}"
+        done = subprocess.run(
+            [sys.executable, "-c", source], capture_output=True, text=True, timeout=120, env=env
+        )
+        assert done.returncode == 0, done.stderr
+        return done
+
+    return run
 
 
 @pytest.fixture

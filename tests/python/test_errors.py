@@ -26,18 +26,18 @@ class Foreign:
 @pytest.mark.parametrize(
     ("b", "options", "error", "cause"),
     [
-        (ones(dtype="float64"), {}, TypeError, "a is float32 and b is float64"),
         (ones((6, 4)), {}, ValueError, r"6\D+4"),
         (ones(24), {}, ValueError, "24|rank"),
-        (ones()[:, ::-1], {}, ValueError, "b has the negative stride -1 on axis 1"),
-        (ones((1,) * 9), {}, ValueError, "9 axes"),
+        (ones(dtype="complex64"), {}, TypeError, "out is float32 and b is complex64"),
+        (ones(), {"scale_b": 1j}, TypeError, "complex factor"),
+        (ones(), {"scale_a": "2"}, TypeError, "number, not str"),
+        (ones(), {"scale_a": ones(())}, TypeError, "number, not ndarray"),
+        (ones(dtype=object), {}, TypeError, "references"),
         ([1.0], {}, TypeError, "not list"),
         (None, {}, TypeError, "not NoneType"),
         (np.ma.masked_array(ones()), {}, TypeError, "mask"),
         (Foreign(ones(), device=(10, 0)), {}, ValueError, "device type 10"),
-        (ones(dtype=">f4"), {}, BufferError, "byte order"),
-        (np.ones((4, 6), "f4,u1")["f0"], {}, BufferError, "strides"),
-        (np.zeros(97, "u1")[1:].view("f4").reshape(4, 6), {}, ValueError, "align"),
+        (ones(dtype=">f4"), {}, TypeError, "b is >f4"),
         (ones(), {"threads": 4096}, ValueError, "4096"),
         (ones(), {"blocks": -1}, ValueError, "-1"),
     ],
@@ -49,18 +49,52 @@ def test_add_refuses(b, options, error, cause):
     assert not out.any()
 
 
-@pytest.mark.parametrize("dtype", ["bool", "uint8", "int16"])
-def test_add_names_a_dtype_it_lacks(dtype):
-    with pytest.raises(TypeError, match=f"a is {dtype}"):
-        restride.add(ones(dtype=dtype), ones(dtype=dtype))
+@pytest.mark.parametrize(
+    ("dst", "src"),
+    [("f4", ">f4"), ("V4", "f4"), ("i8", "M8[s]"), ("M8[s]", "M8[D]"), ("i2,i2", "f2,f2")],
+)
+def test_copy_never_reinterprets(dst, src):
+    with pytest.raises(TypeError, match="don't convert"):
+        restride.copy(np.zeros(3, dst), np.zeros(3, src))
+
+
+@pytest.mark.parametrize("dtype", ["O", "f4,O"])
+def test_references_are_refused(dtype):
+    with pytest.raises(TypeError, match="references"):
+        restride.permute(np.zeros((2, 3), dtype), (1, 0))
+
+
+def test_only_numbers_are_scaled_or_filled():
+    records = np.zeros(3, "i4,f4")
+    with pytest.raises(TypeError, match="scaled"):
+        restride.permute(records, (0,), scale=2)
+    with pytest.raises(TypeError, match="filled"):
+        restride.fill(records, 1)
+
+
+def test_the_fields_that_a_view_leaves_out_are_not_overwritten():
+    records = np.ones(3, "i4,i4,i4")
+    with pytest.raises(TypeError, match="gaps"):
+        restride.copy(records[["f0", "f2"]], np.zeros_like(records)[["f0", "f2"]])
+    assert records["f1"].all()
 
 
 @pytest.mark.parametrize(
-    ("dst", "src"), [("int32", "uint32"), ("int8", "bool"), ("float32", "int32")]
+    ("dtype", "value"),
+    [("u1", 256), ("u1", -1), ("i1", 128), ("i1", -129), ("i8", 2**63), ("u8", 2**64)],
 )
-def test_copy_never_reinterprets(dst, src):
-    with pytest.raises(TypeError, match=f"dst is {dst} and src is {src}"):
-        restride.copy(ones(dtype=dst), ones(dtype=src))
+def test_fill_refuses_an_integer_out_of_bounds(dtype, value):
+    with pytest.raises(OverflowError, match=str(value)):
+        restride.fill(ones(dtype=dtype), value)
+
+
+def test_shapes_that_do_not_broadcast():
+    with pytest.raises(ValueError, match="broadcast"):
+        restride.add(ones((4, 6)), ones((3, 1)))
+    with pytest.raises(ValueError, match="broadcast"):
+        restride.copy(ones(6), ones((4, 6)))
+    with pytest.raises(ValueError, match="differ"):
+        restride.permute(ones((1, 4)), (1, 0), ones((4, 6)))
 
 
 def test_a_read_only_output():
@@ -75,7 +109,7 @@ def test_a_read_only_output():
 def test_a_bad_permutation_is_printed(axes):
     with pytest.raises(ValueError, match="not a permutation") as caught:
         restride.permute(ones(), axes)
-    assert str(axes) in str(caught.value)
+    assert str(axes).replace(",)", ")") in str(caught.value)
 
 
 def test_overlap(library):
@@ -94,15 +128,30 @@ def test_an_unknown_library_serves_as_input_only():
         restride.copy(Foreign(ones()), ones())
 
 
-def test_tensors_whose_memory_is_not_their_value(torch):
-    z = torch.tensor([1 + 2j, 3 + 4j])
-    for tensor, cause in [
-        (torch.ones(2, requires_grad=True), "detach"),
-        (z.conj(), "conjugated"),
-        (z.conj().imag, "negated"),
+def test_a_gradient_is_never_lost(torch):
+    tracked, plain = torch.ones(2, requires_grad=True), torch.ones(2)
+    for call in [
+        lambda: restride.add(tracked, plain, plain),
+        lambda: restride.add(tracked, np.ones(2)),
+        lambda: restride.permute(tracked, (0,), plain),
+        lambda: restride.copy(plain, tracked),
+        lambda: restride.copy(tracked, plain),
+        lambda: restride.fill(tracked, 0),
     ]:
-        with pytest.raises(ValueError, match=cause):
-            restride.add(tensor, tensor)
+        with pytest.raises(ValueError, match="detach"):
+            call()
+
+
+def test_a_lazy_tensor_is_no_output(torch):
+    z = torch.tensor([1 + 2j, 3 + 4j])
+    for out in [z.conj(), z.conj().imag]:
+        with pytest.raises(ValueError, match="only an input"):
+            restride.fill(out, 1)
+
+
+def test_too_many_axes(torch):
+    with pytest.raises(ValueError, match="33 axes"):
+        restride.fill(torch.ones((1,) * 33), 0)
 
 
 def test_tensors_without_strided_memory(torch):

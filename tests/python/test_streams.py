@@ -56,6 +56,85 @@ def test_a_cuda_graph_captures_a_call(gpu_torch):
     assert (out == 8).all()
 
 
+def test_one_call_on_any_stream_prepares_every_capture(gpu_torch, run_python):
+    run_python("""
+        import torch
+        a = torch.zeros(300, 500, device="cuda")
+        flat, total, half = torch.empty_like(a), torch.empty_like(a), torch.empty_like(a).half()
+
+        def refusal(call):
+            with torch.cuda.graph(torch.cuda.CUDAGraph()):
+                a.add_(0)
+                try:
+                    call()
+                except RuntimeError as error:
+                    return str(error)
+
+        assert "before the capture" in refusal(lambda: restride.add(a, a, total))
+        restride.copy(a, numpy.zeros((300, 500), "f4"))  # This launches no kernel of its own.
+        assert "CPU" in refusal(lambda: restride.copy(a, numpy.zeros((300, 500), "f4")))
+
+        for value, stream in enumerate([None, torch.cuda.Stream()]):
+            graph = torch.cuda.CUDAGraph()
+            with torch.cuda.graph(graph, stream=stream):
+                restride.fill(flat, value)
+                restride.add(a, flat, total)
+                restride.copy(half, a[0], scale=2)
+                turned = restride.permute(total, (1, 0))
+            a.uniform_()
+            graph.replay()
+            assert torch.equal(turned, (a + value).T)
+            assert torch.equal(half, (2 * a[0]).half().expand(300, 500))
+    """)
+
+
+def test_threads_that_mix_the_cpu_the_gpu_and_copies_between(gpu_torch, run_python):
+    run_python("""
+        import torch
+        from concurrent.futures import ThreadPoolExecutor
+        gate = threading.Barrier(6)
+
+        def work(k):
+            devices = [("cpu", "cpu"), ("cuda", "cpu"), ("cpu", "cuda"), ("cuda", "cuda")][k % 4]
+            with torch.cuda.stream(torch.cuda.Stream()):
+                src = torch.rand(1500, 1000 + k, device=devices[0])
+                out = torch.empty(1000 + k, 1500, device=devices[1])
+                gate.wait(60)
+                for _ in range(10):
+                    restride.permute(src, (1, 0), out.zero_())
+                    assert torch.equal(out.cpu(), src.T.cpu())
+
+        with ThreadPoolExecutor(6) as pool:
+            list(pool.map(work, range(6)))
+    """)
+
+
+def test_the_gpu_from_a_small_stack(gpu_torch, run_python):
+    run_python("""
+        import torch
+        from concurrent.futures import ThreadPoolExecutor
+        src, out = torch.rand(300, 500, device="cuda"), torch.empty(500, 300, device="cuda")
+        threading.stack_size(max(64 << 10, os.sysconf("SC_THREAD_STACK_MIN")))
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(restride.permute, src, (1, 0), out).result()
+        assert torch.equal(out, src.T)
+    """)
+
+
+@pytest.mark.parametrize("rows", [3, 3000])
+@pytest.mark.parametrize("as_numpy", [False, True])
+def test_pinned_memory_up_and_down(gpu_torch, rows, as_numpy):
+    torch = gpu_torch
+    host, back = torch.rand(rows, 1000).pin_memory(), torch.zeros(rows, 1000).pin_memory()
+    src, dst = (host.numpy(), back.numpy()) if as_numpy else (host, back)
+    for device in torch.empty(rows, 1000, device="cuda"), torch.empty(1000, rows, device="cuda").T:
+        back.zero_()
+        restride.copy(dst, restride.copy(device, src))
+        assert torch.equal(back, host)
+    restride.copy(device[:, :500], src[:, ::2], scale=2)
+    assert torch.equal(device[:, :500].cpu(), 2 * host[:, ::2])
+
+
 def test_another_librarys_input_is_waited_for(gpu_torch, cupy):
     torch = gpu_torch
     producer = torch.cuda.Stream()

@@ -1,19 +1,21 @@
 """Add and layout-converting copies at memory speed, for NumPy, PyTorch and CuPy arrays.
 
-Arrays are used in place, through DLPack. GPU work is queued on the caller's current stream.
+Arrays are used in place. GPU work is queued on the caller's current stream.
 A wrong dtype raises TypeError; a wrong shape, stride or device raises ValueError.
 """
 
 import atexit
-import operator
+import sys
 from collections.abc import Iterable
 from typing import Any, Protocol, TypeVar, overload
 
-from . import _core
-from ._core import __version__, has_cuda
-from ._libraries import library_of
+from . import _load  # noqa: F401
 
-__all__ = ["SupportsDLPack", "__version__", "add", "copy", "has_cuda", "permute"]
+# isort: split
+from . import _core, _libraries  # noqa: F401
+from ._core import __version__, has_cuda
+
+__all__ = ["SupportsDLPack", "__version__", "add", "copy", "fill", "has_cuda", "permute"]
 
 atexit.register(_core.stop)
 
@@ -27,12 +29,30 @@ class SupportsDLPack(Protocol):
 _Array = TypeVar("_Array", bound=SupportsDLPack)
 
 
+def _compiling(a: object, b: object, out: object) -> bool:
+    """Whether torch.compile is tracing a call on these tensors, and so can't follow it into C++."""
+    torch = sys.modules.get("torch")
+    try:
+        if torch is None or not torch.compiler.is_dynamo_compiling():
+            return False
+    except AttributeError:  # Before PyTorch 2.3.
+        return False
+    tensor = torch.Tensor
+    return (
+        isinstance(a, tensor) and isinstance(b, tensor) and (out is None or isinstance(out, tensor))
+    )
+
+
 @overload
 def add(
     a: _Array,
     b: SupportsDLPack,
     out: None = None,
     *,
+    scale_a: complex = 1,
+    scale_b: complex = 1,
+    conj_a: bool = False,
+    conj_b: bool = False,
     blocks: int = 0,
     threads: int = 0,
     gather: bool = False,
@@ -43,49 +63,77 @@ def add(
     b: SupportsDLPack,
     out: _Array,
     *,
+    scale_a: complex = 1,
+    scale_b: complex = 1,
+    conj_a: bool = False,
+    conj_b: bool = False,
     blocks: int = 0,
     threads: int = 0,
     gather: bool = False,
 ) -> _Array: ...
 def add(
-    a: Any, b: Any, out: Any = None, *, blocks: int = 0, threads: int = 0, gather: bool = False
+    a: Any,
+    b: Any,
+    out: Any = None,
+    *,
+    scale_a: complex = 1,
+    scale_b: complex = 1,
+    conj_a: bool = False,
+    conj_b: bool = False,
+    blocks: int = 0,
+    threads: int = 0,
+    gather: bool = False,
 ) -> Any:
-    """Return `a + b`, in `out` or in a new array laid out as `a` is.
+    """Return `scale_a * a + scale_b * b`, in `out` or in a new array laid out as `a` is.
 
-    All have one shape and dtype, and any mix of layouts. `out` may be `a` or `b`.
+    The inputs broadcast, and may mix layouts and dtypes. `out` may be `a` or `b`.
+    `conj_a` and `conj_b` conjugate an input before it is scaled.
     `blocks` and `threads` set the launch shape; 0 leaves it to the planner.
     `gather` asks for one computed index an element in place of 16-byte accesses.
     """
-    if out is None:
-        out = library_of(type(a)).empty_like(a)
-    _core.add(out, a, b, blocks, threads, gather)
-    return out
+    if not _compiling(a, b, out):
+        result = _core.add(a, b, out, scale_a, scale_b, conj_a, conj_b, blocks, threads, gather)
+        if result is not None:
+            return result
+    from ._torch import add as operator
+
+    return operator(a, b, out, scale_a, scale_b, conj_a, conj_b, blocks, threads, gather)
 
 
-def copy(dst: _Array, src: SupportsDLPack) -> _Array:
-    """Do `dst[...] = src` and return `dst`.
+def copy(dst: _Array, src: SupportsDLPack, *, scale: complex = 1, conj: bool = False) -> _Array:
+    """Do `dst[...] = scale * src`, with `src` conjugated if `conj`, and return `dst`.
 
-    The two have one shape. They may differ in layout, in floating-point dtype, and in being on
-    the CPU or the GPU.
+    `src` broadcasts. The two may differ in layout, in dtype, and in being on the CPU or the GPU.
     """
-    _core.copy(dst, src, None)
+    _core.copy(dst, src, scale, conj)
+    return dst
+
+
+def fill(dst: _Array, value: complex) -> _Array:
+    """Do `dst[...] = value` and return `dst`."""
+    _core.fill(dst, value)
     return dst
 
 
 @overload
-def permute(src: _Array, axes: Iterable[int], out: None = None) -> _Array: ...
+def permute(
+    src: _Array, axes: Iterable[int], out: None = None, *, scale: complex = 1, conj: bool = False
+) -> _Array: ...
 @overload
-def permute(src: SupportsDLPack, axes: Iterable[int], out: _Array) -> _Array: ...
-def permute(src: Any, axes: Iterable[int], out: Any = None) -> Any:
-    """Return `numpy.transpose(src, axes)`, in `out` or in a new C-ordered array."""
-    library = library_of(type(src))
-    shape = src.shape
-    rank = len(shape)
-    given = [operator.index(axis) for axis in axes]
-    order = [axis + rank if axis < 0 else axis for axis in given]
-    if sorted(order) != list(range(rank)):
-        raise ValueError(f"restride: axes {tuple(given)} are not a permutation of {rank} axes")
-    if out is None:
-        out = library.empty(src, [shape[axis] for axis in order])
-    _core.copy(out, src, order)
-    return out
+def permute(
+    src: SupportsDLPack, axes: Iterable[int], out: _Array, *, scale: complex = 1, conj: bool = False
+) -> _Array: ...
+def permute(
+    src: Any, axes: Iterable[int], out: Any = None, *, scale: complex = 1, conj: bool = False
+) -> Any:
+    """Return `scale * numpy.transpose(src, axes)`, in `out` or in a new C-ordered array.
+
+    `conj` conjugates `src` before it is scaled.
+    """
+    if not _compiling(src, src, out):
+        result = _core.permute(src, axes, out, scale, conj)
+        if result is not None:
+            return result
+    from ._torch import permute as operator
+
+    return operator(src, axes, out, scale, conj)

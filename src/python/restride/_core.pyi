@@ -1,8 +1,27 @@
-from collections.abc import Sequence
+from collections.abc import Iterable
+from typing import Any
 
 __version__: str
 has_cuda: bool
 
-def add(out: object, a: object, b: object, blocks: int, threads: int, gather: bool) -> None: ...
-def copy(dst: object, src: object, axes: Sequence[int] | None) -> None: ...
+def add(
+    a: object,
+    b: object,
+    out: object,
+    scale_a: complex,
+    scale_b: complex,
+    conj_a: bool,
+    conj_b: bool,
+    blocks: int,
+    threads: int,
+    gather: bool,
+    /,
+) -> Any: ...
+def permute(
+    src: object, axes: Iterable[int], out: object, scale: complex, conj: bool, /
+) -> Any: ...
+def copy(dst: object, src: object, scale: complex, conj: bool, /) -> None: ...
+def fill(dst: object, value: complex, /) -> None: ...
+def sum_type(a: str, scale_a: complex, b: str, scale_b: complex, /) -> str | None: ...
+def type_code(name: str, /) -> int: ...
 def stop() -> None: ...

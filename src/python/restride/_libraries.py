@@ -4,13 +4,18 @@ No library is imported here. One whose array has been passed in is loaded alread
 """
 
 import functools
+import numbers
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+from . import _core
 
-def _cannot_allocate(like: object, shape: Sequence[int] = ()) -> NoReturn:
+Shape = Sequence[int] | None
+
+
+def _cannot_allocate(like: object, shape: Shape, dtype: str | None) -> NoReturn:
     raise TypeError(
         f"restride: can't allocate a {type(like).__name__}; pass a NumPy, PyTorch or CuPy array "
         "as out="
@@ -21,16 +26,72 @@ def _cannot_allocate(like: object, shape: Sequence[int] = ()) -> NoReturn:
 class Library:
     """The defaults serve any DLPack producer, as an input."""
 
-    empty_like: Callable[[Any], Any] = _cannot_allocate
-    # A C-ordered array of the given shape, with the dtype and device of another.
-    empty: Callable[[Any, Sequence[int]], Any] = _cannot_allocate
+    # An array on the device of another, in C order. With no shape it has the other's shape and
+    # layout, and with no name of a dtype the other's dtype.
+    empty: Callable[[Any, Shape, str | None], Any] = _cannot_allocate
     # From a GPU's number to a CUDA stream's handle.
     current_stream: Callable[[int], int] = lambda device: 0
-    # Raises if the array's memory is not the whole truth about its values.
-    check: Callable[[Any], None] | None = None
     writable: bool = False
     # Whether DLPack's C exchange table may stand in for `__dlpack__`.
     direct: bool = False
+    # Whether `.strides` is exact where `__dlpack__` rounds to whole elements.
+    byte_strides: bool = False
+
+    # NumPy's: DLPack's code for a dtype, and a check of an output that holds no plain numbers.
+    type_code: Callable[[Any], int] | None = None
+    check_record: Callable[[Any], None] | None = None
+
+    # PyTorch's: whether autograd is recording, and a tensor's memory as `__dlpack__` will take it.
+    grad_enabled: Callable[[], bool] | None = None
+    stored: Callable[[Any], Any] | None = None
+
+
+def builtin_number(value: Any) -> complex:
+    """Python's own int, float or complex for another kind of number."""
+    numpy = sys.modules.get("numpy")
+    if numpy is not None and isinstance(value, numpy.generic) and value.dtype.kind not in "mM":
+        value = value.item()
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real):
+        return float(value)
+    if isinstance(value, numbers.Complex):
+        return complex(value)
+    raise TypeError(f"restride: expected a number, not {type(value).__name__}")
+
+
+@functools.lru_cache(maxsize=256)
+def _type_code(dtype: Any) -> int:
+    if dtype.hasobject:
+        raise TypeError(f"restride: an array of {dtype} holds references, which can't be copied")
+    return _core.type_code(dtype.name if dtype.isnative else "")
+
+
+def _bytes_in_fields(dtype: Any) -> int:
+    if dtype.subdtype:
+        return int(dtype.itemsize // max(dtype.base.itemsize, 1)) * _bytes_in_fields(dtype.base)
+    if dtype.names is None:
+        return int(dtype.itemsize)
+    return sum(_bytes_in_fields(dtype[name]) for name in dtype.names)
+
+
+def _check_record(array: Any) -> None:
+    """Records are written whole, and the gaps of a view such as `x[["a", "c"]]` hold data."""
+    if _bytes_in_fields(array.dtype) >= array.itemsize:
+        return
+    while (base := getattr(array, "base", None)) is not None and hasattr(base, "dtype"):
+        if base.dtype != array.dtype:
+            raise TypeError(
+                "restride: the output is a view of records with gaps, which would be "
+                "overwritten; copy each field on its own"
+            )
+        array = base
+
+
+def _empty(module: Any, like: Any, shape: Shape, dtype: str | None) -> Any:
+    if shape is None:
+        return module.empty_like(like, dtype)
+    return module.empty(shape, dtype or like.dtype)
 
 
 def _numpy(numpy: Any, array_type: type) -> Library:
@@ -38,55 +99,56 @@ def _numpy(numpy: Any, array_type: type) -> Library:
     if masked is not None and issubclass(array_type, masked.MaskedArray):
         raise TypeError("restride: the mask of a masked array would be lost; pass its .data")
     return Library(
-        empty_like=numpy.empty_like,
-        empty=lambda like, shape: numpy.empty(shape, like.dtype),
+        empty=functools.partial(_empty, numpy),
         writable=True,
+        type_code=_type_code,
+        check_record=_check_record,
     )
 
 
-def _check_tensor(tensor: Any) -> None:
-    if tensor.requires_grad:
-        raise ValueError("restride: a tensor requires grad, which would be lost; pass its detach()")
-    if tensor.is_conj() or tensor.is_neg():
-        raise ValueError(
-            "restride: a tensor is lazily conjugated or negated; pass its "
-            "resolve_conj().resolve_neg()"
-        )
-
-
 def _torch(torch: Any, array_type: type) -> Library:
+    def empty(like: Any, shape: Shape, dtype: str | None) -> Any:
+        if dtype is None:
+            return torch.empty_like(like) if shape is None else like.new_empty(shape)
+        if shape is None:
+            return torch.empty_like(like, dtype=getattr(torch, dtype))
+        return like.new_empty(shape, dtype=getattr(torch, dtype))
+
+    def stored(tensor: Any) -> Any:
+        if tensor.requires_grad:
+            tensor = tensor.detach()
+        if tensor.is_neg():
+            tensor = torch._neg_view(tensor)
+        return tensor.conj() if tensor.is_conj() else tensor
+
     return Library(
-        empty_like=torch.empty_like,
-        empty=torch.Tensor.new_empty,
+        empty=empty,
         current_stream=lambda device: torch.cuda.current_stream(device).cuda_stream,
-        check=_check_tensor,
         writable=True,
         # A subclass may keep its values elsewhere, and override `__dlpack__` to say so.
         direct=array_type in (torch.Tensor, torch.nn.Parameter),
+        grad_enabled=torch.is_grad_enabled,
+        stored=stored,
     )
 
 
 def _cupy(cupy: Any, array_type: type) -> Library:
-    def empty_like(like: Any) -> Any:
+    def empty(like: Any, shape: Shape, dtype: str | None) -> Any:
         with like.device:
-            return cupy.empty_like(like)
-
-    def empty(like: Any, shape: Sequence[int]) -> Any:
-        with like.device:
-            return cupy.empty(shape, like.dtype)
+            return _empty(cupy, like, shape, dtype)
 
     return Library(
-        empty_like=empty_like,
         empty=empty,
         current_stream=lambda device: cupy.cuda.get_current_stream(device).ptr,
         writable=True,
+        byte_strides=True,
     )
 
 
 _KNOWN = (("numpy", "ndarray", _numpy), ("torch", "Tensor", _torch), ("cupy", "ndarray", _cupy))
 
 
-def _identify(array_type: type) -> Library:
+def library_of(array_type: type) -> Library:
     for module_name, class_name, describe in _KNOWN:
         module = sys.modules.get(module_name)
         if module is not None and issubclass(array_type, getattr(module, class_name)):
@@ -94,6 +156,3 @@ def _identify(array_type: type) -> Library:
     if not (hasattr(array_type, "__dlpack__") and hasattr(array_type, "__dlpack_device__")):
         raise TypeError(f"restride: expected an array with DLPack, not {array_type.__name__}")
     return Library()
-
-
-library_of: Callable[[type], Library] = functools.cache(_identify)
