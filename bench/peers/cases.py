@@ -1,9 +1,10 @@
-"""Reads restride-bench's case files, as far as they describe dense arrays."""
+"""Reads restride-bench's case files, as far as they describe dense arrays or give strides."""
 
 import csv
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 MAX_FILE_BYTES = 1 << 20
@@ -11,8 +12,9 @@ MAX_RANK = 8
 ELEMENT_BYTES = dict(u8=1, f16=2, bf16=2, i32=4, f32=4, i64=8, f64=8, c64=8, c128=16)
 REQUIRED = {"name", "dtype", "shape"}
 ORDERS = ("src_order", "dst_order")
-# These describe subviews, conversions and transfers, which JAX has no way to express.
-NOT_DENSE = re.compile(r"dst_dtype|(src|dst|a|b|c)_(memory|alloc|start|offset)|[abc]_order")
+OPERAND_COLUMN = re.compile(
+    r"(src|dst|a|b|c)_(order|strides|offset|alloc|start|flip|dtype|memory|factor|conjugate)"
+)
 
 
 class CaseError(Exception):
@@ -20,14 +22,23 @@ class CaseError(Exception):
 
 
 @dataclass(frozen=True)
+class View:
+    """Where an operand lies in its allocation, in elements."""
+
+    strides: tuple[int, ...]
+    offset: int
+
+
+@dataclass(frozen=True)
 class Case:
-    """A copy, as a permute between C-ordered arrays, or an add if it has no axes."""
+    """A copy, as a permute, or an add if it has no axes."""
 
     name: str
     dtype: str
     shape: tuple[int, ...]  # Of the inputs.
     axes: tuple[int, ...] | None = None
     unsupported: str = ""
+    views: tuple[View, ...] = ()  # The output's, then the inputs'. With none, all are C-ordered.
 
     @property
     def op(self) -> str:
@@ -35,6 +46,8 @@ class Case:
 
     @property
     def converts(self) -> bool:
+        if self.views:
+            return any(view.strides != self.views[0].strides for view in self.views)
         return self.axes is not None and list(self.axes) != sorted(self.axes)
 
     @property
@@ -56,6 +69,30 @@ def _slowest_first(row: dict[str, str], column: str, rank: int) -> list[int]:
     return order[::-1]
 
 
+def _unsupported(row: dict[str, str], understood: Collection[str]) -> str:
+    for column, value in row.items():
+        if value and OPERAND_COLUMN.fullmatch(column) and column not in understood:
+            return f"only dense arrays and given strides are compared, and it sets {column}"
+    return ""
+
+
+def _with_views(case: Case, row: dict[str, str], operands: Sequence[str]) -> Case:
+    understood = [f"{operand}_{part}" for operand in operands for part in ("strides", "offset")]
+    if unsupported := _unsupported(row, understood):
+        return replace(case, unsupported=unsupported)
+    views = []
+    for operand in operands:
+        text = row.get(f"{operand}_strides", "")
+        if not text or "-" in text:
+            return replace(case, unsupported=f"PyTorch needs {operand}_strides, none negative")
+        strides = _integers(text, r"\s+", f"{operand}_strides")
+        if len(strides) != len(case.shape) or max(strides) * max(case.shape) >= 2**58:
+            raise CaseError(f"{operand}_strides {text!r} is too large, or not one for each axis")
+        offset = _integers(row.get(f"{operand}_offset") or "0", "$^", f"{operand}_offset")
+        views.append(View(tuple(strides), offset[0]))
+    return replace(case, views=tuple(views))
+
+
 def _case(row: dict[str, str], is_copy: bool) -> Case:
     name, dtype = row.get("name", ""), row.get("dtype", "").lower()
     if not name or "/" in name:
@@ -65,8 +102,11 @@ def _case(row: dict[str, str], is_copy: bool) -> Case:
     shape = _integers(row.get("shape", ""), r"\s*[xX\u00d7]\s*", "shape")
     if len(shape) > MAX_RANK or not 0 < math.prod(shape) < 2**58:
         raise CaseError(f"shape {row['shape']!r} is empty, too large or past rank {MAX_RANK}")
-    extras = [column for column, value in row.items() if value and NOT_DENSE.fullmatch(column)]
-    unsupported = f"only dense arrays are compared, and it sets {extras[0]}" if extras else ""
+    operands = ("dst", "src") if is_copy else ("c", "a", "b")
+    if any(row.get(f"{operand}_strides") for operand in operands):
+        case = Case(name, dtype, tuple(shape), tuple(range(len(shape))) if is_copy else None)
+        return _with_views(case, row, operands)
+    unsupported = _unsupported(row, ORDERS)
     if not is_copy:
         return Case(name, dtype, tuple(shape), None, unsupported)
     src, dst = (_slowest_first(row, column, len(shape)) for column in ORDERS)
@@ -90,6 +130,8 @@ def _parse(text: str) -> list[Case]:
     named = [column for column in columns if column]
     if len(set(named)) != len(named):
         raise CaseError(f"line {start}: a column is named twice")
+    if "value" in columns:
+        raise CaseError(f"line {start}: fills are not compared")
     cases: dict[str, Case] = {}
     reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True)
     for cells in reader:
@@ -100,7 +142,7 @@ def _parse(text: str) -> list[Case]:
             if any(values[len(columns) :]):
                 raise CaseError("more cells than the header has")
             row = dict(zip(columns, values, strict=False))
-            case = _case(row, any(column in columns for column in ORDERS))
+            case = _case(row, any(column.startswith(("src_", "dst_")) for column in columns))
             if cases.setdefault(case.name, case) is not case:
                 raise CaseError(f"the name {case.name!r} is used twice")
         except CaseError as error:

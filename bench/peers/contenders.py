@@ -29,18 +29,30 @@ class Work:
     def __init__(self, case: Case, device: str) -> None:
         torch.manual_seed(0)
         self.axes = case.axes
-        self.a = self._random(case, device)
+        self.strided = bool(case.views)
+        self.a = self._operand(case, device, 1)
         if self.axes is None:
-            self.b = self._random(case, device)
+            self.b = self._operand(case, device, 2)
             self.expected = self.a + self.b
         else:
             self.expected = self.a.permute(self.axes)
-        self.out = self.a.new_empty(self.expected.shape)
+        if self.strided:
+            self.out = self._operand(case, device, 0)
+        else:
+            self.out = self.a.new_empty(self.expected.shape)
+
+    @classmethod
+    def _operand(cls, case: Case, device: str, index: int) -> Any:
+        if not case.views:
+            return cls._random(case.shape, DTYPES[case.dtype], device)
+        view = case.views[index]
+        last = sum((n - 1) * stride for n, stride in zip(case.shape, view.strides, strict=True))
+        base = cls._random((view.offset + last + 1,), DTYPES[case.dtype], device)
+        return base.as_strided(case.shape, view.strides, view.offset)
 
     @staticmethod
-    def _random(case: Case, device: str) -> Any:
-        dtype = DTYPES[case.dtype]
-        tensor = torch.empty(case.shape, dtype=dtype, device=device)
+    def _random(shape: tuple[int, ...], dtype: Any, device: str) -> Any:
+        tensor = torch.empty(shape, dtype=dtype, device=device)
         if dtype.is_floating_point or dtype.is_complex:
             return tensor.normal_()
         return tensor.random_(1, torch.iinfo(dtype).max)
@@ -53,14 +65,16 @@ class Contender:
     # Waits for a result that PyTorch's own wait would miss.
     wait: Callable[[Any], Any] = lambda result: result
     on_host: bool = False
+    # Whether it allocates its result, which must then be no mere view of the input.
+    allocates: bool = False
 
     def is_right(self) -> bool:
         result = torch.from_dlpack(self.wait(self.launch()))
-        return bool(result.is_contiguous() and torch.equal(result, self.expected))
+        return (result.is_contiguous() or not self.allocates) and torch.equal(result, self.expected)
 
 
 def _memcpy(work: Work) -> Contender:
-    dst, src = work.out.view(-1), work.a.view(-1)
+    dst, src = work.out.contiguous().view(-1), work.a.contiguous().view(-1)
     return Contender(lambda: dst.copy_(src), src)
 
 
@@ -76,26 +90,30 @@ def _torch_eager(work: Work) -> Contender:
     return Contender(lambda: work.out.copy_(work.a.permute(work.axes)), work.expected)
 
 
-def _torch_compile(work: Work) -> Contender:
+def _torch_compile(work: Work) -> Contender | None:
+    if work.strided:
+        return None
     # Past a few shapes of one function, PyTorch would fall back to eager mode.
     torch.compiler.reset()
     specialise = torch.compile(dynamic=False, fullgraph=True)
     if (axes := work.axes) is None:
         add = specialise(lambda a, b: a + b)
-        return Contender(lambda: add(work.a, work.b), work.expected)
+        return Contender(lambda: add(work.a, work.b), work.expected, allocates=True)
     permute = specialise(lambda a: a.permute(axes).clone(memory_format=torch.contiguous_format))
-    return Contender(lambda: permute(work.a), work.expected)
+    return Contender(lambda: permute(work.a), work.expected, allocates=True)
 
 
 def _torch_cpu(work: Work) -> Contender | None:
-    if work.axes is not None or work.a.is_cpu:
+    if work.axes is not None or work.a.is_cpu or work.strided:
         return None
     a, b, expected = work.a.cpu(), work.b.cpu(), work.expected.cpu()
     out = torch.zeros_like(a)
     return Contender(lambda: torch.add(a, b, out=out), expected, on_host=True)
 
 
-def _jax(work: Work) -> Contender:
+def _jax(work: Work) -> Contender | None:
+    if work.strided:
+        return None
     # JAX would take three quarters of the GPU's memory for itself.
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     import jax
@@ -107,7 +125,9 @@ def _jax(work: Work) -> Contender:
         compiled = jax.jit(lambda a, b: a + b)
     else:
         compiled = jax.jit(lambda a: a.transpose(axes).copy())
-    return Contender(lambda: compiled(*inputs), work.expected, wait=jax.block_until_ready)
+    return Contender(
+        lambda: compiled(*inputs), work.expected, wait=jax.block_until_ready, allocates=True
+    )
 
 
 # Each returns None for a case that it does not apply to.

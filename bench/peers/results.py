@@ -44,17 +44,23 @@ def write_json(path: Path, context: dict[str, str], rows: list[Row]) -> None:
 
 
 def summarise(rows: list[Row]) -> list[str]:
-    shares: dict[tuple[str, str], list[tuple[float, str]]] = {}
+    ratios: dict[tuple[str, str], list[tuple[float, str]]] = {}
+    times = {row["name"]: row["real_time"] for row in rows if row["correct"]}
     for row in rows:
         op, case, impl = row["name"].split("/")
-        if impl != "memcpy" and row["correct"] and "of_memcpy" in row:
-            shares.setdefault((op, impl), []).append((row["of_memcpy"], case))
+        if impl == "memcpy" or not row["correct"]:
+            continue
+        if "of_memcpy" in row:
+            ratios.setdefault((op, f"{impl:<14} of memcpy"), []).append((row["of_memcpy"], case))
+        if impl != "restride" and (ours := times.get(f"{op}/{case}/restride")):
+            speed_up = row["real_time"] / ours
+            ratios.setdefault((op, f"{'restride':<14} over {impl}"), []).append((speed_up, case))
     lines = []
-    for (op, impl), values in shares.items():
-        mean = statistics.geometric_mean(share for share, _ in values)
+    for (op, what), values in ratios.items():
+        mean = statistics.geometric_mean(ratio for ratio, _ in values)
         worst, case = min(values)
         lines.append(
-            f"{op:<5}{impl:<14} of memcpy over {len(values)} cases: geometric mean {mean:.3f}, "
+            f"{op:<5}{what} on {len(values)} cases: geometric mean {mean:.3f}, "
             f"worst {worst:.3f} ({case})"
         )
     return lines

@@ -71,3 +71,18 @@ def test_a_run_checks_and_records_each_result(peers, tmp_path, torch):
     ], done.stdout
     assert all(row["correct"] and row["of_memcpy"] > 0 for row in rows)
     assert rows[0]["bytes_rw"] == 2 * 4 * 20 * 30 * 40
+
+
+STRIDED = "name,dtype,shape,src_strides,dst_strides,src_offset\nstep,f32,6x5,0 2,1 7,3\n"
+
+
+def test_strides_make_a_copy_and_are_checked(peers):
+    assert peers(STRIDED, "--list").stdout == "copy step f32 (6, 5) (0, 1)\n"
+    assert "line 3: src_strides" in peers(STRIDED + "short,f32,6x5,1,5 1", "--list").stderr
+
+
+def test_strided_operands_run_unless_reversed(peers, torch):
+    done = peers(STRIDED + "back,f32,6,'-1,1", "--impl", "restride,torch_eager", "--samples", "1")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "over torch_eager on 1 cases" in done.stdout
+    assert "copy/back skipped: PyTorch needs src_strides, none negative" in done.stdout
