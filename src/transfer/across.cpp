@@ -89,7 +89,8 @@ void copy_across(const Executor& exec, const Call& call, const Options& options,
   const auto& space = exec.as<DeviceExec>();
   const Direction direction = on_host(src.memory) ? Direction::upload : Direction::download;
   const Crossing crossing = on_host(src.memory) ? make_crossing(src, dst) : make_crossing(dst, src);
-  const Route route = choose_route(crossing, direction, host_concurrency(), has_overrides(options));
+  const int host_threads = is_capturing(space) ? 0 : host_concurrency();
+  const Route route = choose_route(crossing, direction, host_threads, has_overrides(options));
   if (route == Route::plain) {
     for_each_transfer(crossing.host, crossing.device.data,
                       [&](const Transfer& request) { transfer_on(space, request, direction); });

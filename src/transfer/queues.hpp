@@ -53,6 +53,12 @@ inline void transfer_on(const DeviceExec& exec, const Transfer& request, Directi
   transfer_on(exec.cuda_stream(), request, direction);
 }
 
+inline bool is_capturing(const DeviceExec& exec) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  check_cuda(cudaStreamIsCapturing(exec.cuda_stream(), &status));
+  return status != cudaStreamCaptureStatusNone;
+}
+
 /// On the default instance's GPU.
 class Queues {
  public:
@@ -138,6 +144,8 @@ inline void transfer_on(const DeviceExec& exec, const Transfer& request, Directi
     }
   }
 }
+
+inline bool is_capturing(const DeviceExec& /*exec*/) { return false; }
 
 /// Both queues are the caller's instance, and a mark is set by fencing it. So there is never
 /// anything to wait for, and nothing overlaps.

@@ -17,6 +17,9 @@ constexpr std::size_t least_request_bytes = 512 * kib;
 /// Up to this size, handing work from one queue to another takes longer than the bytes do.
 constexpr std::size_t most_mapped_bytes = 256 * kib;
 
+/// A kernel's every store to the host crosses the link as a packet, however few bytes it has.
+constexpr std::size_t least_stored_bytes = 32;
+
 /// The driver moves pageable memory through a pinned buffer with one thread. Several threads are
 /// faster, given enough work to pay for waking them.
 constexpr int least_bouncing_threads = 4;
@@ -56,7 +59,8 @@ Route choose_route(const Crossing& crossing, Direction direction, int host_threa
   const Transfer first = first_transfer(image);
   if (!pinned && direction == Direction::download && first.rows > 1) return Route::bounced;
   if (suits_copy_engine(first, bytes)) return Route::staged;
-  return pinned ? Route::mapped : Route::bounced;
+  const bool scatters = direction == Direction::download && first.row_bytes < least_stored_bytes;
+  return !pinned || (scatters && host_threads > 0) ? Route::bounced : Route::mapped;
 }
 
 }  // namespace restride::detail::transfer
