@@ -30,17 +30,21 @@ add_library(
   input/case_file.cpp
   input/fields.cpp
   input/file.cpp
+  input/generated.cpp
   input/random.cpp
+  input/sectors.cpp
   input/suites.cpp
   input/table.cpp
   input/text.cpp
   input/values.cpp
+  measure/floor.cpp
   measure/gpu.cpp
   measure/host_memory.cpp
   measure/host_space.cpp
   measure/implementations.cpp
   measure/measure.cpp
   measure/nvml.cpp
+  measure/patterns.cpp
   measure/sampling.cpp
   measure/space.cpp
   measure/trial.cpp

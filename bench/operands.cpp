@@ -28,6 +28,7 @@ Nest nest_of(const Operands& operands) {
   const Array& dst = operands.dst;
   const Array& src = operands.src;
   const Array& addend = operands.addend ? *operands.addend : src;
+  if (dst.rank > restride_native::max_rank) throw std::logic_error("too many axes for a nest");
   std::vector<int> axes(dst.rank);
   std::iota(axes.begin(), axes.end(), 0);
   std::erase_if(axes, [&](int axis) { return dst.extents[axis] == 1; });
@@ -54,6 +55,7 @@ Nest nest_of(const Operands& operands) {
 }
 
 bool is_flat(const Operands& operands) {
+  if (operands.dst.rank > restride_native::max_rank) return false;
   const Nest nest = nest_of(operands);
   return nest.rank == 1 && nest.dst[0] == 1 && nest.src[0] == 1 && nest.addend[0] == 1;
 }
@@ -63,8 +65,17 @@ std::int64_t element_count(const Array& array) {
                          std::multiplies<>());
 }
 
+bool is_scaled_or_conjugated(const Array& array) {
+  return array.factor != 1.0 || (array.conjugate && detail::is_complex(array.dtype));
+}
+
 bool native_serves(const Operands& operands) {
-  if (operands.dst.rank > restride_native::max_rank) return false;
+  const Array& last = operands.addend ? *operands.addend : operands.src;
+  if (operands.dst.rank > restride_native::max_rank || operands.value ||
+      last.dtype != operands.src.dtype || is_scaled_or_conjugated(operands.src) ||
+      is_scaled_or_conjugated(last)) {
+    return false;
+  }
   const auto to = find_native_type(operands.dst.dtype);
   if (operands.dst.dtype == operands.src.dtype) return !operands.addend || to.has_value();
   const auto is_real = [](std::optional<Type> type) {
@@ -72,6 +83,8 @@ bool native_serves(const Operands& operands) {
   };
   return !operands.addend && is_real(to) && is_real(find_native_type(operands.src.dtype));
 }
+
+bool has_native_type(Dtype dtype) { return find_native_type(dtype).has_value(); }
 
 Type native_type(Dtype dtype) {
   if (const auto type = find_native_type(dtype)) return *type;

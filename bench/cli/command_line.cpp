@@ -172,8 +172,14 @@ std::pair<const char*, const char*> help_for_field(Text field) {
   if (field == "name") return {"TEXT", "Its name in the results"};
   if (field == "shape") return {"AxB", "Its extents"};
   if (field == "dtype")
-    return {"TYPE", "u8, f16, bf16, i32, f32, i64, f64, c64 or c128 (default f32)"};
-  if (field.ends_with("_dtype")) return {"TYPE", "Convert to this type"};
+    return {"TYPE", "bool, i8 to i64, u8 to u64, f16, bf16, f32 (default), f64, c64 or c128"};
+  if (field.ends_with("_dtype")) return {"TYPE", "This operand's type, if not --dtype"};
+  if (field == "value") return {"F", "What every element becomes (default 1)"};
+  if (field.ends_with("_strides"))
+    return {"STRIDES", "In elements, as 64,-1, in place of an order"};
+  if (field.ends_with("_flip")) return {"AXES", "The axes that run backwards"};
+  if (field.ends_with("_factor")) return {"F", "Multiply by this, as -0.5 or 1+2i"};
+  if (field.ends_with("_conjugate")) return {"BOOL", "Take the complex conjugate, if true"};
   if (field.ends_with("_order"))
     return {"AXES", "Fastest first, as '0 1' or 0,1 (default: LayoutRight)"};
   if (field.ends_with("_alloc")) return {"AxB", "The shape of the array that it is a subview of"};
@@ -184,7 +190,8 @@ std::pair<const char*, const char*> help_for_field(Text field) {
 
 void add_case_flags(CLI::App& app, Operation operation, Invocation& invocation) {
   Selection& selection = invocation.selection;
-  const Flags lists(app, "Lists of cases (default: a short tour)");
+  const Flags lists(app, operation == Operation::fill ? "Lists of cases (default: the suite)"
+                                                      : "Lists of cases (default: a short tour)");
   lists.many("--cases FILE", "A CSV file", onto(selection.files));
   lists.many("--suite NAMES", fmt::format("Of {}", fmt::join(suite_names(operation), ", ")),
              [&](Text text) {
@@ -193,6 +200,12 @@ void add_case_flags(CLI::App& app, Operation operation, Invocation& invocation) 
   if (operation == Operation::copy) {
     lists.add("--random N", "Random shapes and orders, of about 256 MB each",
               into(selection.random, count_in(1, max_random_cases)));
+  }
+  if (operation != Operation::fill) {
+    lists.add(
+        "--random-strided N",
+        "Random stepped, cropped, flipped, broadcast and overlapping operands, of 0.25 to 256 MB",
+        into(selection.random_strided, count_in(1, max_random_strided_cases)));
   }
   lists.toggle("--list", "Print the cases as CSV and run nothing", invocation.list);
 
@@ -211,7 +224,8 @@ void add_sweep_flags(CLI::App& app, Invocation& invocation) {
   SweepRequest& sweep = invocation.sweep;
   std::vector<std::string> presets;
   for (const auto& preset : sweep_presets()) presets.push_back(preset.first);
-  Flags(app, "Positionals").add("kernel NAME", "copy, add or wait", into(sweep.kernel, lower_case));
+  Flags(app, "Positionals")
+      .add("kernel NAME", "copy, add, fill or wait", into(sweep.kernel, lower_case));
 
   const Flags flags(app, "Points");
   flags.add("--preset NAME", fmt::format("One of {}", fmt::join(presets, ", ")),
@@ -282,8 +296,9 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   };
   CLI::App& add = command(Command::add, "add", "Time c = a + b");
   CLI::App& copy = command(Command::copy, "copy", "Time copies between layouts, types and spaces");
-  CLI::App& overhead =
-      command(Command::overhead, "overhead", "Time small calls beside a bare Kokkos launch");
+  CLI::App& fill = command(Command::fill, "fill", "Time fills beside memset");
+  CLI::App& overhead = command(Command::overhead, "overhead",
+                               "Time repeated and first calls beside a bare Kokkos launch");
   CLI::App& sweep = command(Command::sweep, "sweep", "Run a kernel over named axes");
   CLI::App& check = command(Command::check, "check", "Give a node's verdict");
   add_compare_flags(
@@ -291,11 +306,12 @@ void add_commands(CLI::App& app, Invocation& invocation) {
       invocation);
   add_case_flags(add, Operation::add, invocation);
   add_case_flags(copy, Operation::copy, invocation);
+  add_case_flags(fill, Operation::fill, invocation);
   add_sweep_flags(sweep, invocation);
   add_check_flags(check, invocation);
-  for (CLI::App* each : {&app, &add, &copy, &overhead, &sweep})
+  for (CLI::App* each : {&app, &add, &copy, &fill, &overhead, &sweep})
     add_choice_flags(*each, invocation.run);
-  for (CLI::App* each : {&app, &add, &copy, &overhead, &sweep, &check})
+  for (CLI::App* each : {&app, &add, &copy, &fill, &overhead, &sweep, &check})
     add_run_flags(*each, invocation);
 }
 

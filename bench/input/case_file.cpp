@@ -46,7 +46,7 @@ std::vector<Record> find_table(std::string_view text) {
 
 void check_header(Operation operation, const Names& columns, std::string_view origin) {
   const Names known = field_names(operation);
-  const Operation other = operation == Operation::add ? Operation::copy : Operation::add;
+  const Operation other = operation == Operation::copy ? Operation::add : Operation::copy;
   const Names others = field_names(other);
   for (const std::string& name : known) {
     if (std::count(columns.begin(), columns.end(), name) > 1) {
@@ -61,9 +61,13 @@ void check_header(Operation operation, const Names& columns, std::string_view or
     }
     fmt::print(stderr, "warning: {}: ignoring the column {}\n", origin, quoted_text(column));
   }
-  if (operation == Operation::copy &&
-      !(contains(columns, "src_order") && contains(columns, "dst_order"))) {
-    throw UsageError("a list of copies needs the columns src_order and dst_order");
+  const auto has_layout = [&](const std::string& side) {
+    return contains(columns, side + "_order") || contains(columns, side + "_strides");
+  };
+  if (operation == Operation::copy && !(has_layout("src") && has_layout("dst"))) {
+    throw UsageError(
+        "a list of copies needs the columns src_order and dst_order, or src_strides and "
+        "dst_strides");
   }
 }
 
@@ -82,13 +86,15 @@ Case read_case(Operation operation, const Names& columns, const Record& record) 
   Fields fields;
   for (const std::string& name : field_names(operation)) {
     const std::size_t i = std::find(columns.begin(), columns.end(), name) - columns.begin();
-    if (i < record.cells.size()) fields[name] = record.cells[i];
+    if (i < record.cells.size()) fields[name] = from_text(record.cells[i]);
   }
   Case made = case_from(operation, fields);
   // A row that was cut short must not pass for a copy in the default order.
-  if (operation == Operation::copy &&
-      (fields["src_order"].empty() || fields["dst_order"].empty())) {
-    throw UsageError("a copy needs both src_order and dst_order");
+  const auto lacks_layout = [&](const std::string& side) {
+    return fields[side + "_order"].empty() && fields[side + "_strides"].empty();
+  };
+  if (operation == Operation::copy && (lacks_layout("src") || lacks_layout("dst"))) {
+    throw UsageError("a copy needs both src_order and dst_order, or strides in their place");
   }
   return made;
 }
@@ -140,7 +146,7 @@ std::string format_cases(Operation operation, const std::vector<Case>& cases) {
   std::string text = csv_line(columns);
   for (Fields& row : rows) {
     Names cells;
-    for (const std::string& name : columns) cells.push_back(row[name]);
+    for (const std::string& name : columns) cells.push_back(as_text(row[name]));
     text += csv_line(cells);
   }
   return text;

@@ -26,4 +26,12 @@ class Random {
 /// Copies of about 256 MB between two different orders: ranks 2 to 8, 1- to 16-byte elements.
 std::vector<Case> random_copies(int count, std::uint64_t seed);
 
+/// A shuffle of the axes.
+Extents random_order(Random& random, int rank);
+
+/// Copies or adds that write 0.25 to 256 MB, of ranks 1 to 6. Each operand is dense, stepped,
+/// cropped, a slice of channels or flipped, or, if it is an input, broadcast or overlapping
+/// windows.
+std::vector<Case> random_strided(Operation operation, int count, std::uint64_t seed);
+
 }  // namespace restride::bench

@@ -10,8 +10,12 @@
 namespace restride::bench {
 
 struct Suite {
-  std::string_view name;  ///< Starts with its operation, as in "copy-fields".
-  std::string_view csv;
+  std::string_view name;                      ///< Starts with its operation, as in "copy-fields".
+  std::string_view csv;                       ///< Empty if a rule makes the cases,
+  std::vector<Case> (*generate)() = nullptr;  ///< which is this one.
+
+  [[nodiscard]] Operation operation() const;
+  [[nodiscard]] std::vector<Case> cases() const;
 };
 
 const std::vector<Suite>& all_suites();

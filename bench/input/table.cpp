@@ -30,6 +30,12 @@ std::string take_cell(std::string_view& text, char separator) {
   return trimmed(cell.append(rest));
 }
 
+/// Apostrophes that are there already don't count, or taking one off would be ambiguous.
+bool starts_formula(const std::string& cell) {
+  const std::size_t first = cell.find_first_not_of('\'');
+  return first != std::string::npos && cell.find_first_of("=+-@\t\r") == first;
+}
+
 }  // namespace
 
 std::vector<Record> parse_csv(std::string_view text, char separator) {
@@ -47,6 +53,12 @@ std::vector<Record> parse_csv(std::string_view text, char separator) {
     if (!record.cells.empty()) records.push_back(std::move(record));
   }
   return records;
+}
+
+std::string as_text(const std::string& cell) { return starts_formula(cell) ? "'" + cell : cell; }
+
+std::string from_text(const std::string& cell) {
+  return cell.starts_with('\'') && starts_formula(cell) ? cell.substr(1) : cell;
 }
 
 std::string csv_line(const std::vector<std::string>& cells) {

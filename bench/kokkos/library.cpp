@@ -5,13 +5,49 @@
 #include "kokkos/dispatch.hpp"
 
 namespace restride::bench {
+namespace {
+
+template <class Space>
+void call(const Space& exec, const Operands& operands, const Options& options) {
+  if (operands.value) {
+    restride::fill(exec, operands.dst, *operands.value, options);
+  } else if (operands.addend) {
+    restride::add(exec, operands.dst, operands.src, *operands.addend, options);
+  } else {
+    restride::copy(exec, operands.dst, operands.src, options);
+  }
+}
+
+/// How many extents `first_calls` gives an axis.
+std::int64_t variants_of(std::int64_t extent) { return extent / 4 + 1; }
+
+}  // namespace
 
 Task one_shot_call(Place place, const Operands& operands, const Options& options) {
+  return with_space(
+      place, [&](const auto& exec) -> Task { return [=] { call(exec, operands, options); }; });
+}
+
+bool has_fresh_shapes(const Array& array) {
+  constexpr std::int64_t enough = 4096;
+  std::int64_t shapes = 1;
+  for (int axis = 0; axis < array.rank; ++axis) shapes *= variants_of(array.extents[axis]);
+  return shapes >= enough;
+}
+
+Task first_calls(Place place, const Operands& operands, const Options& options) {
   return with_space(place, [&](const auto& exec) -> Task {
-    if (operands.addend) {
-      return [=] { restride::add(exec, operands.dst, operands.src, *operands.addend, options); };
-    }
-    return [=] { restride::copy(exec, operands.dst, operands.src, options); };
+    return [exec, options, whole = operands.dst.extents, part = operands]() mutable {
+      call(exec, part, options);
+      // The extents count down as the digits of a number do.
+      for (int axis = 0; axis < part.dst.rank; ++axis) {
+        std::int64_t& extent = part.dst.extents[axis];
+        if (--extent == whole[axis] - variants_of(whole[axis])) extent = whole[axis];
+        part.src.extents[axis] = extent;
+        if (part.addend) part.addend->extents[axis] = extent;
+        if (extent != whole[axis]) break;
+      }
+    };
   });
 }
 

@@ -8,8 +8,15 @@
 
 namespace restride::bench {
 
-/// A call that plans anew each time, as most users' do.
+/// A call without a `Plan`, as most users' are.
 Task one_shot_call(Place place, const Operands& operands, const Options& options);
+
+/// Whether `first_calls` has far more shapes to go through than the library keeps plans.
+bool has_fresh_shapes(const Array& array);
+
+/// One-shot calls of which the library has no plan. The first is the whole operation, and each
+/// later one leaves out another few indices, at most a quarter of any axis.
+Task first_calls(Place place, const Operands& operands, const Options& options);
 
 Plan plan_call(Place place, const Operands& operands, const Options& options);
 Plan tune_call(Place place, const Operands& operands, const Plan& plan);

@@ -136,7 +136,7 @@ Task team_task(const Space& exec, const Element& element, std::int64_t count, La
 
 bool loops_can_add(Dtype dtype) {
   if (dtype == Dtype::f16) return can_add<half_t>;
-  return dtype != Dtype::bf16 || can_add<bhalf_t>;
+  return dtype == Dtype::bf16 ? can_add<bhalf_t> : has_native_type(dtype);
 }
 
 Task plain_loop(Place place, const Operands& operands) {

@@ -12,14 +12,14 @@ namespace restride::bench {
 
 /// How an element is stored: as `parts` scalars of one kind and size.
 struct Format {
-  enum class Kind { unsigned_integer, signed_integer, ieee_float, brain_float };
+  enum class Kind { boolean, unsigned_integer, signed_integer, ieee_float, brain_float };
 
   Kind kind = Kind::unsigned_integer;
   int bytes = 1;  ///< Of one scalar.
   int parts = 1;  ///< Two for a complex number.
 
   [[nodiscard]] KOKKOS_FUNCTION bool is_integer() const {
-    return kind == Kind::unsigned_integer || kind == Kind::signed_integer;
+    return kind != Kind::ieee_float && kind != Kind::brain_float;
   }
 };
 
@@ -85,13 +85,20 @@ KOKKOS_INLINE_FUNCTION void store_bits(int bytes, std::byte* to, std::uint64_t b
   if (bytes == 8) *reinterpret_cast<std::uint64_t*>(to) = bits;
 }
 
+/// The low bits as an integer of the format, extended again to 64 bits.
+KOKKOS_INLINE_FUNCTION std::uint64_t wrapped(const Format& format, std::uint64_t bits) {
+  if (format.kind == Format::Kind::boolean) return bits != 0 ? 1 : 0;
+  const std::uint64_t top = std::uint64_t{1} << (8U * format.bytes - 1);
+  const std::uint64_t low = bits & (2 * top - 1);
+  return format.kind == Format::Kind::signed_integer ? (low ^ top) - top : low;
+}
+
 /// The value of a scalar's bits. It is exact, but for integers past 2^53.
 KOKKOS_INLINE_FUNCTION double value_of(const Format& format, std::uint64_t bits) {
-  if (format.kind == Format::Kind::unsigned_integer) return static_cast<double>(bits);
   if (format.kind == Format::Kind::signed_integer) {
-    const std::uint64_t sign = std::uint64_t{1} << (8U * format.bytes - 1);
-    return static_cast<double>(static_cast<std::int64_t>((bits ^ sign) - sign));
+    return static_cast<double>(static_cast<std::int64_t>(wrapped(format, bits)));
   }
+  if (format.is_integer()) return static_cast<double>(wrapped(format, bits));
   if (format.kind == Format::Kind::brain_float) return NarrowFloat<7>::widen(bits);
   if (format.bytes == 2) return NarrowFloat<10>::widen(bits);
   if (format.bytes == 4) return same_bits<float>(static_cast<std::uint32_t>(bits));
@@ -104,6 +111,36 @@ KOKKOS_INLINE_FUNCTION std::uint64_t nearest_float(const Format& format, double 
   if (format.bytes == 2) return NarrowFloat<10>::round(value);
   if (format.bytes == 4) return same_bits<std::uint32_t>(static_cast<float>(value));
   return same_bits<std::uint64_t>(value);
+}
+
+/// Towards zero, and to the nearest end of the format's range. NaN gives 0.
+KOKKOS_INLINE_FUNCTION std::uint64_t truncated(const Format& format, double value) {
+  if (format.kind == Format::Kind::boolean) return value != 0 ? 1 : 0;
+  const bool has_sign = format.kind == Format::Kind::signed_integer;
+  const int digits = 8 * format.bytes - (has_sign ? 1 : 0);
+  const std::uint64_t largest = ~std::uint64_t{0} >> (64U - digits);
+  if (value >= power_of_two(digits)) return largest;
+  if (value >= 0) return static_cast<std::uint64_t>(value);
+  if (!has_sign) return 0;
+  if (value <= -power_of_two(digits)) return ~largest;
+  return value < 0 ? 0 - static_cast<std::uint64_t>(-value) : 0;
+}
+
+/// A scalar's bits in another format. A float is rounded once, and an integer wraps.
+KOKKOS_INLINE_FUNCTION std::uint64_t converted(const Format& to, const Format& from,
+                                               std::uint64_t bits) {
+  if (to.kind == from.kind && to.bytes == from.bytes) return bits;
+  if (to.is_integer()) {
+    return from.is_integer() ? wrapped(to, wrapped(from, bits))
+                             : truncated(to, value_of(from, bits));
+  }
+  const double value = value_of(from, bits);
+  if (from.is_integer() && to.bytes < 8 && (value >= 0x1p53 || value <= -0x1p53)) {
+    // A double would round it a first time. One bit stands for all those that it can't hold.
+    constexpr std::uint64_t lost = 0x7FF;
+    if ((bits & lost) != 0) return nearest_float(to, value_of(from, (bits & ~lost) | (lost + 1)));
+  }
+  return nearest_float(to, value);
 }
 
 }  // namespace restride::bench

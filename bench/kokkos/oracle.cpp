@@ -1,20 +1,31 @@
 #include "kokkos/oracle.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <stdexcept>
 #include <vector>
 
 #include "kokkos/dispatch.hpp"
+#include "kokkos/element_rule.hpp"
 #include "kokkos/for_each.hpp"
-#include "kokkos/numbers.hpp"
 
 namespace restride::bench {
 namespace {
 
+using Kind = Format::Kind;
+
+constexpr Format widest_integer{Kind::signed_integer, 8};
+constexpr Format widest_float{Kind::ieee_float, 8};
+
 Format format_of(Dtype dtype) {
-  using Kind = Format::Kind;
+  if (dtype == Dtype::boolean) return {Kind::boolean, 1};
   if (dtype == Dtype::u8) return {Kind::unsigned_integer, 1};
+  if (dtype == Dtype::u16) return {Kind::unsigned_integer, 2};
+  if (dtype == Dtype::u32) return {Kind::unsigned_integer, 4};
+  if (dtype == Dtype::u64) return {Kind::unsigned_integer, 8};
+  if (dtype == Dtype::i8) return {Kind::signed_integer, 1};
+  if (dtype == Dtype::i16) return {Kind::signed_integer, 2};
   if (dtype == Dtype::i32) return {Kind::signed_integer, 4};
   if (dtype == Dtype::i64) return {Kind::signed_integer, 8};
   if (dtype == Dtype::bf16) return {Kind::brain_float, 2};
@@ -26,38 +37,62 @@ Format format_of(Dtype dtype) {
   throw std::logic_error("the oracle doesn't know this type");
 }
 
-/// What happens to one element.
-struct ElementRule {
-  Format to;
-  Format from;
-  bool add = false;
-  bool keeps_bits = false;
+/// The size of the float that NumPy takes to hold the format.
+int float_bytes(const Format& format) {
+  return format.is_integer() ? std::min(2 * format.bytes, 8) : format.bytes;
+}
 
-  KOKKOS_FUNCTION void operator()(std::byte* dst, const std::byte* src,
-                                  const std::byte* addend) const {
-    for (std::int64_t part = 0; part < to.parts; ++part) {
-      const std::uint64_t a = load_bits(from.bytes, src + part * from.bytes);
-      const std::uint64_t b = add ? load_bits(from.bytes, addend + part * from.bytes) : 0;
-      store_bits(to.bytes, dst + part * to.bytes, keeps_bits ? a : result(a, b));
-    }
+/// NumPy's type for a sum.
+Format promoted(Format a, Format b) {
+  if (a.kind > b.kind) std::swap(a, b);
+  if (a.kind == Kind::boolean) return b;
+  if (a.kind == b.kind) return {a.kind, std::max(a.bytes, b.bytes), std::max(a.parts, b.parts)};
+  if (b.is_integer()) {
+    return a.bytes == 8 ? widest_float
+                        : Format{Kind::signed_integer, std::max(2 * a.bytes, b.bytes)};
   }
+  if (a.is_integer() && float_bytes(a) <= b.bytes) return b;
+  return {Kind::ieee_float, std::max({float_bytes(a), b.bytes, 4}), std::max(a.parts, b.parts)};
+}
 
-  [[nodiscard]] KOKKOS_FUNCTION std::uint64_t result(std::uint64_t a, std::uint64_t b) const {
-    if (to.is_integer()) return a + b;
-    // double is wide enough that rounding a narrower sum twice does no harm.
-    return nearest_float(to, add ? value_of(from, a) + value_of(from, b) : value_of(from, a));
+Format work_format(const Format& to, const Array& first, const Array& second) {
+  const Format a = format_of(first.dtype);
+  const Format b = format_of(second.dtype);
+  const bool integers = to.is_integer() && a.is_integer() && b.is_integer();
+  if (first.factor == 1.0 && second.factor == 1.0) {
+    const Format both = promoted(a, b);
+    return integers && !both.is_integer() ? widest_integer : both;
   }
-};
+  const auto is_whole = [](const Array& input) {
+    return input.factor == std::floor(input.factor.real());
+  };
+  if (integers && is_whole(first) && is_whole(second)) return widest_integer;
+  const bool turned = first.factor.imag() != 0 || second.factor.imag() != 0;
+  return {Kind::ieee_float, std::max({float_bytes(to), float_bytes(a), float_bytes(b), 4}),
+          std::max({a.parts, b.parts, turned ? 2 : 1})};
+}
 
 ElementRule rule_for(const Operands& operands) {
   const Format to = format_of(operands.dst.dtype);
-  const Format from = format_of(operands.src.dtype);
-  const bool converts = operands.dst.dtype != operands.src.dtype;
-  if (converts && (to.is_integer() || from.is_integer() || to.parts != from.parts)) {
-    throw std::logic_error("the oracle doesn't know this conversion");
+  if (operands.value) {
+    return {
+        .to = to, .work = widest_float, .constant = {same_bits<std::uint64_t>(*operands.value)}};
   }
-  const bool add = operands.addend.has_value();
-  return {to, from, add, !add && !converts};
+  const Array& last = operands.addend ? *operands.addend : operands.src;
+  const Format work = work_format(to, operands.src, last);
+  if (work.parts > to.parts) throw std::logic_error("a complex number has no real value");
+  const auto term = [&](const Array& input) {
+    const Format format = format_of(input.dtype);
+    const auto part = [&](double value) {
+      return converted(work, widest_float, same_bits<std::uint64_t>(value));
+    };
+    return Term{format,
+                input.conjugate && format.parts == 2,
+                input.factor != 1.0,
+                input.factor.imag() != 0,
+                {part(input.factor.real()), part(input.factor.imag())}};
+  };
+  return {to, work, operands.addend ? 2 : 1, term(operands.src), term(last)};
 }
 
 /// An extent, and each operand's stride in bytes.

@@ -146,7 +146,7 @@ class CudaSpace final : public Space {
 
   void oracle(const Operands& operands) override {
     if (!native_serves(operands)) return kokkos_oracle(Place::device, operands);
-    const auto& [dst, src, addend] = operands;
+    const auto& [dst, src, addend, value] = operands;
     const Nest nest = nest_of(operands);
     if (addend) {
       native::plain_add(stream_, native_type(dst.dtype), dst.data, src.data, addend->data, nest);

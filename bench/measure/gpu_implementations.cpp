@@ -9,7 +9,10 @@ namespace {
 
 namespace native = restride_native;
 
-bool on_gpu(const Job& job, Place place) { return place == Place::device && is_ordinary(job); }
+bool on_gpu(const Job& job, Place place) {
+  return place == Place::device && is_ordinary(job) && is_subviews(job.work) &&
+         native_serves(job.work.operands());
+}
 
 /// The arguments of the native calls, worked out before the timing starts.
 struct Arguments {
@@ -64,7 +67,7 @@ Contender cub_call(const Job& /*job*/, const Trial& trial) {
 }
 
 bool cublas_applies(const Job& job, Place place) {
-  if (!on_gpu(job, place) || job.work.dst().dtype == Dtype::u8) return false;
+  if (!on_gpu(job, place) || !has_native_type(job.work.dst().dtype)) return false;
   return native::geam_serves(native_type(job.work.dst().dtype), nest_of(job.work.operands()),
                              job.work.operation == Operation::add);
 }

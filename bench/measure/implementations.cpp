@@ -17,6 +17,13 @@ bool times_bandwidth(const Job& job, Place /*place*/) {
   return job.quantity == Quantity::bandwidth;
 }
 
+bool is_fill(const Job& job, Place /*place*/) { return job.work.operation == Operation::fill; }
+
+/// A fill has no `Plan`.
+bool times_plans(const Job& job, Place place) {
+  return times_bandwidth(job, place) && !is_fill(job, place);
+}
+
 bool times_calls(const Job& job, Place /*place*/) { return job.quantity == Quantity::call_time; }
 
 bool loops_serve(const Job& job) {
@@ -29,7 +36,7 @@ Plan plan_for(const Trial& trial, const Options& options) {
 
 Contender one_shot(const Trial& trial, const Options& options) {
   return {one_shot_call(trial.space().place(), trial.operands(), options),
-          to_string(plan_for(trial, options))};
+          trial.operands().value ? "" : to_string(plan_for(trial, options))};
 }
 
 Contender planned(const Trial& trial, const Plan& plan) {
@@ -50,6 +57,13 @@ Contender plain_memcpy(const Job& /*job*/, const Trial& trial) {
   const Task task = [&space = trial.space(), bytes] {
     space.copy(static_cast<std::byte*>(bytes.dst.data), static_cast<std::byte*>(bytes.src.data),
                bytes.dst.extents[0]);
+  };
+  return {task, {}, Expect::bytes};
+}
+
+Contender plain_memset(const Job& /*job*/, const Trial& trial) {
+  const Task task = [&space = trial.space(), bytes = trial.plain_copy().dst] {
+    space.set(static_cast<std::byte*>(bytes.data), memset_byte, bytes.extents[0]);
   };
   return {task, {}, Expect::bytes};
 }
@@ -87,7 +101,14 @@ std::vector<Implementation> library_implementations() {
        [](const Job& job, const Trial& trial) {
          return planned(trial, plan_for(trial, job.options));
        }},
-      {"restride_tuned", times_bandwidth,
+      {"restride_first",
+       [](const Job& job, Place place) {
+         return times_calls(job, place) && has_fresh_shapes(job.work.operands().dst);
+       },
+       [](const Job& job, const Trial& trial) {
+         return Contender{first_calls(trial.space().place(), trial.operands(), job.options)};
+       }},
+      {"restride_tuned", times_plans,
        [](const Job& job, const Trial& trial) {
          return planned(trial, tune_call(trial.space().place(), trial.operands(),
                                          plan_for(trial, job.options)));
@@ -108,7 +129,8 @@ std::vector<Implementation> kokkos_implementations() {
        }},
       {"deep_copy",
        [](const Job& job, Place place) {
-         return is_ordinary(job) && !is_add(job) && has_deep_copy(place, job.work.operands().dst);
+         return is_ordinary(job) && !is_add(job) && is_subviews(job.work) &&
+                has_deep_copy(place, job.work.operands().dst);
        },
        rival<deep_copy_call>},
       {"loop", [](const Job& job, Place) { return loops_serve(job); }, rival<plain_loop>}};
@@ -127,13 +149,25 @@ std::vector<Implementation> kokkos_implementations() {
 }  // namespace
 
 bool is_ordinary(const Job& job) {
-  return job.quantity == Quantity::bandwidth && !job.work.changes_type() &&
-         !job.work.crosses_spaces();
+  const Case& work = job.work;
+  if (job.quantity != Quantity::bandwidth || work.changes_type() || work.crosses_spaces())
+    return false;
+  const Operands operands = work.operands();
+  return !operands.value && operands.dst.rank <= restride_native::max_rank &&
+         !is_scaled_or_conjugated(operands.src) &&
+         !(operands.addend && is_scaled_or_conjugated(*operands.addend));
+}
+
+bool is_subviews(const Case& work) {
+  return std::all_of(work.layouts.begin(), work.layouts.end(), [](const Layout& layout) {
+    return layout.given_strides.empty() && layout.flip.empty();
+  });
 }
 
 const std::vector<Implementation>& implementations() {
   static const std::vector<Implementation> all = [] {
-    std::vector<Implementation> list{{"memcpy", times_bandwidth, plain_memcpy},
+    std::vector<Implementation> list{{"memcpy", times_plans, plain_memcpy},
+                                     {"memset", is_fill, plain_memset},
                                      {"launch", times_calls, bare_launch}};
     for (const auto& part :
          {library_implementations(), gpu_implementations(), kokkos_implementations()}) {

@@ -37,7 +37,11 @@ std::vector<std::string> implementation_names();
 /// One for each other plan that tuning would try, named `candidate_1` and so on.
 std::vector<Implementation> candidate_implementations(const Job& job, const Trial& trial);
 
-/// Whether the job is a copy or add of one type within one space, timed for its bandwidth.
+/// Whether the job is one for the rivals: a copy or add of one type within one space, with no
+/// factor or conjugate and at most eight axes, timed for its bandwidth.
 bool is_ordinary(const Job& job);
+
+/// Whether every operand is a box in a dense array, running forwards.
+bool is_subviews(const Case& work);
 
 }  // namespace restride::bench

@@ -1,5 +1,7 @@
 #include "measure/measure.hpp"
 
+#include <algorithm>
+
 #include <restride/error.hpp>
 
 #include "errors.hpp"
@@ -7,18 +9,23 @@
 namespace restride::bench {
 namespace {
 
-/// Few enough that the device's launch queue never fills and makes the caller wait.
-constexpr int calls_per_sample = 100;
-
-double time_calls(Space& space, const Task& task) {
+double time_calls(const Case& work, Space& space, const Task& task) {
+  // Few enough that the device's launch queue never fills and makes the caller wait.
+  constexpr std::int64_t most_calls = 100;
+  // On the host a call does the work too.
+  constexpr std::int64_t host_bytes = std::int64_t{4} << 20;
+  const std::int64_t calls =
+      space.place() == Place::device
+          ? most_calls
+          : std::clamp<std::int64_t>(host_bytes / work.bytes_written(), 1, most_calls);
   space.fence();
   const double start = now();
-  for (int i = 0; i < calls_per_sample; ++i) task();
-  return (now() - start) / calls_per_sample;
+  for (std::int64_t i = 0; i < calls; ++i) task();
+  return (now() - start) / static_cast<double>(calls);
 }
 
 double take_sample(const Job& job, Space& space, const Task& task, bool hot) {
-  if (job.quantity == Quantity::call_time) return time_calls(space, task);
+  if (job.quantity == Quantity::call_time) return time_calls(job.work, space, task);
   if (!job.work.crosses_spaces()) return space.time(task, !hot);
   // Part of a transfer's work is the host's, which the device's clock would miss.
   if (!hot) space.flush_cache();
@@ -39,7 +46,8 @@ void check_and_time(Row& row, const Job& job, Trial& trial, const Contender& con
       !job.work.crosses_spaces())
     row.timing.preempted = 0;
   if (contender.expect == Expect::bytes) {
-    row.bytes_read = row.bytes_written = element_count(trial.plain_copy().dst);
+    row.bytes_written = element_count(trial.plain_copy().dst);
+    if (row.bytes_read > 0) row.bytes_read = row.bytes_written;
   }
 }
 

@@ -12,6 +12,9 @@ namespace restride::bench {
 /// The counter that holds the bandwidth which a row's device should have by its clock and bus.
 inline constexpr const char* nominal_counter = "nominal_GB_per_s";
 
+/// The counter that holds the sector floor's time over the row's.
+inline constexpr const char* floor_counter = "of_floor";
+
 /// What one implementation did on one case, on one rank.
 struct Row {
   std::string list;
@@ -28,7 +31,7 @@ struct Row {
   bool converts = false;
 
   Timing timing;
-  double of_memcpy = 0;  ///< Zero if memcpy was not run.
+  double of_memcpy = 0;  ///< Of the baseline, and zero if that was not run.
   std::map<std::string, double> counters;
 
   std::string error;     ///< Why the result is wrong.
@@ -44,6 +47,9 @@ struct Row {
     return timing.median > 0 ? static_cast<double>(count) / timing.median : 0;
   }
   [[nodiscard]] double gb_per_s() const { return per_second(bytes_read + bytes_written) / 1e9; }
+
+  /// The implementation that the others are a share of.
+  [[nodiscard]] std::string baseline() const { return operation == "fill" ? "memset" : "memcpy"; }
 
   /// `OP/CASE/IMPL`.
   [[nodiscard]] std::string full_name() const {

@@ -11,6 +11,7 @@
 #include <optional>
 
 #include "kokkos/oracle.hpp"
+#include "measure/patterns.hpp"
 
 namespace restride::bench {
 namespace {
@@ -25,23 +26,8 @@ std::int64_t whole_pages(std::int64_t bytes) {
   return (bytes + page_bytes - 1) / page_bytes * page_bytes;
 }
 
-/// Random bits, but for the top of a float's exponent. The values stay finite, since what
-/// arithmetic makes of a NaN is up to the hardware and cuBLAS multiplies even to copy. So no float
-/// is the poison either. The range reaches f16's subnormals.
-Pattern pattern_for(Dtype dtype, std::uint64_t seed) {
-  const std::uint64_t mixed = Pattern{seed}.word(0);
-  if (dtype == Dtype::f16) return {mixed, 0xBFFF'BFFF'BFFF'BFFF, 0};
-  if (dtype == Dtype::bf16) return {mixed, 0x87FF'87FF'87FF'87FF, 0x3800'3800'3800'3800};
-  if (dtype == Dtype::f32 || dtype == Dtype::c64) {
-    return {mixed, 0x87FF'FFFF'87FF'FFFF, 0x3800'0000'3800'0000};
-  }
-  if (dtype == Dtype::f64 || dtype == Dtype::c128) {
-    return {mixed, 0x80FF'FFFF'FFFF'FFFF, 0x3F00'0000'0000'0000};
-  }
-  return {mixed};
-}
-
 std::int64_t plain_bytes_of(const Case& work) {
+  if (work.operation == Operation::fill) return work.bytes_written();
   if (!work.crosses_spaces()) return (work.bytes_read() + work.bytes_written()) / 2;
   return work.src().memory == Memory::device ? work.bytes_written() : work.bytes_read();
 }
@@ -50,13 +36,19 @@ std::int64_t plain_bytes_of(const Case& work) {
 std::optional<Extents> index_at(const Array& array, std::int64_t offset) {
   std::vector<int> axes(array.rank);
   std::iota(axes.begin(), axes.end(), 0);
+  std::erase_if(axes, [&](int axis) { return array.extents[axis] == 1; });
   std::sort(axes.begin(), axes.end(),
-            [&](int a, int b) { return array.strides[a] > array.strides[b]; });
+            [&](int a, int b) { return std::abs(array.strides[a]) > std::abs(array.strides[b]); });
+  for (const int axis : axes) {
+    if (array.strides[axis] < 0) offset -= array.strides[axis] * (array.extents[axis] - 1);
+  }
   Extents index(array.rank);
   for (const int axis : axes) {
-    index[axis] =
-        std::clamp<std::int64_t>(offset / array.strides[axis], 0, array.extents[axis] - 1);
-    offset -= index[axis] * array.strides[axis];
+    const std::int64_t stride = std::abs(array.strides[axis]);
+    const std::int64_t last = array.extents[axis] - 1;
+    const std::int64_t steps = std::clamp<std::int64_t>(offset / stride, 0, last);
+    index[axis] = array.strides[axis] < 0 ? last - steps : steps;
+    offset -= steps * stride;
   }
   if (offset != 0) return {};
   return index;
@@ -89,7 +81,16 @@ Trial::Trial(Space& space, const Case& work, std::uint64_t seed)
   if (work.dst().memory != Memory::device) target_ = space.buffer(work.dst().memory, output_room);
   operands_ = operands_at(target_, source_);
 
-  space.fill(inputs_, input_bytes, pattern_for(work.src().dtype, seed));
+  if (work.operation == Operation::fill) {
+    space.set(inputs_, memset_byte, input_bytes);
+  } else {
+    space.fill(inputs_, input_bytes, pattern_for(work.src().dtype, work.dst().dtype, seed));
+  }
+  if (work.operation == Operation::add) {
+    const Layout& addend = work.layouts[2];
+    space.fill(inputs_ + whole_pages(work.src().bytes()), whole_pages(addend.bytes()),
+               pattern_for(addend.dtype, work.dst().dtype, ~seed));
+  }
   if (source_ != inputs_) space.copy(source_, inputs_, input_bytes);
   space.set(expected_, poison_byte, output_bytes_);
   space.oracle(operands_at(expected_, inputs_));

@@ -12,8 +12,10 @@ namespace restride::bench {
 /// What the output should hold after a run.
 enum class Expect {
   result,  ///< The case's result, and poison everywhere around it.
-  bytes,   ///< A plain copy of the inputs' first bytes.
+  bytes,   ///< A plain copy of the inputs' first bytes. For a fill, these are all `memset_byte`.
 };
+
+inline constexpr std::byte memset_byte{0x5A};
 
 class Trial {
  public:

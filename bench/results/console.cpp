@@ -27,6 +27,11 @@ std::string share(const Row& row, const Rows& /*all*/) {
   return row.of_memcpy > 0 ? fmt::format("{:.3f}", row.of_memcpy) : "-";
 }
 
+std::string floor_share(const Row& row, const Rows& /*all*/) {
+  const auto found = row.counters.find(floor_counter);
+  return found == row.counters.end() ? "-" : fmt::format("{:.3f}", found->second);
+}
+
 std::string element_rate(const Row& row, const Rows& /*all*/) {
   return fmt::format("{:.2f}", row.per_second(row.elements) / 1e9);
 }
@@ -65,7 +70,12 @@ std::string where(const Context& context, int rank) {
 
 Console::Console(std::FILE* out, TableKind kind, const std::vector<std::string>& names,
                  const std::vector<std::string>& implementations, bool explain)
-    : out_(out), count_(names.size()), explain_(explain) {
+    : out_(out),
+      count_(names.size()),
+      explain_(explain),
+      baseline_(std::count(implementations.begin(), implementations.end(), "memset") > 0
+                    ? "memset"
+                    : "memcpy") {
   constexpr std::size_t widest = 64;
   for (const std::string& name : names) name_width_ = std::max(name_width_, name.size());
   name_width_ = std::clamp<std::size_t>(name_width_, 4, widest);
@@ -78,7 +88,7 @@ Console::Console(std::FILE* out, TableKind kind, const std::vector<std::string>&
 }
 
 void Console::add_columns(TableKind kind, const std::string& implementation) {
-  const auto add = [&](const std::string& title, const char* unit, const auto& cell) {
+  const auto add = [&](const std::string& title, const std::string& unit, const auto& cell) {
     columns_.push_back({title, unit, implementation, cell});
   };
   const bool in_full = implementation == "restride";
@@ -91,7 +101,7 @@ void Console::add_columns(TableKind kind, const std::string& implementation) {
     add(implementation, "us", microseconds);
     if (in_full) add("", "spread", spread);
     if (implementation != "launch") add("", "extra us", beyond_launch);
-  } else if (implementation == "memcpy") {
+  } else if (implementation == baseline_) {
     add(implementation, "GB/s", bandwidth);
   } else if (kind == TableKind::sweep) {
     add(implementation, "Gelem/s", element_rate);
@@ -102,7 +112,8 @@ void Console::add_columns(TableKind kind, const std::string& implementation) {
       add("", "spread", spread);
       add("", "GB/s", bandwidth);
     }
-    add(in_full ? "" : implementation, "/memcpy", share);
+    add(in_full ? "" : implementation, "/" + baseline_, share);
+    if (in_full) add("", "/floor", floor_share);
   }
 }
 

@@ -43,6 +43,7 @@ class Console {
   std::size_t count_;
   std::size_t name_width_ = 0;
   bool explain_;
+  std::string baseline_;
   bool has_header_ = false;
   std::vector<Column> columns_;
 };

@@ -43,6 +43,17 @@ Ratios speed_ups(const Rows& rows, const std::string& of, const std::string& ove
   return ratios;
 }
 
+Ratios floor_shares(const Rows& rows, const std::string& implementation) {
+  Ratios shares;
+  for (const Row& row : rows) {
+    if (row.good() && row.implementation == implementation &&
+        row.counters.contains(floor_counter)) {
+      shares.add(row.name, row.counters.at(floor_counter));
+    }
+  }
+  return shares;
+}
+
 std::vector<Ratios> rank_speeds(const Rows& rows, std::size_t ranks) {
   std::map<std::string, std::vector<const Row*>> fellows;
   for (const Row& row : rows) {

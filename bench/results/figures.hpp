@@ -33,6 +33,9 @@ std::vector<std::string> implementations_in(const Rows& rows);
 /// right.
 Ratios speed_ups(const Rows& rows, const std::string& of, const std::string& over);
 
+/// The implementation's share of the sector floor, on each case and rank that it got right.
+Ratios floor_shares(const Rows& rows, const std::string& implementation);
+
 /// Each rank's speed as a share of the middle rank's, over all rows.
 std::vector<Ratios> rank_speeds(const Rows& rows, std::size_t ranks);
 

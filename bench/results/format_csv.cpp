@@ -10,12 +10,8 @@ namespace restride::bench {
 namespace {
 
 constexpr std::array counter_columns{"sm_mhz",          "memory_mhz", "throttled",
-                                     "other_processes", "asked_us",   "offset_us"};
-
-/// A spreadsheet takes a cell that starts with an apostrophe as text.
-std::string as_text(const std::string& cell) {
-  return cell.find_first_of("=+-@\t\r") == 0 ? "'" + cell : cell;
-}
+                                     "other_processes", "asked_us",   "offset_us",
+                                     floor_counter,     "sector_MB",  "floor_GB_per_s"};
 
 std::vector<std::string> cells_of(const Identity& who, const Row& row) {
   const auto figure = [&](double value) { return row.timed() ? fmt::format("{:.6g}", value) : ""; };

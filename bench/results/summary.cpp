@@ -33,15 +33,18 @@ std::size_t count_cases(const Rows& rows) {
 }
 
 void print_group(std::FILE* out, const std::string& title, const Rows& rows) {
+  if (rows.empty()) return;
+  const std::string baseline = rows.front().baseline();
   std::vector<std::array<std::string, 3>> lines{
-      {"", "share of memcpy", "restride's speed-up over it"}};
+      {"", "share of " + baseline, "restride's speed-up over it"}};
   for (const std::string& name : implementations_in(rows)) {
-    if (name == "memcpy" || name.starts_with("candidate")) continue;
-    lines.push_back({name, ratio_text(speed_ups(rows, name, "memcpy")),
+    if (name == baseline || name.starts_with("candidate")) continue;
+    lines.push_back({name, ratio_text(speed_ups(rows, name, baseline)),
                      name == "restride" ? "" : ratio_text(speed_ups(rows, "restride", name))});
   }
   const auto has_figures = [](const auto& line) { return !line[1].empty() || !line[2].empty(); };
-  if (std::none_of(lines.begin() + 1, lines.end(), has_figures)) return;
+  const Ratios of_floor = floor_shares(rows, "restride");
+  if (of_floor.count() == 0 && std::none_of(lines.begin() + 1, lines.end(), has_figures)) return;
   if (lines.size() == 2 && lines[1][2].empty()) lines[0][2].clear();
   std::size_t width = 0;
   for (const auto& line : lines) width = std::max(width, line[1].size());
@@ -52,6 +55,29 @@ void print_group(std::FILE* out, const std::string& title, const Rows& rows) {
     fmt::print(out, "  {:<16} {:<{}}{}{}\n", name, share, speed_up.empty() ? 0 : width,
                speed_up.empty() ? "" : "   ", speed_up);
   }
+  if (of_floor.count() == 0) return;
+  fmt::print(out, "  {:<16} share of the sector floor\n  {:<16} {}\n", "", "restride",
+             ratio_text(of_floor));
+}
+
+/// Says the most that the implementation takes beyond a bare launch.
+void print_extra_time(std::FILE* out, const Rows& rows, const char* implementation,
+                      const char* what) {
+  const Row* worst = nullptr;
+  double most = 0;
+  const Row* launch = nullptr;
+  for (const Row& row : rows) {
+    if (row.good() && row.implementation == "launch") launch = &row;
+    if (!row.good() || row.implementation != implementation || launch == nullptr) continue;
+    const double extra = row.timing.median - launch->timing.median;
+    if (launch->name == row.name && (worst == nullptr || extra > most)) {
+      worst = &row;
+      most = extra;
+    }
+  }
+  if (worst == nullptr) return;
+  fmt::print(out, "{} costs at most {:+.2f} us beside a bare Kokkos launch ({})\n", what,
+             most * 1e6, worst->name);
 }
 
 }  // namespace
@@ -71,7 +97,7 @@ void print_means(std::FILE* out, const Rows& rows) {
 void print_best_points(std::FILE* out, const Rows& rows) {
   fmt::print(out, "\n");
   for (const std::string& name : implementations_in(rows)) {
-    if (name == "memcpy") continue;
+    if (name == rows.front().baseline()) continue;
     // A point is as good as its slowest rank.
     std::map<std::string, Rows> points;
     for (const Row& row : rows) {
@@ -89,21 +115,9 @@ void print_best_points(std::FILE* out, const Rows& rows) {
 }
 
 void print_call_cost(std::FILE* out, const Rows& rows) {
-  const Row* worst = nullptr;
-  double most = 0;
-  const Row* launch = nullptr;
-  for (const Row& row : rows) {
-    if (row.good() && row.implementation == "launch") launch = &row;
-    if (!row.good() || row.implementation != "restride" || launch == nullptr) continue;
-    const double extra = row.timing.median - launch->timing.median;
-    if (launch->name == row.name && (worst == nullptr || extra > most)) {
-      worst = &row;
-      most = extra;
-    }
-  }
-  if (worst == nullptr) return;
-  fmt::print(out, "\na one-shot call costs at most {:+.2f} us beside a bare Kokkos launch ({})\n",
-             most * 1e6, worst->name);
+  fmt::print(out, "\n");
+  print_extra_time(out, rows, "restride", "a one-shot call");
+  print_extra_time(out, rows, "restride_first", "the first call of a shape");
 }
 
 bool print_timer_verdict(std::FILE* out, const Rows& rows, double tolerance_us) {

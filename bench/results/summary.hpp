@@ -14,7 +14,7 @@ void print_means(std::FILE* out, const Rows& rows);
 /// Each implementation's fastest point.
 void print_best_points(std::FILE* out, const Rows& rows);
 
-/// The most that a one-shot call costs beyond a bare launch.
+/// The most that a one-shot call, and the first of its shape, cost beyond a bare launch.
 void print_call_cost(std::FILE* out, const Rows& rows);
 
 /// Returns whether every measured wait, less the offset, is within `tolerance_us` of the one asked.

@@ -70,7 +70,9 @@ ExitCode run_cases(Operation operation, const Invocation& invocation, World& wor
 }
 
 ExitCode run_overhead(const Invocation& invocation, World& world) {
-  std::vector<Job> jobs = adjusted(both_suites("tiny"), invocation);
+  std::vector<Job> jobs = both_suites("tiny");
+  for (const Job& job : both_suites("mid")) jobs.push_back(job);
+  jobs = adjusted(jobs, invocation);
   for (Job& job : jobs) job.quantity = Quantity::call_time;
   RunSettings settings = invocation.run;
   settings.sampling.hot = true;
@@ -88,7 +90,7 @@ ExitCode run_sweep(const Invocation& invocation, World& world) {
   RunSettings settings = invocation.run;
   settings.facts["sweep_axes"] = fmt::format("{}", fmt::join(sweep.axes, ","));
   if (settings.implementations.empty())
-    settings.implementations = {"memcpy", "restride", "kokkos", "native"};
+    settings.implementations = {"memcpy", "memset", "restride", "kokkos", "native"};
   const std::vector<Job> jobs = adjusted(sweep.jobs, invocation);
   Session session(world, settings);
   if (jobs.front().quantity != Quantity::wait_time) {
@@ -131,6 +133,8 @@ ExitCode carry_out(const Invocation& invocation, World& world) {
       return run_cases(Operation::add, invocation, world);
     case Command::copy:
       return run_cases(Operation::copy, invocation, world);
+    case Command::fill:
+      return run_cases(Operation::fill, invocation, world);
     case Command::overhead:
       return run_overhead(invocation, world);
     case Command::sweep:

@@ -14,7 +14,7 @@
 
 namespace restride::bench {
 
-enum class Command { tour, add, copy, overhead, sweep, check, compare };
+enum class Command { tour, add, copy, fill, overhead, sweep, check, compare };
 
 struct Invocation {
   Command command = Command::tour;

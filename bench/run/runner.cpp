@@ -7,6 +7,8 @@
 #include <restride/error.hpp>
 
 #include "errors.hpp"
+#include "input/sectors.hpp"
+#include "measure/floor.hpp"
 #include "measure/measure.hpp"
 #include "results/figures.hpp"
 
@@ -15,6 +17,10 @@ namespace {
 
 constexpr const char* wait_implementation = "native";
 constexpr double tolerable_preemption = 0.1;
+
+bool has_floor(const Job& job) {
+  return job.quantity == Quantity::bandwidth && !job.work.crosses_spaces();
+}
 
 }  // namespace
 
@@ -50,7 +56,7 @@ std::vector<std::string> Runner::columns(const std::vector<Job>& jobs) const {
 std::vector<Implementation> Runner::contenders(const Job& job, const Trial& trial) const {
   std::vector<Implementation> list = implementations();
   std::erase_if(list, [&](const Implementation& each) { return !picks(each, job); });
-  if (!settings_->candidates) return list;
+  if (!settings_->candidates || job.work.operation == Operation::fill) return list;
   try {
     const auto candidates = candidate_implementations(job, trial);
     list.insert(list.end(), candidates.begin(), candidates.end());
@@ -73,6 +79,7 @@ Trial Runner::prepare(const Job& job) const {
 }
 
 Rows Runner::run(const Job& job, const std::function<bool(const std::string&)>& starting) {
+  if (has_floor(job) && !copy_rate_) copy_rate_ = measure_copy_rate(*space_);
   Rows rows;
   std::optional<Trial> trial;
   std::vector<Implementation> list;
@@ -91,7 +98,7 @@ Rows Runner::run(const Job& job, const std::function<bool(const std::string&)>& 
     if (!world_->any(i < list.size())) break;
     if (i < list.size()) rows.push_back(measure(job, *trial, list[i], settings_->sampling));
   }
-  annotate(rows);
+  annotate(job, rows);
   return rows;
 }
 
@@ -108,13 +115,21 @@ Row Runner::run_wait(const Job& job) {
   return row;
 }
 
-void Runner::annotate(Rows& rows) const {
+void Runner::annotate(const Job& job, Rows& rows) const {
+  if (rows.empty()) return;
   const Nvml::Reading reading = nvml_.read();
-  const Row* plain = slowest(rows, "memcpy");
+  const Row* plain = slowest(rows, rows.front().baseline());
+  const double rate = has_floor(job) ? copy_rate_.value_or(0) : 0;
+  const std::int64_t sectors = rate > 0 ? sector_bytes(job.work) : 0;
   for (Row& row : rows) {
     row.rank = world_->rank;
     if (!row.timed()) continue;
     if (plain != nullptr) row.of_memcpy = plain->timing.median / row.timing.median;
+    if (rate > 0 && row.implementation != row.baseline()) {
+      row.counters.insert({{floor_counter, floor_seconds(sectors, rate) / row.timing.median},
+                           {"sector_MB", static_cast<double>(sectors) / 1e6},
+                           {"floor_GB_per_s", rate / 1e9}});
+    }
     row.counters.insert(reading.counters.begin(), reading.counters.end());
     if (nominal_gb_per_s_) row.counters[nominal_counter] = *nominal_gb_per_s_;
     if (row.timing.preempted > tolerable_preemption) row.taint = "the CPU was busy with other work";

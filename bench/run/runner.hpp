@@ -31,7 +31,7 @@ class Runner {
   [[nodiscard]] std::vector<Implementation> contenders(const Job& job, const Trial& trial) const;
   [[nodiscard]] Trial prepare(const Job& job) const;
   Row run_wait(const Job& job);
-  void annotate(Rows& rows) const;
+  void annotate(const Job& job, Rows& rows) const;
 
   World* world_;
   Space* space_;
@@ -39,6 +39,7 @@ class Runner {
   Nvml nvml_;
   std::optional<double> nominal_gb_per_s_;
   std::optional<double> timer_offset_;
+  std::optional<double> copy_rate_;
 };
 
 }  // namespace restride::bench

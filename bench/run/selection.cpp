@@ -21,7 +21,7 @@ void append(std::vector<Job>& jobs, std::string_view list, const std::vector<Cas
 
 void append_suite(std::vector<Job>& jobs, Operation operation, std::string_view name) {
   const Suite& suite = find_suite(operation, name);
-  append(jobs, suite.name, parse_cases(operation, suite.csv, suite.name));
+  append(jobs, suite.name, suite.cases());
 }
 
 /// Results are matched by name, so a name must mean one case.
@@ -46,12 +46,15 @@ std::vector<Job> select_jobs(Operation operation, const Selection& selection, st
            parse_cases(operation, read_file(file, max_case_file_mib), file));
   }
   append(jobs, fmt::format("random, seed {}", seed), random_copies(selection.random, seed));
+  append(jobs, fmt::format("random strided, seed {}", seed),
+         random_strided(operation, selection.random_strided, seed));
   if (!selection.fields.empty()) {
     Fields fields = selection.fields;
     fields.emplace("dtype", "f32");
     append(jobs, to_string(operation), {case_from(operation, fields)});
   }
   require_distinct_names(jobs);
+  if (jobs.empty() && operation == Operation::fill) append_suite(jobs, operation, "fill");
   if (jobs.empty()) {
     jobs = tour_jobs(place);
     std::erase_if(jobs, [&](const Job& job) { return job.work.operation != operation; });

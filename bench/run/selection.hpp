@@ -11,15 +11,18 @@
 namespace restride::bench {
 
 inline constexpr int max_random_cases = 10'000;
+/// Their lines are longer, and their list must fit in a case file.
+inline constexpr int max_random_strided_cases = 5'000;
 
 struct Selection {
   std::vector<std::string> files;
   std::vector<std::string> suites;
   Fields fields;  ///< One case, if it has a shape.
   int random = 0;
+  int random_strided = 0;
 };
 
-/// With nothing selected, the operation's part of the tour.
+/// With nothing selected, the operation's part of the tour, or the suite of fills.
 std::vector<Job> select_jobs(Operation operation, const Selection& selection, std::uint64_t seed,
                              Place place);
 

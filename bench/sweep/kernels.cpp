@@ -17,8 +17,10 @@ constexpr double longest_wait_us = 1e6;
 Operation operation_of(const std::string& kernel) {
   if (kernel == "copy") return Operation::copy;
   if (kernel == "add") return Operation::add;
-  throw UsageError(fmt::format("a sweep needs --preset or a kernel, which is copy, add or wait{}",
-                               kernel.empty() ? "" : ", not " + quoted_text(kernel)));
+  if (kernel == "fill") return Operation::fill;
+  throw UsageError(
+      fmt::format("a sweep needs --preset or a kernel, which is copy, add, fill or wait{}",
+                  kernel.empty() ? "" : ", not " + quoted_text(kernel)));
 }
 
 Job wait_job(const Fields& point) {

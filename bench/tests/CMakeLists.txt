@@ -14,6 +14,7 @@ add_executable(
   plans_test.cpp
   release_test.cpp
   results_test.cpp
+  sectors_test.cpp
   sweep_test.cpp)
 target_link_libraries(restride-bench-tests PRIVATE restride_bench GTest::gmock)
 add_dependencies(restride-bench-tests restride_fake_nvml)

@@ -60,7 +60,6 @@ TEST(CaseFile, ABadRowIsNamedWithItsLineAndCause) {
       {"x,f32,4x4,0 0,0 1", "src_order: '0 0' must list each axis"},
       {"x,f32,4x4,0 1", "a copy needs both"},
       {"x,f32,4x4,0,1,1,0", "7 cells under 5 columns"},
-      {"x,f32,2x2x2x2x2x2x2x2x2,0,0", "shape: '2x2x2x2x2x2x2x2x2' has rank 9"},
       {"x,u8,4294967296x4294967296,0 1,0 1", "the size of u8 4294967296x4294967296 overflows"},
       {"x,u8,99999999999999999999,0,0", "shape: '99999999999999999999' overflows"},
       {"a/b,u8,4,0,0", "name: 'a/b' must be"},
@@ -70,6 +69,41 @@ TEST(CaseFile, ABadRowIsNamedWithItsLineAndCause) {
     EXPECT_THAT([&] { copies(header + "\r\nfirst,f32,8,0,0\r\n\r\n" + row.first); },
                 IsRefusedWith("list.csv, line 4: " + row.second));
   }
+}
+
+const std::string strided = "name,dtype,shape,src_strides,dst_strides";
+
+TEST(CaseFile, StridesAreSignedAndStartFromTheLowestElement) {
+  const auto cases = copies(strided + ",src_offset,dst_flip\nx,f32,3x4,-8 0,1 5,2,1");
+  const Case& read = cases.at(0);
+  EXPECT_THAT(read.src().strides(), ElementsAre(-8, 0));
+  EXPECT_EQ(read.src().first_byte(), (2 + 16) * 4);
+  EXPECT_EQ(read.src().bytes(), (2 + 17) * 4);
+  EXPECT_THAT(read.dst().strides(), ElementsAre(1, -5));
+  const std::string written = format_cases(Operation::copy, cases);
+  EXPECT_THAT(written, testing::HasSubstr(",'-8 0"));
+  EXPECT_EQ(copies(written), cases);
+}
+
+TEST(CaseFile, FactorsMayBeComplex) {
+  const std::string start = strided + ",src_factor,src_conjugate\nx,c64,4,1,1,";
+  const Case read = copies(start + "1.5-2i,TRUE").at(0);
+  EXPECT_EQ(read.src().factor, std::complex<double>(1.5, -2));
+  EXPECT_TRUE(read.src().conjugate);
+  EXPECT_THAT([&] { copies(start + "nan"); }, IsRefusedWith("src_factor: 'nan' is not a number"));
+}
+
+TEST(CaseFile, BadOperandsAreRefused) {
+  const auto refusal = [](const std::string& rest) { return [=] { copies(strided + rest); }; };
+  EXPECT_THAT(refusal("\nx,f32,3x4,1,4 1"), IsRefusedWith("a stride for each of the 2 axes"));
+  EXPECT_THAT(refusal("\nx,f32,3x4,4 1,3 1"), IsRefusedWith("must not overlap"));
+  EXPECT_THAT(refusal("\nx,f32,3,\"1,024\",1"), IsRefusedWith("leading zero"));
+  EXPECT_THAT(refusal("\nx,f32,9,9000000000000000000,1"), IsRefusedWith("overflows"));
+  EXPECT_THAT(refusal(",src_order\nx,f32,3,1,1,0"), IsRefusedWith("takes the place of"));
+  EXPECT_THAT(refusal(",dst_dtype\nx,c64,3,1,1,f32"), IsRefusedWith("does not convert"));
+  std::string shape = "1";
+  for (int axis = 0; axis < max_rank; ++axis) shape += "x1";
+  EXPECT_THAT(refusal("\nx,f32," + shape + ",1,1"), IsRefusedWith("has rank 33"));
 }
 
 TEST(CaseFile, ABadHeaderIsRefused) {
@@ -91,8 +125,8 @@ TEST(CaseFile, QuotesSurviveWritingAndReading) {
 TEST(Suites, AllParseAndCanRunTogether) {
   std::set<std::pair<Operation, std::string>> names;
   for (const Suite& suite : all_suites()) {
-    const Operation operation = suite.name.starts_with("add") ? Operation::add : Operation::copy;
-    const auto cases = parse_cases(operation, suite.csv, suite.name);
+    const Operation operation = suite.operation();
+    const auto cases = suite.cases();
     EXPECT_EQ(parse_cases(operation, format_cases(operation, cases), ""), cases) << suite.name;
     for (const Case& each : cases)
       EXPECT_TRUE(names.emplace(operation, each.name).second) << each.name;
@@ -115,6 +149,20 @@ TEST(RandomCases, AreSeededAndCoverTheirRanges) {
   }
   EXPECT_THAT(ranks, ElementsAre(2, 3, 4, 5, 6, 7, 8));
   EXPECT_THAT(sizes, ElementsAre(1, 2, 4, 8, 16));
+}
+
+TEST(RandomCases, StridedOnesAreSeededAndSurviveAFile) {
+  for (const Operation operation : {Operation::copy, Operation::add}) {
+    const auto cases = random_strided(operation, 300, 7);
+    EXPECT_EQ(cases, random_strided(operation, 300, 7));
+    EXPECT_EQ(parse_cases(operation, format_cases(operation, cases), ""), cases);
+    std::set<int> signs;
+    for (const Case& each : cases) {
+      for (const std::int64_t stride : each.src().strides())
+        signs.insert(static_cast<int>(std::clamp<std::int64_t>(stride, -1, 1)));
+    }
+    EXPECT_THAT(signs, ElementsAre(-1, 0, 1));
+  }
 }
 
 TEST(Scaling, KeepsGhostCellsAndOddness) {

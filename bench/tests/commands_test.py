@@ -30,6 +30,24 @@ class Cases(ProgramTest):
         rows = self.rows("copy --random 40 --seed 3 --scale 0.0005 --space host")
         self.assertEqual(sum(name.endswith("/restride") for name in rows), 40)
 
+    def test_random_strided_cases_are_right_and_have_a_floor(self):
+        for command in "copy", "add":
+            rows = self.rows(f"{command} --random-strided 60 --seed 3 --scale 0.003")
+            floors = [row["of_floor"] for name, row in rows.items() if name.endswith("/restride")]
+            self.assertEqual(len(floors), 60)
+            self.assertIn("share of the sector floor", self.console)
+
+    def test_every_generated_suite_is_right(self):
+        for suite in (
+            "add --suite axpby",
+            *(f"copy --suite {name}" for name in ("scaled", "conjugated", "flipped", "types")),
+            "copy --suite pairs",
+            "copy --suite qubits",
+        ):
+            with self.subTest(suite):
+                rows = self.rows(f"{suite} --scale 0.0002 --impl restride")
+                self.assertEqual(len(rows), len(self.bench(f"{suite} --list")[0].splitlines()) - 1)
+
     def test_add_is_right_for_every_type_in_mixed_layouts(self):
         for dtype in ("f16", "bf16", "i32", "f32", "i64", "f64", "c64", "c128"):
             for layout in ("", "--b-order 0,1 --c-offset 1"):
@@ -73,7 +91,10 @@ class Cases(ProgramTest):
         self.assertAlmostEqual(float(out), 0.3 + min(speed_up, 10), places=3)
 
     def test_overhead_times_calls_beside_a_launch(self):
-        self.assertIn("call/add_1000/launch", self.rows("overhead"))
+        rows = self.rows("overhead --filter add_1000|mid_matrix")
+        self.assertLessEqual(
+            {"call/add_1000/launch", "call/mid_matrix_1MB/restride_first"}, set(rows)
+        )
         self.assertIn("a one-shot call costs at most", self.console)
 
     def test_bad_usage_names_its_cause(self):

@@ -104,6 +104,23 @@ TEST_F(Oracle, SumsRoundOnceOrWrap) {
   EXPECT_EQ(sum<std::complex<float>>(Dtype::c64, {1, 2}, {3, 5}), std::complex<float>(4, 7));
 }
 
+TEST_F(Oracle, FloatsSaturateAndIntegersWrap) {
+  EXPECT_THAT((run<std::int8_t, float>(Dtype::i8, Dtype::f32, {-1.9F, 300, -300, NAN})),
+              ElementsAre(-1, 127, -128, 0));
+  EXPECT_THAT((run<std::uint8_t, std::int32_t>(Dtype::u8, Dtype::i32, {-1, 258})),
+              ElementsAre(255, 2));
+}
+
+TEST_F(Oracle, AConjugateIsTakenBeforeItsFactor) {
+  using Complex = std::complex<double>;
+  const auto adapt = [](Operands& operands) {
+    operands.src.conjugate = true;
+    operands.src.factor = {0, 2};
+  };
+  EXPECT_THAT((run<Complex, Complex>(Dtype::c128, Dtype::c128, {{1, 3}}, {{10, 20}}, adapt)),
+              ElementsAre(Complex(16, 22)));
+}
+
 TEST_F(Oracle, StridesMayHaveEitherSignAtTheHighestRank) {
   std::vector<std::int32_t> numbers(6);
   std::iota(numbers.begin(), numbers.end(), 0);

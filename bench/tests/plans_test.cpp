@@ -7,7 +7,6 @@
 #include <string>
 
 #include "fit/planning.hpp"
-#include "input/case_file.hpp"
 #include "input/file.hpp"
 #include "input/suites.hpp"
 #include "input/text.hpp"
@@ -24,8 +23,9 @@ std::string plan_of(const Case& work, bool on_gpu) {
 void check_plans(const std::string& machine, bool on_gpu) {
   std::string plans;
   for (const Suite& suite : all_suites()) {
-    const Operation operation = suite.name.starts_with("add") ? Operation::add : Operation::copy;
-    for (const Case& work : parse_cases(operation, suite.csv, suite.name)) {
+    // The generated suites would be most of the file, and a fill has no plan to show.
+    if (suite.generate != nullptr || suite.operation() == Operation::fill) continue;
+    for (const Case& work : suite.cases()) {
       if (work.crosses_spaces()) continue;
       plans += std::string(suite.name) + "/" + work.name + ": " + plan_of(work, on_gpu) + "\n";
     }
