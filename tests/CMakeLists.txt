@@ -30,9 +30,14 @@ add_library(
   gpu/variants_test.cpp
   dispatch/threads_test.cpp)
 
+include(compile/manual.cmake)
+restride_write_manual_test(manual_test.cpp README.md docs/api.md docs/architecture.md docs/cpu.md
+                           docs/host-device.md)
+
 add_executable(
   restride-tests
   $<TARGET_OBJECTS:restride_plain_tests>
+  ${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp
   support/allocation.cpp
   support/space.cpp
   transfer/host_device_test.cpp
