@@ -15,7 +15,8 @@ using detail::GpuTuning;
 constexpr std::array constants{
     &GpuTuning::src_run_bytes,        &GpuTuning::dst_run_bytes, &GpuTuning::split_line_bytes,
     &GpuTuning::partial_sector_bytes, &GpuTuning::extra_reads,   &GpuTuning::even_tile_bytes,
-    &GpuTuning::instructions,         &GpuTuning::bank_cycles,   &GpuTuning::latency};
+    &GpuTuning::instructions,         &GpuTuning::bank_cycles,   &GpuTuning::latency,
+    &GpuTuning::cache_lines,          &GpuTuning::cache_sectors};
 
 double share_of(const Measured& measured, const std::string& plan) {
   if (const auto found = measured.shares.find(plan); found != measured.shares.end())

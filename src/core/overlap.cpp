@@ -83,8 +83,8 @@ class BoundedSum {
 };
 
 /// An array's elements as a set, counted upward from the lowest.
-struct Footprint {
-  explicit Footprint(const Array& array)
+struct ElementSet {
+  explicit ElementSet(const Array& array)
       : lowest(reinterpret_cast<std::uintptr_t>(array.data)), element(element_bytes(array)) {
     for (int k = 0; k < array.rank; ++k) {
       if (array.extents[k] == 1) continue;
@@ -122,20 +122,20 @@ struct Footprint {
 }  // namespace
 
 Overlap overlap(const Array& first, const Array& second) {
-  const Footprint a(first);
-  const Footprint b(second);
+  const ElementSet a(first);
+  const ElementSet b(second);
   const auto gap = static_cast<std::int64_t>(b.lowest - a.lowest);
   if (gap >= a.last + a.element || gap <= -b.last - b.element) return Overlap::no;
   // Counting b's indices down from its highest element makes every term positive.
   BoundedSum sum;
-  for (const Footprint* side : {&a, &b}) {
+  for (const ElementSet* side : {&a, &b}) {
     for (int k = 0; k < side->rank; ++k) sum.add(side->steps[k].stride, side->steps[k].most);
   }
   return sum.reaches(gap + b.last - a.element + 1, gap + b.last + b.element - 1);
 }
 
 Overlap self_overlap(const Array& array) {
-  const Footprint all(array);
+  const ElementSet all(array);
   if (all.nested()) return Overlap::no;
   // Two indices collide if their differences sum to less than an element. Axis k is the first that
   // differs.

@@ -59,6 +59,11 @@ struct Problem {
     return operand == dst_operand ? dst_word : operand == src_operand ? src_word : addend_word;
   }
 
+  /// Read and written.
+  [[nodiscard]] int bytes_per_word() const {
+    return dst_word + (operands() > 1 ? src_word : 0) + (operands() > 2 ? addend_word : 0);
+  }
+
   /// Moves the start of every operand along an axis.
   void advance(const Axis& axis, std::int64_t steps) {
     for (int k = 0; k < max_operands; ++k) {

@@ -18,6 +18,7 @@ struct Request {
   std::int64_t element_bytes = 1;  ///< Of the destination. Users count tiles in elements.
   std::int64_t parts = 1;  ///< The call is one of this many alike, which fill the caches together.
   const GpuModel* gpu = nullptr;
+  bool hasty = false;  ///< The plan may serve only one call.
 
   [[nodiscard]] bool has_tile() const { return options.tile.src > 0 || options.tile.dst > 0; }
 

@@ -51,16 +51,19 @@ std::shared_ptr<const Launches> cached_launches(const Problem& problem, const Re
   // since in a forked child it would never be released.
   static Cache& cache = *new Cache;
   const std::uint64_t hash = hash_of(problem, request);
+  Request effort = request;
+  effort.hasty = request.on_device;
   if (const std::unique_lock lock(cache.guard, std::try_to_lock); lock) {
     const auto found = cache.entries.find(hash);
     if (found != cache.entries.end() && same_problem(found->second->problem, problem) &&
         found->second->problem.origin == problem.origin &&
         choices_of(found->second->request) == choices_of(request)) {
-      return {found->second, &found->second->launches};
+      if (!found->second->request.hasty) return {found->second, &found->second->launches};
+      effort.hasty = false;
     }
   }
   const auto entry =
-      std::make_shared<const Entry>(Entry{problem, request, plan_launches(problem, request)});
+      std::make_shared<const Entry>(Entry{problem, effort, plan_launches(problem, effort)});
   if (const std::unique_lock lock(cache.guard, std::try_to_lock); lock) {
     // Any entry may go: a loop over too many shapes then still finds most of them.
     if (cache.entries.size() >= max_cached_plans) {

@@ -22,15 +22,13 @@ auto with_word_size(int bytes, const Visit& visit) {
   return with_constant<1, 2, 4, 8, 16>(bytes, visit);
 }
 
-/// Calls `visit` with the operation, which must be of a form up to `Last`.
+/// Calls `visit` with the operation, which must be of a form up to `Last`. `General` needs no
+/// dispatch.
 template <Form Last, class Visit>
 void visit_operation(const Problem& problem, const Scalars& scalars, const Visit& visit) {
   using enum Dtype;
   const Operation& operation = problem.operation;
   const Dtype to = operation.types[dst_operand];
-  if constexpr (Last >= Form::general) {
-    if (operation.form == Form::general) return visit(General(problem, scalars));
-  }
   if (operation.form == Form::plain && operation.verb == Verb::add) {
     return with_constant<f32, f64, f16, bf16, i32, i64, u8, u16>(
         to, [&](auto type) { visit(Add<decltype(type)::value>{}); });

@@ -25,8 +25,9 @@ Names variants_of(const detail::Launch& launch) {
     const std::string tile = shape.frame.fused ? "fused tile " : "tile ";
     flag(tile + "with an overhang", shape.overhang > 0);
     flag(tile + "ragged", shape.ragged);
-    flag(tile + "reversed", shape.frame.direction < 0);
+    flag(tile + "reversed", shape.frame.src_stride < 0);
     flag(tile + "with a reversed core", shape.frame.src_back > 0);
+    flag(tile + "that repeats words", std::abs(shape.frame.src_stride) < shape.frame.src_span);
     flag("shifted", shape.shifted);
     flag("interleaved", shape.interleaved);
     flag("rotated", shape.rotated);
@@ -42,6 +43,7 @@ Names variants_of(const detail::Launch& launch) {
     flag("rows in sectors", rows->window == detail::sector_bytes);
   } else if (const auto* indexed = std::get_if<detail::Indexed>(&family)) {
     names.insert("walk " + std::to_string(static_cast<int>(indexed->walk)));
+    flag("threads past an end", indexed->words.ends != 0);
   } else {
     flag("contiguous head", std::get<detail::Contiguous>(family).head > 0);
   }
@@ -77,8 +79,8 @@ TEST_P(Variants, AreAllReachedAndRight) {
     }
     if (reached.size() > before) check_candidates(spec);
   }
-  constexpr std::size_t flags = 22;
-  constexpr std::size_t walks = 4;
+  constexpr std::size_t flags = 25;
+  constexpr std::size_t walks = 3;
   EXPECT_EQ(reached.size(), 2 * flags + walks) << testing::PrintToString(reached);
 }
 

@@ -77,6 +77,10 @@ Case random_wild_case(Random& random, std::int64_t count) {
     if (random.one_in(20)) layout.unit += random.between(1, layout.unit);
     layout = layout.shifted(start);
     if (random.one_in(20)) layout.start += random.between(1, 9);
+    if (input && random.one_in(5)) {
+      // A window or a broadcast.
+      layout.strides[random.below(layout.rank())] = random.pick({0, 0, 1, 2});
+    }
     if (random.one_in(2)) layout = randomly_flipped(random, layout);
     if (!input) return;
     if (random.one_in(3)) layout.factor = random.pick({-1.0, 3.0, 0.1, -2.5e-3});

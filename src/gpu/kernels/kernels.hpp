@@ -5,6 +5,7 @@
 
 #include "core/problem.hpp"
 #include "gpu/plan/grid.hpp"
+#include "gpu/plan/indexed.hpp"
 #include "gpu/plan/squares.hpp"
 #include "gpu/plan/tiling.hpp"
 #include "gpu/plan/untiled.hpp"

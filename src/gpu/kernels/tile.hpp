@@ -46,7 +46,7 @@ class TilePass {
   RESTRIDE_FUNCTION void list_src_rows(int thread) const {
     const TileFrame& frame = shape_.frame;
     const int steps = least(shape_.src_steps, frame.fused ? j_left() : i_left());
-    const int bytes = steps * frame.src.step - frame.src_unit + src_word;
+    const int bytes = frame.run_bytes(steps);
     const int back = frame.behind(steps);
     const int first_row = frame.fused ? 0 : j_ * frame.src.rows;
     RESTRIDE_NO_UNROLL
@@ -140,8 +140,7 @@ class TilePass {
           prefetch_sector(at_.dst + (start + (end - 1) * dst_word));
         }
       }
-      const int in_image =
-          static_cast<int>(place.of[1] - std::int64_t{i_} * frame.src.step * frame.direction);
+      const int in_image = static_cast<int>(place.of[1] - std::int64_t{i_} * frame.src_stride);
       store(dst_rows_ + entry * row_entry_bytes,
             DstRow{start + shift * dst_word, in_image, static_cast<std::uint16_t>(words),
                    static_cast<std::uint8_t>(shift),
@@ -223,9 +222,12 @@ class TilePass {
     return has_addend<Op> && plan_.addend == Addend::like_src;
   }
 
-  /// Whether the image holds the second input, and that matters.
-  [[nodiscard]] RESTRIDE_FUNCTION bool swapped() const {
-    return has_addend<Op> && Op::form > Form::plain && plan_.source == addend_operand;
+  /// `other` if the image holds the second input and that matters. Chosen by value, since choosing
+  /// an address would move both out of registers.
+  template <class T>
+  [[nodiscard]] RESTRIDE_FUNCTION T unless_swapped(T usual, T other) const {
+    if (has_addend<Op> && Op::form > Form::plain && plan_.source == addend_operand) usual = other;
+    return usual;
   }
 
   /// Words from this many bytes past a sector boundary to the next one, or zero if on one.
@@ -312,7 +314,7 @@ class TilePass {
         const Gathered y = two_images()
                                ? gather<How>(image_ + shape_.image_bytes, entry.in_image, at, turn)
                                : addend.finish();
-        store(at_.dst + offset, apply_pack(op_, swapped() ? y : x, swapped() ? x : y));
+        store(at_.dst + offset, apply_pack(op_, unless_swapped(x, y), unless_swapped(y, x)));
       }
     }
   }
@@ -325,7 +327,7 @@ class TilePass {
     if constexpr (has_addend<Op>) {
       y = two_images() ? load<Src>(word + shape_.image_bytes) : load<Src>(at_.addend.data + offset);
     }
-    store(at_.dst + offset, apply_word(op_, swapped() ? y : x, swapped() ? x : y));
+    store(at_.dst + offset, apply_word(op_, unless_swapped(x, y), unless_swapped(y, x)));
   }
 
   const Op& op_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gpu/plan/footprint.hpp"
 #include "gpu/plan/grid.hpp"
 #include "gpu/plan/radix.hpp"
 
@@ -48,18 +49,13 @@ class TileCost {
     rereads_ = std::min(1.F, ratio(1, rows_each) + banks.changes);
   }
 
-  /// The worst bound, raised a little by any that come close.
   [[nodiscard]] float total() const {
     const float units = bytes_ / (warp_size_ * pack_bytes);
     const float issued = instructions();
-    float sum = 0;
-    for (const float bound : {memory(), issued / (tuning_.instructions * units),
-                              bank_cycles() / (tuning_.bank_cycles * units),
-                              latency(issued) / (tuning_.latency * resident_teams() * units)}) {
-      const float cube = bound * bound * bound;
-      sum += cube * cube;
-    }
-    return std::cbrt(std::sqrt(sum));
+    const float teams = std::min<float>(resident_teams(), tiles() / gpu_.limits.multiprocessors);
+    return worst_of({memory(), issued / (tuning_.instructions * units),
+                     bank_cycles() / (tuning_.bank_cycles * units),
+                     latency(issued) / (tuning_.latency * teams * units)});
   }
 
  private:
@@ -73,7 +69,8 @@ class TileCost {
     const TileSide& src = frame_.src;
     const TileSide& dst = frame_.dst;
     const float extra_reads =
-        ratio(shape_.src_rows * shape_.src_packs * pack_bytes, shape_.words() * frame_.src_unit) -
+        ratio(shape_.src_rows * shape_.src_packs * pack_bytes,
+              std::int64_t{shape_.i_count} * shape_.j_count * frame_.src.rows * frame_.src.step) -
         1;
     const float reads =
         tuning_.extra_reads * extra_reads +
@@ -85,9 +82,8 @@ class TileCost {
              ? partial_sectors(gpu_, dst.alignment, static_cast<float>(dst.extent) * dst.step)
              : partial_sectors(gpu_, std::min(dst.alignment, row_alignment()), j_ * dst.step));
     // Large tiles keep memory less evenly busy, and a small problem needs enough to go round.
-    const float tiles = static_cast<float>(problem_.words()) * word_ / bytes_;
-    return 1 + (reads * problem_.src_word + writes * problem_.dst_word) / word_ +
-           bytes_ / tuning_.even_tile_bytes + 16.F / tiles;
+    return frame_.input_sectors + (reads * problem_.src_word + writes * problem_.dst_word) / word_ +
+           bytes_ / tuning_.even_tile_bytes + 16.F / tiles();
   }
 
   /// Of a warp, for the whole tile.
@@ -126,6 +122,10 @@ class TileCost {
     return std::max(
         1, std::min({gpu_.limits.multiprocessor_registers / (registers * shape_.team_size),
                      gpu_.limits.multiprocessor_threads / shape_.team_size, by_scratch, 32}));
+  }
+
+  [[nodiscard]] float tiles() const {
+    return static_cast<float>(problem_.words()) * word_ / bytes_;
   }
 
   [[nodiscard]] float warps() const { return ratio(shape_.team_size, warp_size_); }
@@ -168,6 +168,25 @@ float ragged_ends(const Problem& problem, const GpuModel& gpu) {
 
 }  // namespace
 
+float worst_of(std::initializer_list<float> bounds) {
+  float sum = 0;
+  for (const float bound : bounds) {
+    const float cube = bound * bound * bound;
+    sum += cube * cube;
+  }
+  return std::cbrt(std::sqrt(sum));
+}
+
+float input_sectors(const Problem& problem) {
+  const auto words = static_cast<float>(problem.words());
+  auto bytes = static_cast<float>(problem.dst_word);
+  for (int k = src_operand; k < problem.operands(); ++k) {
+    bytes +=
+        Footprint(problem, k).cover(whole_box(problem), sector_bytes).units * sector_bytes / words;
+  }
+  return bytes / problem.bytes_per_word();
+}
+
 float tiled_cost(const Problem& problem, const GpuModel& gpu, const TileShape& shape,
                  const BankUse& banks) {
   return TileCost(problem, gpu, shape, banks).total();
@@ -182,19 +201,9 @@ float rows_cost(const Problem& problem, const GpuModel& gpu) {
   const bool joined = problem.moves_bits();
   const int alignment = problem.alignment(dst_operand, only(0));
   const float idle_lanes = row < 2 * pack_bytes ? ratio(8 * pack_bytes, row) : 0;
-  return 1 + visits + idle_lanes +
+  return input_sectors(problem) + visits + idle_lanes +
          (joined ? ragged_ends(problem, gpu)
                  : partial_sectors(gpu, alignment, static_cast<float>(row)));
-}
-
-float indexed_cost(const Problem& problem, const GpuModel& gpu) {
-  std::int64_t read = 0;
-  for (int operand = src_operand; operand < problem.operands(); ++operand) {
-    read = std::max(read, std::min<std::int64_t>(problem.axes[0].pace(operand), 2 * sector_bytes));
-  }
-  const float memory = 0.7F + 0.5F * ratio(read, problem.src_word) + ragged_ends(problem, gpu);
-  const float issue = ratio((problem.rank + 1) * pack_bytes, 6 * problem.dst_word);
-  return std::max({1.2F, memory, issue});
 }
 
 }  // namespace restride::detail

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
+#include "core/integers.hpp"
 #include "gpu/plan/model.hpp"
 
 namespace restride::detail {
@@ -32,6 +34,20 @@ struct Grid {
 
   [[nodiscard]] bool is_range() const { return team_size == range_team_size && teams == groups; }
 };
+
+/// Small calls are bound by latency, so they take smaller teams to reach more multiprocessors.
+inline void size_grid(const GpuLimits& gpu, Grid& grid, int items, int per_thread,
+                      int largest_team) {
+  const int enough_teams = gpu.wave() / 256;
+  if (grid.team_size == 0) {
+    grid.team_size = static_cast<int>(std::bit_floor(1U * std::min(largest_team, gpu.team_size)));
+    while (grid.team_size > range_team_size &&
+           items / (grid.team_size * per_thread) < enough_teams) {
+      grid.team_size /= 2;
+    }
+  }
+  grid.groups = std::max(1, ceil_div(items, grid.team_size * per_thread));
+}
 
 /// Loads in flight wait in L1, so a kernel starves if its teams leave that under a fifth of the
 /// memory. Kokkos keeps 8 bytes of scratch for each thread.

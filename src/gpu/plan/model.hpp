@@ -38,7 +38,9 @@ struct GpuTuning {
   /// What a multiprocessor gets through while memory moves a pack for each thread of a warp:
   float instructions;
   float bank_cycles;
-  float latency;  ///< and, for each resident team, steps of a tile's longest path.
+  float latency;        ///< and, for each resident team, steps of a tile's longest path.
+  float cache_lines;    ///< Lines that the indexed kernel looks up in the first-level cache,
+  float cache_sectors;  ///< and sectors that it has the second-level one serve.
 };
 
 struct GpuModel {

@@ -11,7 +11,7 @@ void print_shape(std::ostream& out, const TileShape& shape) {
       << (frame.fused ? shape.j_count : shape.i_count) << ") to (" << frame.dst.core_words << " x "
       << shape.j_count << ')';
   if (frame.fused) out << ", fused in rows of " << shape.row_words;
-  if (frame.direction < 0 || frame.src_back > 0) out << ", reversed";
+  if (frame.src_stride < 0 || frame.src_back > 0) out << ", reversed";
   if (shape.overhang > 0) out << ", overhang " << shape.overhang;
   out << ", " << shape.scratch_bytes << " bytes of scratch, ";
 }
@@ -40,6 +40,8 @@ std::string to_string(const GpuPlan& plan) {
   if (std::holds_alternative<Squares>(plan.family)) {
     out << "tile of " << tile_of(plan).src << " x " << tile_of(plan).dst << " words in squares, ";
   }
+  const auto* indexed = std::get_if<Indexed>(&plan.family);
+  if (indexed != nullptr && indexed->order) out << to_string(*indexed->order) << ", ";
   out << plan.grid.teams << " teams of " << plan.grid.team_size;
   return out.str();
 }

@@ -7,6 +7,7 @@
 #include <restride/options.hpp>
 
 #include "gpu/plan/grid.hpp"
+#include "gpu/plan/indexed.hpp"
 #include "gpu/plan/squares.hpp"
 #include "gpu/plan/tiling.hpp"
 #include "gpu/plan/untiled.hpp"

@@ -6,12 +6,16 @@
 
 #include "core/text.hpp"
 #include "gpu/plan/cost.hpp"
+#include "gpu/plan/order_choice.hpp"
 #include "gpu/plan/tile_choice.hpp"
 
 namespace restride::detail {
 namespace {
 
 constexpr std::size_t max_tiled_candidates = 24;
+constexpr std::size_t max_order_candidates = 8;
+
+constexpr float never = std::numeric_limits<float>::infinity();
 
 /// Whether a copy reorders wide words within small blocks that lie end to end on both sides. The
 /// first-level cache then does a tile's work, and the divisions, one an axis, hide behind memory.
@@ -33,24 +37,23 @@ class Planner {
 
   [[nodiscard]] GpuPlan choose() const {
     if (can_use(Kernel::contiguous)) return with_grid(plan_contiguous);
-    if (too_small_to_search() || (can_use(Kernel::indexed) && gathers_from_cache(problem_))) {
-      return with_grid(plan_indexed);
-    }
-
-    constexpr float never = std::numeric_limits<float>::infinity();
+    if (too_small_to_search())
+      return indexed(is_shaped_by_caller() ? best_order().order : std::nullopt);
     const float rows = can_use(Kernel::rows) ? rows_cost(problem_, gpu_) : never;
-    const float indexed = can_use(Kernel::indexed) ? indexed_cost(problem_, gpu_) : never;
-    const float least = std::min(rows, indexed);
-    if (rows <= 1) return with_grid(plan_rows);
+    if (can_use(Kernel::indexed) && gathers_from_cache(problem_))
+      return indexed(best_order().order);
+    if (rows <= input_sectors(problem_)) return with_grid(plan_rows);
 
     const auto chains = allows(Kernel::tiled) ? find_chains(problem_) : std::nullopt;
-    if (chains) {
-      if (const auto plan = squares(*chains)) return *plan;
+    if (const auto plan = chains ? squares(*chains) : std::nullopt) return *plan;
+    const auto [gathered, order] = best_order();
+    const float least = std::min(rows, gathered);
+    if (chains && least > good_enough()) {
       const auto shape = cheapest_shape(problem_, *chains, tile_limits(), least);
       if (shape) return tiled(*chains, *shape);
     }
     if (least == never) refuse(chains.has_value());
-    return rows <= indexed ? with_grid(plan_rows) : with_grid(plan_indexed);
+    return rows <= gathered ? with_grid(plan_rows) : indexed(order);
   }
 
   [[nodiscard]] std::vector<GpuPlan> candidates() const {
@@ -64,20 +67,54 @@ class Planner {
         plans.push_back(tiled(*chains, shape));
       }
     }
-    if (can_use(Kernel::indexed)) plans.push_back(with_grid(plan_indexed));
+    if (!can_use(Kernel::indexed)) return plans;
+    const auto orders = cheapest_orders(problem_, gpu_, max_order_candidates);
+    for (const RankedOrder& ranked : orders) plans.push_back(indexed(ranked.order));
+    if (orders.empty() || is_brief(problem_, gpu_.limits)) plans.push_back(indexed({}));
     return plans;
   }
 
   [[nodiscard]] bool lacks_tiles() const {
+    constexpr float two_passes = 1.85F;  // They move five arrays in place of three.
     return allows(Kernel::tiled) && !can_use(Kernel::rows) && !too_small_to_search() &&
-           !find_chains(problem_);
+           !find_chains(problem_) && best_order().cost > two_passes;
   }
 
  private:
   /// With a word for each thread, any kernel ends within a launch's latency: a search can only
   /// lose.
   [[nodiscard]] bool too_small_to_search() const {
-    return can_use(Kernel::indexed) && problem_.words() < gpu_.limits.wave();
+    return can_use(Kernel::indexed) && is_brief(problem_, gpu_.limits);
+  }
+
+  [[nodiscard]] bool is_shaped_by_caller() const {
+    return options_.teams > 0 || options_.team_size > 0;
+  }
+
+  /// A cost that no search can better by much or, for a call that may never come again, by as much
+  /// as the search takes.
+  [[nodiscard]] float good_enough() const {
+    constexpr float bytes_in_a_search = 20e6F;
+    const float bytes = static_cast<float>(problem_.words()) * problem_.bytes_per_word();
+    return 1.05F * input_sectors(problem_) + (request_.hasty ? bytes_in_a_search / bytes : 0);
+  }
+
+  struct Gathering {
+    float cost;
+    std::optional<ThreadOrder> order;
+  };
+
+  [[nodiscard]] Gathering best_order() const {
+    if (!can_use(Kernel::indexed)) return {never, {}};
+    const auto orders = cheapest_orders(problem_, gpu_, 1, good_enough());
+    if (orders.empty()) return {std::numeric_limits<float>::max(), {}};
+    return {orders.front().cost, orders.front().order};
+  }
+
+  [[nodiscard]] GpuPlan indexed(const std::optional<ThreadOrder>& order) const {
+    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+      return plan_indexed(problem, gpu, order, grid);
+    });
   }
 
   [[nodiscard]] TileLimits tile_limits() const {

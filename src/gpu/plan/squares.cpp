@@ -84,7 +84,7 @@ Squares plan_squares(const Problem& problem, const GpuLimits& gpu, const Chains&
   plan.i = make_range(problem, frame.src, dst_operand, sides.i_packs,
                       [&](int k) { return chains.src_order[k]; });
   plan.j = make_range(problem, frame.dst, src_operand, sides.j_packs, [](int k) { return k; });
-  if (frame.direction < 0) {
+  if (frame.src_stride < 0) {
     // A pack then holds its words last first.
     plan.src_step = -pack_bytes;
     plan.origin[src_operand] = problem.dst_word - pack_bytes;

@@ -4,18 +4,21 @@
 #include <bit>
 #include <limits>
 
+#include "gpu/plan/cost.hpp"
 #include "gpu/plan/grid.hpp"
 #include "gpu/plan/radix.hpp"
 
 namespace restride::detail {
 namespace {
 
-template <class Order>
-int chain_length(const Problem& problem, int operand, const Order& axis_at) {
-  int length = 1;
+template <class AxisAt>
+int chain_length(const Problem& problem, int operand, int longest_gap, const AxisAt& axis_at) {
+  std::int64_t span = problem.word(operand);
+  int length = 0;
   for (; length < std::min(problem.rank, max_chain_axes); ++length) {
-    const Axis& last = problem.axes[axis_at(length - 1)];
-    if (problem.axes[axis_at(length)].pace(operand) != last.pace(operand) * last.extent) break;
+    const Axis& axis = problem.axes[axis_at(length)];
+    if (axis.pace(operand) > span + longest_gap) break;
+    span += (axis.extent - 1) * axis.pace(operand);
   }
   return length;
 }
@@ -51,7 +54,7 @@ int lane_stride(const Problem& problem, const Chains& chains, const TileFrame& f
 }  // namespace
 
 std::optional<Chains> find_chains(const Problem& problem) {
-  if (problem.operation.form > Form::packed) return {};
+  if (problem.operation.form > Form::packed || problem.operation.inputs == 0) return {};
   Chains chains;
   if (problem.operation.inputs == 2) {
     chains.addend = Addend::like_dst;
@@ -64,10 +67,13 @@ std::optional<Chains> find_chains(const Problem& problem) {
     }
   }
 
-  // A broadcast axis is no part of any run, so it goes last.
+  // A short broadcast axis costs a core nothing, and a long one can only be a range.
   const auto stride = [&](int axis) {
+    constexpr int short_axis = 8;
     const std::int64_t bytes = problem.axes[axis].pace(chains.source);
-    return bytes > 0 ? bytes : std::numeric_limits<std::int64_t>::max();
+    return bytes > 0 || problem.axes[axis].extent <= short_axis
+               ? bytes
+               : std::numeric_limits<std::int64_t>::max();
   };
   auto& order = chains.src_order;
   for (int k = 0; k < problem.rank; ++k) {
@@ -77,11 +83,18 @@ std::optional<Chains> find_chains(const Problem& problem) {
   }
 
   // Gaps within a sector are read whatever we do, so a source run may have them.
-  if (problem.axes[0].stride[dst_operand] != problem.dst_word || stride(order[0]) > sector_bytes) {
-    return {};
+  const int word = problem.src_word;
+  chains.src_length =
+      chain_length(problem, chains.source, sector_bytes - word, [&](int k) { return order[k]; });
+  chains.dst_length = chain_length(problem, dst_operand, 0, [](int k) { return k; });
+  chains.src_unit = word;
+  for (int k = problem.rank - 1; k >= 0; --k) {
+    const std::int64_t pace = problem.axes[order[k]].pace(chains.source);
+    if (pace > 0)
+      chains.src_unit = static_cast<int>(std::clamp<std::int64_t>(pace, word, 2 * sector_bytes));
   }
-  chains.src_length = chain_length(problem, chains.source, [&](int k) { return order[k]; });
-  chains.dst_length = chain_length(problem, dst_operand, [](int k) { return k; });
+  if (chains.dst_length == 0 || chains.src_length == 0 || chains.src_unit > sector_bytes) return {};
+  chains.input_sectors = input_sectors(problem);
   return chains;
 }
 
@@ -97,14 +110,15 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
   const AxisSet core = src.core | dst.core;
 
   constexpr int no_axis = -1;
-  const auto direction = [&](int k) {
-    return problem.axes[chains.src_order[k]].stride[chains.source] < 0 ? -1 : 1;
-  };
+  const auto src_axis = [&](int k) -> const Axis& { return problem.axes[chains.src_order[k]]; };
   const auto next_src = [&] {
     const int k = src.core_axes + src.range_axes;
-    // A range is counted through as one index, so all its axes run the same way.
-    const bool continues = k < chains.src_length && direction(k) == direction(src.core_axes);
-    return continues ? chains.src_order[k] : no_axis;
+    if (k >= chains.src_length) return no_axis;
+    // A range is counted through as one index, so its axes continue each other exactly.
+    const bool even =
+        src.range_axes == 0 || src_axis(k).stride[chains.source] ==
+                                   src_axis(k - 1).stride[chains.source] * src_axis(k - 1).extent;
+    return even ? chains.src_order[k] : no_axis;
   };
   const auto next_dst = [&] {
     const int k = dst.core_axes + dst.range_axes;
@@ -115,18 +129,27 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
   };
   if (among(next_src(), core) || among(next_dst(), core)) return {};
 
-  frame.src_unit = static_cast<int>(problem.axes[chains.src_order[0]].pace(chains.source));
+  frame.src_unit = chains.src_unit;
+  frame.input_sectors = chains.input_sectors;
   const std::int64_t core_words = words_in(problem, core);
-  if (core_words * frame.src_unit > max_scratch_bytes) return {};
+  std::int64_t span = problem.src_word;
+  for (int k = 0; k < src_core_axes; ++k)
+    span += (src_axis(k).extent - 1) * src_axis(k).pace(chains.source);
+  if (std::max(core_words * frame.src_unit, span * (core_words / words_in(problem, src.core))) >
+      max_scratch_bytes)
+    return {};
+  frame.src_span = static_cast<int>(span);
   src.core_words = static_cast<int>(words_in(problem, src.core));
   dst.core_words = static_cast<int>(words_in(problem, dst.core));
   src.rows = static_cast<int>(core_words) / src.core_words;
   dst.rows = static_cast<int>(core_words) / dst.core_words;
-  src.step = src.core_words * frame.src_unit;
+  if (next_src() != no_axis)
+    frame.src_stride = static_cast<int>(src_axis(src_core_axes).stride[chains.source]);
+  src.step = std::max({std::abs(frame.src_stride), src.core_words * frame.src_unit,
+                       next_src() == no_axis ? frame.src_span : 0});
   dst.step = dst.core_words * problem.dst_word;
 
   frame.src_back = static_cast<int>(-problem.lowest(chains.source, src.core));
-  if (next_src() != no_axis) frame.direction = direction(src.core_axes);
   frame.fused = next_src() != no_axis && next_src() == next_dst();
   if (frame.fused) {
     extend(dst, problem, next_dst());
@@ -159,10 +182,11 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
   };
   frame.odd_pitches = odd(0, chains.source) && odd(chains.src_order[0], dst_operand);
   src.alignment = problem.alignment(chains.source, src.core | (frame.fused ? dst : src).range);
-  if (frame.direction < 0) {
+  if (frame.src_stride < 0) {
     // Its runs are laid out from the top of the range.
     const std::int64_t bits =
-        src.alignment | std::int64_t{(frame.fused ? dst : src).extent} * src.step;
+        src.alignment |
+        (span - std::int64_t{(frame.fused ? dst : src).extent - 1} * frame.src_stride);
     src.alignment = static_cast<int>(bits & -bits);
   }
   dst.alignment = problem.alignment(dst_operand, dst.core | dst.range);

@@ -1,11 +1,11 @@
 // How a tile divides a problem's axes. docs/architecture.md draws it.
 //
 // An operand's chain is its axes from the fastest on, for as long as each continues the last in
-// memory, forward or backward. A tile holds the first few axes of each chain whole: the two cores.
-// The source chain's next axes are flattened into one index, i, and the destination chain's next
-// into j, and the tile takes a range of each. So on each side it is a set of equal runs, a core
-// times a range long. Where one axis continues both chains the frame is fused: j lengthens the runs
-// of both sides.
+// memory. The source's may run backward, repeat words, or leave gaps of less than a sector. A tile
+// holds the first few axes of each chain whole: the two cores. The source chain's next axes are
+// flattened into one index, i, and the destination chain's next into j, and the tile takes a range
+// of each. So on each side it is a set of equal runs, a core times a range long. Where one axis
+// continues both chains the frame is fused: j lengthens the runs of both sides.
 #pragma once
 
 #include <array>
@@ -30,6 +30,8 @@ struct Chains {
   Addend addend = Addend::none;
   std::array<int, max_axes> src_order{};  ///< Every axis, by the source's stride.
   int src_length = 0;
+  int src_unit = 0;
+  float input_sectors = 1;
   int dst_length = 0;  ///< The destination's order is the problem's own.
 };
 
@@ -44,7 +46,7 @@ struct TileSide {
   int core_words = 1;
   int rows = 1;       ///< Runs for each step of the other side's range: the other core's own axes.
   int extent = 1;     ///< Of the range.
-  int step = 0;       ///< Bytes for each step of the range.
+  int step = 0;       ///< Bytes for each step of the range, as if the source repeated no word.
   int alignment = 0;  ///< Of the start of a whole range.
 };
 
@@ -52,9 +54,11 @@ struct TileFrame {
   TileSide src;
   TileSide dst;
   bool fused = false;
-  int src_unit = 0;   ///< Bytes from one word of a source run to the next.
-  int src_back = 0;   ///< Bytes of the source's core that lie before its first word.
-  int direction = 1;  ///< In which the source moves along i, or along j if fused.
+  int src_unit = 0;         ///< Bytes from one word of a source run to the next.
+  int src_span = 0;         ///< Bytes that the source's core lies within,
+  int src_back = 0;         ///< and those of them before its first word.
+  int src_stride = 0;       ///< The source's along i, or along j if fused.
+  float input_sectors = 1;  ///< As in cost.hpp.
 
   /// Bytes along a source run between the words that start two adjacent packs of the destination.
   /// Zero if they are in different runs, and odd if the distance varies.
@@ -70,7 +74,11 @@ struct TileFrame {
 
   /// Bytes of a source run of so many steps that lie before its first word.
   [[nodiscard]] RESTRIDE_FUNCTION int behind(int steps) const {
-    return src_back + (direction < 0 ? (steps - 1) * src.step : 0);
+    return src_back + (src_stride < 0 ? (1 - steps) * src_stride : 0);
+  }
+
+  [[nodiscard]] RESTRIDE_FUNCTION int run_bytes(int steps) const {
+    return src_span + (steps - 1) * (src_stride < 0 ? -src_stride : src_stride);
   }
 };
 

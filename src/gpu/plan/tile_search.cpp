@@ -87,11 +87,12 @@ class Search {
   void offer_sizes(const TileFrame& frame) {
     const int images = chains_.addend == Addend::like_src ? 2 : 1;
     // A conversion to much wider words would make tiles too few and too long.
-    const int unit = std::max(frame.src_unit, problem_.dst_word / 4);
+    const int step =
+        std::max(frame.src.rows * frame.src.step, frame.core_words() * problem_.dst_word / 4);
     int last_i = 0;
     int last_j = 0;
     for (const int tile_bytes : {8 << 10, 16 << 10, 32 << 10}) {
-      const int steps = tile_bytes / (frame.core_words() * unit * images);
+      const int steps = tile_bytes / (step * images);
       const int shortest = std::max(1, std::min(steps / 4, 128 / frame.src.step));
       const int longest = std::max(512 / frame.src.step, std::min(steps, 32));
       for (int wanted = shortest; wanted <= std::max(shortest, longest); wanted *= 2) {

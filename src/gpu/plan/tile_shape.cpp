@@ -66,8 +66,8 @@ TileShape make_shape(const Problem& problem, const Chains& chains, const TileFra
     shape.src_steps = steps;
   }
   const int alignment =
-      lowest_bit(src.alignment | pack_bytes | (steps < extent ? steps * src.step : 0));
-  shape.src_packs = ceil_div(pack_bytes - alignment + shape.src_steps * src.step, pack_bytes);
+      lowest_bit(src.alignment | pack_bytes | (steps < extent ? steps * frame.src_stride : 0));
+  shape.src_packs = ceil_div(pack_bytes - alignment + frame.run_bytes(shape.src_steps), pack_bytes);
 
   // With its spare pack, a row of 16-byte words must take an odd number too.
   const int pack_words = pack_bytes / problem.dst_word;

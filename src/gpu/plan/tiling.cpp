@@ -88,7 +88,7 @@ class TilingBuilder {
   const TileShape& shape_;
   const TileSide& src_;
   const TileSide& dst_;
-  int src_step_ = src_.step * shape_.frame.direction;
+  int src_step_ = shape_.frame.src_stride;
   int tiles_ = 1;
 };
 

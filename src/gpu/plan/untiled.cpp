@@ -1,32 +1,10 @@
 #include "gpu/plan/untiled.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <restride/options.hpp>
 
 namespace restride::detail {
-namespace {
-
-/// Small calls are bound by latency, so they take smaller teams to reach more multiprocessors.
-void size_grid(const GpuLimits& gpu, Grid& grid, int items, int per_thread, int largest_team) {
-  const int enough_teams = gpu.wave() / 256;
-  if (grid.team_size == 0) {
-    grid.team_size = static_cast<int>(std::bit_floor(1U * std::min(largest_team, gpu.team_size)));
-    while (grid.team_size > range_team_size &&
-           items / (grid.team_size * per_thread) < enough_teams) {
-      grid.team_size /= 2;
-    }
-  }
-  grid.groups = std::max(1, ceil_div(items, grid.team_size * per_thread));
-}
-
-template <int Capacity>
-void push_axis(Radix<std::int64_t, max_operands, Capacity>& radix, const Axis& axis) {
-  radix.push(axis.extent, {axis.stride[0], axis.stride[1], axis.stride[2]});
-}
-
-}  // namespace
 
 bool suits_contiguous(const Problem& problem) {
   if (problem.rank != 1 || problem.operation.form > Form::plain) return false;
@@ -70,7 +48,10 @@ Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
       run *= problem.axes[inner].extent;
     }
   }
-  for (int k = inner; k < problem.rank; ++k) push_axis(plan.runs, problem.axes[k]);
+  for (int k = inner; k < problem.rank; ++k) {
+    const Axis& axis = problem.axes[k];
+    plan.runs.push(axis.extent, {axis.stride[0], axis.stride[1], axis.stride[2]});
+  }
   plan.straddles = inner > 1 && !whole_packs;
   plan.run_words = static_cast<int>(run);
   plan.row_words = Divisor(row);
@@ -87,22 +68,6 @@ Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
     plan.aligned[operand] = whole_packs && problem.alignment(operand, first_axes(1)) >= needed;
   }
   size_grid(gpu, grid, plan.packs, Rows::packs_per_thread, 256);
-  return plan;
-}
-
-Indexed plan_indexed(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
-  Indexed plan;
-  plan.words = static_cast<int>(problem.words());
-  for (int k = 0; k < problem.rank; ++k) push_axis(plan.axes, problem.axes[k]);
-  plan.walk = plan.axes.size == 1 ? Indexed::Walk::flat : Indexed::Walk::nested;
-  if (problem.operation.form == Form::general) {
-    plan.walk = Indexed::Walk::general;
-  } else if (plan.words <= gpu.wave() && problem.rank <= Indexed::most_axes(Indexed::Walk::brief) &&
-             range_team_size <= gpu.team_size && grid.team_size == 0 && grid.teams == 0) {
-    plan.walk = Indexed::Walk::brief;
-    grid.team_size = range_team_size;
-  }
-  size_grid(gpu, grid, plan.words, Indexed::words_per_thread(plan.walk), 256);
   return plan;
 }
 

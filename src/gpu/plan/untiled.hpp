@@ -1,4 +1,4 @@
-// Plans for the families that move words straight from the sources to the destination.
+// Plans for the families that move packs straight from the sources to the destination.
 #pragma once
 
 #include <cstdint>
@@ -33,32 +33,11 @@ struct Rows {
   bool aligned[max_operands] = {};        ///< Whole packs of this source need no shifting.
 };
 
-/// Words in the destination's order, each at a computed offset.
-struct Indexed {
-  /// A short call ends soonest with one word a thread. A longer one needs more loads in flight, and
-  /// has registers for the most if a single axis spares it the divisions. An operation of
-  /// the general form has none to spare.
-  enum class Walk { brief, nested, flat, general };
-  static constexpr int words_per_thread(Walk walk) {
-    return walk == Walk::nested ? 4 : walk == Walk::flat ? 8 : 1;
-  }
-
-  /// A launch pays for the size of its arguments. A piece has at most 30 axes.
-  static constexpr int most_axes(Walk walk) {
-    return walk == Walk::flat ? 1 : walk == Walk::brief ? 9 : 30;
-  }
-
-  int words = 0;
-  Walk walk = Walk::nested;
-  Radix<std::int64_t, max_operands, 30> axes;
-};
-
 bool suits_contiguous(const Problem& problem);
 
 /// Each is given the grid that the caller asked for. It fills in the groups, and the team size if
 /// that is zero.
 Contiguous plan_contiguous(const Problem& problem, const GpuLimits& gpu, Grid& grid);
 Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid);
-Indexed plan_indexed(const Problem& problem, const GpuLimits& gpu, Grid& grid);
 
 }  // namespace restride::detail

@@ -2,7 +2,7 @@
 //
 // The headers of this folder are compiled once for each instruction set. So that the linker can't
 // mix the copies up, every function here depends on an `Isa`, a type local to one source file, and
-// the headers include nothing from elsewhere but blocked/kernels.hpp.
+// the headers include nothing from elsewhere but kernels.hpp.
 #pragma once
 
 #include "cpu/kernels/kernels.hpp"

@@ -1,0 +1,47 @@
+// The order in which the indexed kernel's threads take a problem's words.
+//
+// A thread's number is a mixed-radix one whose digits are stretches of axes, and the thread moves a
+// few words, evenly spaced along one axis. So it divides once for all of them, and a team can cover
+// a box that is compact in every operand, with the first-level cache in place of a tile's scratch.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "core/problem.hpp"
+#include "gpu/plan/footprint.hpp"
+
+namespace restride::detail {
+
+/// `count` positions on an axis, `spacing` steps apart.
+struct Stretch {
+  int axis;
+  int count;
+  int spacing;
+};
+
+/// The most words that a thread takes, if none is wider than this.
+constexpr int most_words_per_thread(int widest) { return widest <= 2 ? 16 : widest <= 8 ? 8 : 4; }
+
+struct ThreadOrder {
+  static constexpr int max_digits = 15;
+
+  int size = 0;
+  std::array<Stretch, max_digits> digits;  ///< Fastest first. An axis's last may pass its end.
+  Stretch own{0, 1, 1};                    ///< A thread's words.
+  float threads = 1;
+
+  /// What the first so many threads cover, with one word each or with all of them.
+  [[nodiscard]] Box box(float first_threads, bool all_words) const;
+};
+
+std::string to_string(const ThreadOrder& order);
+
+/// The orders worth considering, the destination's own first, for as long as `visit` returns true.
+/// A problem of many axes has none.
+void for_each_order(const Problem& problem, std::span<const Footprint> operands, int warp_size,
+                    const std::function<bool(const ThreadOrder&)>& visit);
+
+}  // namespace restride::detail
