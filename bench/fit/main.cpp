@@ -1,14 +1,13 @@
 #include <fmt/format.h>
-#include <Kokkos_Core.hpp>
 
 #include <algorithm>
-
-#include <restride/detail/executor.hpp>
 
 #include "errors.hpp"
 #include "fit/fit.hpp"
 #include "input/case_file.hpp"
 #include "input/file.hpp"
+#include "kokkos/library.hpp"
+#include "kokkos/runtime.hpp"
 #include "results/json.hpp"
 
 namespace restride::bench {
@@ -59,8 +58,8 @@ void fit(const char* gpu, std::vector<Measured> cases) {
   const std::vector<Measured> held_out(last_quarter, cases.end());
   cases.erase(last_quarter, cases.end());
 
-  const Kokkos::DefaultExecutionSpace exec;
-  const detail::GpuModel before = detail::Executor(exec).gpu();
+  const KokkosRuntime kokkos({});
+  const detail::GpuModel before = gpu_model();
   detail::GpuModel after = fitted(cases, before);
   after.tuning.gpu = gpu;
   report("fitted", cases, before, after);
@@ -73,7 +72,6 @@ void fit(const char* gpu, std::vector<Measured> cases) {
 
 int main(int argc, char** argv) {
   namespace bench = restride::bench;
-  const Kokkos::ScopeGuard kokkos(argc, argv);
   try {
     if (argc != 4)
       throw bench::UsageError(

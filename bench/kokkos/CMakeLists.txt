@@ -4,7 +4,7 @@ add_library(restride_bench_kokkos STATIC ../operands.cpp deep_copy.cpp library.c
 if(Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
   target_sources(restride_bench_kokkos PRIVATE device.cpp)
 endif()
-target_include_directories(restride_bench_kokkos PRIVATE ..)
+target_include_directories(restride_bench_kokkos PRIVATE .. ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(restride_bench_kokkos PRIVATE restride::restride)
 restride_use_kokkos(restride_bench_kokkos)
 restride_enable_warnings(restride_bench_kokkos)

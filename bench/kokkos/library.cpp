@@ -51,6 +51,11 @@ Task first_calls(Place place, const Operands& operands, const Options& options) 
   });
 }
 
+const detail::GpuModel& gpu_model() {
+  const Kokkos::DefaultExecutionSpace exec;
+  return detail::Executor(exec).gpu();
+}
+
 Plan plan_call(Place place, const Operands& operands, const Options& options) {
   return with_space(place, [&](const auto& exec) {
     return operands.addend ? plan_add(exec, operands.dst, operands.src, *operands.addend, options)

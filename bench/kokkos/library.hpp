@@ -4,6 +4,7 @@
 #include <restride/options.hpp>
 #include <restride/plan.hpp>
 
+#include "gpu/plan/model.hpp"
 #include "operands.hpp"
 
 namespace restride::bench {
@@ -17,6 +18,9 @@ bool has_fresh_shapes(const Array& array);
 /// One-shot calls of which the library has no plan. The first is the whole operation, and each
 /// later one leaves out another few indices, at most a quarter of any axis.
 Task first_calls(Place place, const Operands& operands, const Options& options);
+
+/// What the library plans for on the default instance.
+const detail::GpuModel& gpu_model();
 
 Plan plan_call(Place place, const Operands& operands, const Options& options);
 Plan tune_call(Place place, const Operands& operands, const Plan& plan);
