@@ -50,7 +50,7 @@ class Factor {
       if (conjugate_) word = with_top_bit_flipped(word);
       const auto x = value_of<Type>(word);
       const auto a = in<Type>();
-      ValueOf<Type> y{product(a.re, x.re), product(a.re, x.im)};
+      NumberOf<Type> y{product(a.re, x.re), product(a.re, x.im)};
       if (!real_) y = {y.re - product(a.im, x.im), y.im + product(a.im, x.re)};
       return one_ ? word : word_of<Type>(y);
     }
@@ -97,7 +97,7 @@ RESTRIDE_FUNCTION WordOf<Type> sum(WordOf<Type> a, WordOf<Type> b) {
   if constexpr (Traits<Type>::complex) {
     const auto x = value_of<Type>(a);
     const auto y = value_of<Type>(b);
-    return word_of<Type>(ValueOf<Type>{x.re + y.re, x.im + y.im});
+    return word_of<Type>(NumberOf<Type>{x.re + y.re, x.im + y.im});
   } else if constexpr (Traits<Type>::floating || Type == Dtype::boolean) {
     return word_of<Type>(value_of<Type>(a) + value_of<Type>(b));
   } else {

@@ -45,7 +45,7 @@ RESTRIDE_FUNCTION auto value_of(WordOf<Type> word) {
 }
 
 template <Dtype Type>
-using ValueOf = decltype(value_of<Type>({}));
+using NumberOf = decltype(value_of<Type>({}));
 
 /// Toward zero. What is out of range gives the nearest end of it, and a NaN gives zero.
 template <class Int, class Real>
@@ -79,7 +79,7 @@ RESTRIDE_FUNCTION auto for_rounding(Value value) {
 /// As `static_cast`, rounding once, to nearest even.
 template <Dtype Type, class Value>
 RESTRIDE_FUNCTION WordOf<Type> word_of(Value value) {
-  using Result = ValueOf<Type>;
+  using Result = NumberOf<Type>;
   if constexpr (Type == Dtype::f16) {
 #ifdef __CUDA_ARCH__
     return __half_as_ushort(__half(for_rounding<Type>(value)));
