@@ -14,7 +14,17 @@ set_source_files_properties(
   cpu/kernels/isa_avx2.cpp cpu/kernels/isa_portable.cpp
   PROPERTIES COMPILE_OPTIONS "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-O3;-fno-trapping-math>")
 
-add_library(restride $<TARGET_OBJECTS:restride_host> ${kokkos_sources})
+# A shared library would hold a second copy of a static Kokkos, whose globals are then freed twice.
+set(kind "")
+if(BUILD_SHARED_LIBS AND TARGET Kokkos::kokkoscore)
+  get_target_property(kokkos_kind Kokkos::kokkoscore TYPE)
+  if(kokkos_kind STREQUAL STATIC_LIBRARY)
+    message(STATUS "This Kokkos is a static library, so restride is one too")
+    set(kind STATIC)
+  endif()
+endif()
+
+add_library(restride ${kind} $<TARGET_OBJECTS:restride_host> ${kokkos_sources})
 add_library(restride::restride ALIAS restride)
 file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS restride/*.hpp)
 target_sources(
