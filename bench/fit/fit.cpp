@@ -61,7 +61,7 @@ detail::GpuModel fitted(const std::vector<Measured>& cases, detail::GpuModel mod
 
 std::string to_source(const GpuTuning& tuning) {
   std::string line = fmt::format("GpuTuning{{\"{}\"", tuning.gpu);
-  for (const auto constant : constants) line += fmt::format(", {:#.3g}F", tuning.*constant);
+  for (const auto constant : constants) line += fmt::format(", {:.2e}F", tuning.*constant);
   return line + "},";
 }
 

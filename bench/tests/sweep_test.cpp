@@ -95,7 +95,7 @@ TEST(Sweep, BadRequestsAreRefused) {
       {{"copy", {"threads=1.5"}, {}}, "not a whole number"},
       {{"copy", {"threads=1:999999999999"}, {}}, "limit of 10000"},
       {{"copy", {"threads=1:1000", "blocks=1:1000"}, {}}, "1000000 points"},
-      {{"add", {"dtype=u8"}, {}}, "the point 'dtype=u8'"},
+      {{"add", {"dtype=u7"}, {}}, "the point 'dtype=u7'"},
       {{"wait", {"first_us=-1"}, {}}, "first_us is not between"},
       {preset("other"), "there is no preset"}};
   for (const auto& request : requests) {
