@@ -83,7 +83,8 @@ struct Add : OnWords<Form::plain, 2, bytes_of<Type>> {
 template <Dtype To, Dtype From>
 inline constexpr Dtype scaled_in = floating_type_for({To, From}, is_complex(From));
 
-/// A conversion. Into a floating-point type it may have a factor, which is real if the input is.
+/// A conversion. To or from a floating-point type it may have a factor, which is real if the input
+/// is. Within one integer type it is a product with a whole factor.
 template <int DstBytes, int SrcBytes>
 struct Convert : OnWords<Form::packed, 1, DstBytes, SrcBytes> {
   Dtype to;
@@ -104,7 +105,7 @@ struct Convert : OnWords<Form::packed, 1, DstBytes, SrcBytes> {
   template <Dtype To, Dtype From, class Use>
   RESTRIDE_FUNCTION void between([[maybe_unused]] const Use& use) const {
     using W = Word<SrcBytes>;
-    if constexpr (converts<To, From> && Traits<To>::floating) {
+    if constexpr (converts<To, From> && (Traits<To>::floating || Traits<From>::floating)) {
       if (scaled) {
         return use([&](W a, W /*b*/) {
           constexpr Dtype work = scaled_in<To, From>;
@@ -114,11 +115,13 @@ struct Convert : OnWords<Form::packed, 1, DstBytes, SrcBytes> {
     }
     if constexpr (converts<To, From> && To != From) {
       use([](W a, W /*b*/) { return convert<To, From>(a); });
+    } else if constexpr (To == From && Traits<To>::integer) {
+      use([&](W a, W /*b*/) { return static_cast<W>(factor.times<Dtype::i64>(a)); });
     }
   }
 };
 
-/// A sum with factors, in one floating-point type.
+/// A sum with factors, in one floating-point type, or with whole ones in one integer type.
 template <int Bytes>
 struct ScaledAdd : OnWords<Form::packed, 2, Bytes> {
   Dtype type;
@@ -138,6 +141,10 @@ struct ScaledAdd : OnWords<Form::packed, 2, Bytes> {
         constexpr Dtype work = scaled_in<Type, Type>;
         return convert<Type, work>(sum<work>(first.template times<work>(convert<work, Type>(a)),
                                              second.template times<work>(convert<work, Type>(b))));
+      });
+    } else if constexpr (Traits<Type>::integer) {
+      use([&](Word<Bytes> a, Word<Bytes> b) {
+        return static_cast<Word<Bytes>>(first.times<Dtype::i64>(a) + second.times<Dtype::i64>(b));
       });
     }
   }

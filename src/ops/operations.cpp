@@ -97,12 +97,14 @@ Operation fill_of(const Array& dst, const Array& value) {
 void narrow_down(Operation& operation, const Call& call) {
   const Array& dst = call.dst();
   const auto& types = operation.types;
+  const bool wraps = operation.scaled && is_integer(dst.dtype) && operation.work == Dtype::i64;
   if (operation.verb == Verb::copy) {
-    const bool packs =
-        is_floating(dst.dtype) && is_complex(operation.work) == is_complex(types[src_operand]);
-    if (!operation.scaled || packs) operation.form = Form::packed;
+    const Dtype src = types[src_operand];
+    const bool rounds = (is_floating(dst.dtype) || is_floating(src)) &&
+                        is_complex(operation.work) == is_complex(src);
+    if (!operation.scaled || rounds || (wraps && src == dst.dtype)) operation.form = Form::packed;
   } else if (all_operands(call, [&](const Array& array) { return same_bits(dst, array); })) {
-    if (is_floating(dst.dtype)) {
+    if (is_floating(dst.dtype) || wraps) {
       operation.form = operation.scaled ? Form::packed : Form::plain;
     } else if (is_integer(dst.dtype) && !operation.scaled) {
       operation.form = Form::plain;

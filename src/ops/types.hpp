@@ -57,6 +57,7 @@ struct Traits {
   static constexpr Dtype part = part_of(Type);
   static constexpr bool complex = is_complex(Type);
   static constexpr bool floating = is_floating(Type);
+  static constexpr bool integer = is_integer(Type);
   static constexpr bool has_sign = is_signed(Type);
 };
 

@@ -58,7 +58,7 @@ class Operands : public PropertyTest {
 
 TEST_P(Operands, EveryPairOfTypesInEveryFamily) {
   for_each_conversion([&](Dtype to, Dtype from) {
-    for (const double factor : {1.0, -0.3}) {
+    for (const double factor : {1.0, -0.3, -3.0}) {
       const std::vector<std::uint64_t> values = edge_values(from);
       const Layout src = right(from, {37, 41}).scaled(factor).shifted(1);
       check_families({.dst = left(to, src.extents), .src = src, .src_values = values});
@@ -79,6 +79,19 @@ TEST_P(Operands, EveryPairOfTypesAdds) {
                       .addend_values = edge_values(b)});
     }
   });
+}
+
+TEST_P(Operands, EveryTypeAddsWithFactors) {
+  for (const Dtype type : number_types) {
+    for (const double factor : {-7.0, 0.3}) {
+      check_families({.dst = right(type, {37, 41}),
+                      .src = right(type, {37, 41}).scaled(3.0),
+                      .addend = left(type, {37, 41}).scaled(factor),
+                      .src_values = edge_values(type),
+                      .addend_values = edge_values(type)});
+    }
+  }
+  expect_served({tiled, indexed, blocked});
 }
 
 TEST_P(Operands, SmallOnesOfEveryKind) {
