@@ -43,8 +43,7 @@ void print_group(std::FILE* out, const std::string& title, const Rows& rows) {
                      name == "restride" ? "" : ratio_text(speed_ups(rows, "restride", name))});
   }
   const auto has_figures = [](const auto& line) { return !line[1].empty() || !line[2].empty(); };
-  const Ratios of_floor = floor_shares(rows, "restride");
-  if (of_floor.count() == 0 && std::none_of(lines.begin() + 1, lines.end(), has_figures)) return;
+  if (std::none_of(lines.begin() + 1, lines.end(), has_figures)) return;
   if (lines.size() == 2 && lines[1][2].empty()) lines[0][2].clear();
   std::size_t width = 0;
   for (const auto& line : lines) width = std::max(width, line[1].size());
@@ -55,6 +54,7 @@ void print_group(std::FILE* out, const std::string& title, const Rows& rows) {
     fmt::print(out, "  {:<16} {:<{}}{}{}\n", name, share, speed_up.empty() ? 0 : width,
                speed_up.empty() ? "" : "   ", speed_up);
   }
+  const Ratios of_floor = floor_shares(rows, "restride");
   if (of_floor.count() == 0) return;
   fmt::print(out, "  {:<16} share of the sector floor\n  {:<16} {}\n", "", "restride",
              ratio_text(of_floor));

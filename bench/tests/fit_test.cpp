@@ -24,9 +24,9 @@ TEST(Fit, MovesTowardTheConstantsThatPickTheFastPlans) {
 }
 
 TEST(Fit, PrintsALineOfTheTable) {
-  EXPECT_EQ(to_source({"X1", 6.5F, 3, 2, 55, 0.024F, 1e6F, 860, 105, 1, 77, 56}),
-            "GpuTuning{\"X1\", 6.50F, 3.00F, 2.00F, 55.0F, 0.0240F, 1.00e+06F, 860.F, 105.F, "
-            "1.00F, 77.0F, 56.0F},");
+  EXPECT_EQ(to_source({"X1", 6.5F, 3, 2, 55, 0.024F, 1e6F, 860, 105, 1, 250, 50}),
+            "GpuTuning{\"X1\", 6.50e+00F, 3.00e+00F, 2.00e+00F, 5.50e+01F, 2.40e-02F, 1.00e+06F, "
+            "8.60e+02F, 1.05e+02F, 1.00e+00F, 2.50e+02F, 5.00e+01F},");
 }
 
 }  // namespace

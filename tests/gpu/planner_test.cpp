@@ -41,5 +41,13 @@ TEST(Planner, TilesTheBatchesThatGatheringWouldSlow) {
   EXPECT_EQ(kernel_for(matrices, left(Dtype::f64, matrices.extents)), Kernel::tiled);
 }
 
+TEST(Planner, GivesAThreadSeveralWordsInTheLargestPiece) {
+  const Layout largest = right(Dtype::c128, {1 << 30});
+  const detail::Request request{{.access = Access::gather}, true, 1, 16, 1,
+                                &detail::reference_gpu()};
+  const auto plan = plan_for_gpu(problem_of(Case{largest, largest}), request);
+  EXPECT_EQ(std::get<detail::Indexed>(plan.family).words.count, 4);
+}
+
 }  // namespace
 }  // namespace restride::test

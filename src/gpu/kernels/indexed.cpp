@@ -7,17 +7,15 @@ namespace {
 
 using Walk = Indexed::Walk;
 
+template <class Op>
+constexpr int most_words = most_words_per_thread(std::max(sizeof(typename Op::Dst),
+                                                          sizeof(typename Op::Src)));
+
 template <class Op, Walk How>
 struct IndexedKernel {
   static constexpr bool uses_scratch = false;
   static constexpr int resident_threads = 1024;
   static constexpr int most_digits = Indexed::most_digits(How);
-  static constexpr int count = [] {
-    if constexpr (How == Walk::ordered) {
-      return most_words_per_thread(std::max(sizeof(typename Op::Dst), sizeof(typename Op::Src)));
-    }
-    return 1;
-  }();
 
   // A short call waits for each line of its arguments that it reads, so those in use come first.
   std::byte* dst;
@@ -29,24 +27,25 @@ struct IndexedKernel {
   Indexed::Words words;
 
   /// Moves the first `valid` of its words, with every load issued before the first store.
+  template <int Count>
   RESTRIDE_FUNCTION void move(std::byte* to, const std::byte* x_at, const std::byte* y_at,
                               int valid) const {
     using Src = typename Op::Src;
     const auto exists = [&](int k) { return k == 0 || k < valid; };
-    Src x[count] = {};
-    Src y[count] = {};
+    Src x[Count] = {};
+    Src y[Count] = {};
     RESTRIDE_UNROLL
-    for (int k = 0; k < count; ++k) {
+    for (int k = 0; k < Count; ++k) {
       if (has_source<Op> && exists(k)) x[k] = load<Src>(x_at + k * words.step[src_operand]);
       if (has_addend<Op> && exists(k)) y[k] = load<Src>(y_at + k * words.step[addend_operand]);
     }
-    typename Op::Dst results[count] = {};
+    typename Op::Dst results[Count] = {};
     with_function(op, [&](const auto& function) {
       RESTRIDE_UNROLL
-      for (int k = 0; k < count; ++k) results[k] = function(x[k], y[k]);
+      for (int k = 0; k < Count; ++k) results[k] = function(x[k], y[k]);
     });
     RESTRIDE_UNROLL
-    for (int k = 0; k < count; ++k) {
+    for (int k = 0; k < Count; ++k) {
       if (exists(k)) store(to + k * words.step[dst_operand], results[k]);
     }
   }
@@ -57,17 +56,27 @@ struct IndexedKernel {
       const int index = group * team.size + thread;
       if (index >= threads) return;
       const auto at = digits.decode(index);
-      int valid = 1;
-      if constexpr (How == Walk::ordered) {
+      [[maybe_unused]] int left = 1;
+      if constexpr (How != Walk::brief) {
         const std::int64_t places = at.of[Indexed::places] + words.bias;
-        const int left = words.extent - (static_cast<int>(places) & words.own_field);
+        left = words.extent - (static_cast<int>(places) & words.own_field);
         if (left <= 0 || (places & words.ends) != 0) return;
-        valid = least(words.count, words.spacing.divide(left - 1) + 1);
       }
+      std::byte* to = dst + at.of[dst_operand];
+      const std::byte* x = a + at.of[src_operand];
+      const std::byte* y = b + at.of[addend_operand];
       if constexpr (How == Walk::general) {
-        op.move(dst + at.of[dst_operand], a + at.of[src_operand], b + at.of[addend_operand]);
+        op.move(to, x, y);
+      } else if constexpr (How == Walk::brief) {
+        move<1>(to, x, y, 1);
       } else {
-        move(dst + at.of[dst_operand], a + at.of[src_operand], b + at.of[addend_operand], valid);
+        constexpr int most = most_words<Op>;
+        const int valid = least(words.count, words.spacing.divide(left - 1) + 1);
+        // A packed operation does without this case, so that its types are compiled in only once.
+        if constexpr (Op::form <= Form::plain) {
+          if (valid == most) return move<most>(to, x, y, most);
+        }
+        move<most>(to, x, y, valid);
       }
     });
   }

@@ -16,6 +16,16 @@ float ratio(std::int64_t a, std::int64_t b) {
   return static_cast<float>(a) / static_cast<float>(b);
 }
 
+/// The worst bound, raised a little by any that come close.
+float worst_of(std::initializer_list<float> bounds) {
+  float sum = 0;
+  for (const float bound : bounds) {
+    const float cube = bound * bound * bound;
+    sum += cube * cube;
+  }
+  return std::cbrt(std::sqrt(sum));
+}
+
 float partial_sectors(const GpuModel& gpu, int alignment, float run_bytes) {
   return gpu.tuning.partial_sector_bytes * ratio(sector_bytes - alignment, sector_bytes) /
          run_bytes;
@@ -155,26 +165,28 @@ class TileCost {
   float rereads_;       ///< The share of stores that must read their positions anew.
 };
 
-/// What any kernel pays at the ends of the destination's dense runs.
-float ragged_ends(const Problem& problem, const GpuModel& gpu) {
+struct DenseRun {
+  std::int64_t bytes;
+  int alignment;  ///< Of its start.
+};
+
+DenseRun dst_run(const Problem& problem) {
   std::int64_t run = problem.dst_word;
   int axes = 0;
   for (; axes < problem.rank && problem.axes[axes].stride[dst_operand] == run; ++axes) {
     run *= problem.axes[axes].extent;
   }
-  return partial_sectors(gpu, problem.alignment(dst_operand, first_axes(axes)),
-                         static_cast<float>(run));
+  return {run, problem.alignment(dst_operand, first_axes(axes))};
 }
 
 }  // namespace
 
-float worst_of(std::initializer_list<float> bounds) {
-  float sum = 0;
-  for (const float bound : bounds) {
-    const float cube = bound * bound * bound;
-    sum += cube * cube;
-  }
-  return std::cbrt(std::sqrt(sum));
+float partial_sectors_per_word(const Problem& problem) {
+  const auto [bytes, alignment] = dst_run(problem);
+  const std::int64_t end = alignment | bytes;
+  const float ends = 2 - ratio(alignment + (end & -end), sector_bytes);
+  const float all = Footprint(problem, dst_operand).cover(whole_box(problem), sector_bytes).units;
+  return std::min(ends * ratio(problem.dst_word, bytes), all / problem.words());
 }
 
 float input_sectors(const Problem& problem) {
@@ -198,12 +210,15 @@ float rows_cost(const Problem& problem, const GpuModel& gpu) {
   // Rows are read in the destination's order, so a short one is a lone visit to a memory page.
   // From two lines up, aligned rows are as fast as any tile.
   const float visits = aligned && row >= 256 ? 0 : ratio(aligned ? 16 : 50, row);
-  const bool joined = problem.moves_bits();
-  const int alignment = problem.alignment(dst_operand, only(0));
   const float idle_lanes = row < 2 * pack_bytes ? ratio(8 * pack_bytes, row) : 0;
-  return input_sectors(problem) + visits + idle_lanes +
-         (joined ? ragged_ends(problem, gpu)
-                 : partial_sectors(gpu, alignment, static_cast<float>(row)));
+  const DenseRun run = problem.moves_bits()
+                           ? dst_run(problem)
+                           : DenseRun{row, problem.alignment(dst_operand, only(0))};
+  // A pack that hangs over an end of its run is stored word by word.
+  const bool overhangs = (run.alignment | run.bytes) % pack_bytes != 0;
+  const float edges = overhangs ? ratio(12 * pack_bytes / problem.dst_word, run.bytes) : 0;
+  return input_sectors(problem) + visits + idle_lanes + edges +
+         partial_sectors(gpu, run.alignment, static_cast<float>(run.bytes));
 }
 
 }  // namespace restride::detail

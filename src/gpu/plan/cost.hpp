@@ -1,8 +1,6 @@
 // Estimates a kernel's time on a GPU, as a multiple of a plain copy's.
 #pragma once
 
-#include <initializer_list>
-
 #include "core/problem.hpp"
 #include "gpu/plan/banks.hpp"
 #include "gpu/plan/model.hpp"
@@ -10,8 +8,8 @@
 
 namespace restride::detail {
 
-/// The worst bound, raised a little by any that come close.
-float worst_of(std::initializer_list<float> bounds);
+/// The destination's sectors that no kernel can write whole.
+float partial_sectors_per_word(const Problem& problem);
 
 /// The least that memory allows if the destination is dense: an input's gaps within sectors are
 /// read too, and what it repeats is read once.

@@ -61,7 +61,7 @@ Indexed plan_indexed(const Problem& problem, const GpuLimits& gpu,
   plan.threads = 1;
   plan.order = order;
   if (order) {
-    plan.walk = Indexed::Walk::ordered;
+    if (problem.operation.form != Form::general) plan.walk = Indexed::Walk::ordered;
     follow(plan, problem, *order);
   } else {
     for (int k = 0; k < problem.rank; ++k)

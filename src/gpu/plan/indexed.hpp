@@ -15,7 +15,7 @@ struct Indexed {
   enum class Walk {
     brief,    ///< One word a thread, with which a short call ends soonest.
     ordered,  ///< Several, in a `ThreadOrder`.
-    general,  ///< One word a thread, for any operation and rank.
+    general,  ///< One word a thread, for any operation, and with no order for any rank.
   };
 
   /// A launch pays for the size of its arguments. A piece has at most 30 axes.

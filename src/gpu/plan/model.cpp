@@ -7,7 +7,7 @@ namespace {
 
 // CONTRIBUTING.md says how to add a line.
 constexpr std::array tunings{
-    GpuTuning{"H100", 6.5F, 3.4F, 1.8F, 55, 0.024F, 1e6F, 860, 105, 1, 77, 56},
+    GpuTuning{"H100", 6.5F, 3.4F, 1.8F, 55, 0.024F, 1e6F, 860, 105, 1, 224, 45},
 };
 
 }  // namespace

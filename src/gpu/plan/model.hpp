@@ -39,8 +39,8 @@ struct GpuTuning {
   float instructions;
   float bank_cycles;
   float latency;        ///< and, for each resident team, steps of a tile's longest path.
-  float cache_lines;    ///< Lines that the indexed kernel looks up in the first-level cache,
-  float cache_sectors;  ///< and sectors that it has the second-level one serve.
+  float cache_lines;    ///< Lines that the indexed kernel loads from the first-level cache,
+  float cache_sectors;  ///< and sectors from the second-level one.
 };
 
 struct GpuModel {

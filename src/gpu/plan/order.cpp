@@ -17,8 +17,8 @@ class Builder {
     covered_.fill(1);
   }
 
-  [[nodiscard]] int left(int axis) const {
-    return static_cast<int>(ceil_div(problem_->axes[axis].extent, covered_[axis]));
+  [[nodiscard]] std::int64_t left(int axis) const {
+    return ceil_div(problem_->axes[axis].extent, covered_[axis]);
   }
 
   /// The axis with steps left along which an operand moves least; -1 if there is none.
@@ -47,9 +47,8 @@ class Builder {
     }
   }
 
-  void give_threads(int axis) {
-    const int most = most_words_per_thread(std::max(problem_->dst_word, problem_->src_word));
-    order_.own = {axis, ceil_div(left(axis), ceil_div(left(axis), most)),
+  void give_words(int axis, std::int64_t most) {
+    order_.own = {axis, static_cast<int>(ceil_div(left(axis), ceil_div(left(axis), most))),
                   static_cast<int>(covered_[axis])};
     covered_[axis] *= order_.own.count;
   }
@@ -65,8 +64,8 @@ class Builder {
  private:
   /// A power of two keeps runs aligned, unless it would leave many threads past the axis's end.
   void take(int axis, float wanted) {
-    const int steps = left(axis);
-    int count = static_cast<int>(std::bit_floor(static_cast<unsigned>(1.42F * wanted)));
+    const std::int64_t steps = left(axis);
+    std::int64_t count = std::bit_floor(static_cast<unsigned>(1.42F * wanted));
     if (2 * steps <= 3 * count) {
       count = steps;
     } else if (round_up(steps, count) - steps > steps / 8) {
@@ -75,15 +74,20 @@ class Builder {
     push(axis, count);
   }
 
-  void push(int axis, int count) {
-    Stretch* last = order_.size > 0 ? &order_.digits[order_.size - 1] : nullptr;
-    if (last != nullptr && last->axis == axis && last->count * last->spacing == covered_[axis]) {
-      last->count *= count;
-    } else if (order_.size < ThreadOrder::max_digits) {
-      order_.digits[order_.size++] = {axis, count, static_cast<int>(covered_[axis])};
-    } else {
-      fits_ = false;
+  void push(int axis, std::int64_t count) {
+    const Stretch* last = order_.size > 0 ? &order_.digits[order_.size - 1] : nullptr;
+    if (last != nullptr && last->axis == axis &&
+        std::int64_t{last->count} * last->spacing == covered_[axis]) {
+      // The two become one digit, which need not pass the axis's end by more than it must.
+      covered_[axis] = last->spacing;
+      order_.threads /= static_cast<float>(last->count);
+      count = std::min(count * last->count, left(axis));
+      --order_.size;
     }
+    fits_ = fits_ && order_.size < ThreadOrder::max_digits;
+    if (fits_)
+      order_.digits[order_.size++] = {axis, static_cast<int>(count),
+                                      static_cast<int>(covered_[axis])};
     covered_[axis] *= count;
     order_.threads *= static_cast<float>(count);
   }
@@ -117,10 +121,14 @@ std::string to_string(const ThreadOrder& order) {
   return line + text(", words ", order.own.count, '@', order.own.axis);
 }
 
-void for_each_order(const Problem& problem, std::span<const Footprint> operands, int warp_size,
-                    const std::function<bool(const ThreadOrder&)>& visit) {
+void for_each_order(const Problem& problem, std::span<const Footprint> operands,
+                    const GpuLimits& gpu, const std::function<bool(const ThreadOrder&)>& visit) {
   if (problem.rank > ThreadOrder::max_digits - 2) return;
   const int last = problem.operands() - 1;
+  const int warp_size = gpu.warp_size;
+  // A short call ends sooner with more threads.
+  const std::int64_t most_words = std::min<std::int64_t>(
+      most_words_per_thread(problem), std::max<std::int64_t>(4, 2 * problem.words() / gpu.wave()));
   // Threads along the destination, and then along each input until they make a warp.
   for (const int lanes : {8 * warp_size, warp_size, 16, 8, 4}) {
     Builder warp(problem, operands);
@@ -139,7 +147,7 @@ void for_each_order(const Problem& problem, std::span<const Footprint> operands,
       if (axis < 0 || (tried & only(axis)) != 0) continue;
       tried |= only(axis);
       Builder builder = warp;
-      builder.give_threads(axis);
+      builder.give_words(axis, most_words);
       // A team then reads whole sectors, and teams that run together use whole pages of memory.
       for (const int bytes : {2 * sector_bytes, 256}) {
         for (int k = last; k >= 0; --k) builder.reach_bytes(k, bytes);

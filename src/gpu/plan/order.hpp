@@ -12,6 +12,7 @@
 
 #include "core/problem.hpp"
 #include "gpu/plan/footprint.hpp"
+#include "gpu/plan/model.hpp"
 
 namespace restride::detail {
 
@@ -24,6 +25,11 @@ struct Stretch {
 
 /// The most words that a thread takes, if none is wider than this.
 constexpr int most_words_per_thread(int widest) { return widest <= 2 ? 16 : widest <= 8 ? 8 : 4; }
+
+inline int most_words_per_thread(const Problem& problem) {
+  if (problem.operation.form == Form::general) return 1;
+  return most_words_per_thread(std::max(problem.dst_word, problem.src_word));
+}
 
 struct ThreadOrder {
   static constexpr int max_digits = 15;
@@ -41,7 +47,7 @@ std::string to_string(const ThreadOrder& order);
 
 /// The orders worth considering, the destination's own first, for as long as `visit` returns true.
 /// A problem of many axes has none.
-void for_each_order(const Problem& problem, std::span<const Footprint> operands, int warp_size,
-                    const std::function<bool(const ThreadOrder&)>& visit);
+void for_each_order(const Problem& problem, std::span<const Footprint> operands,
+                    const GpuLimits& gpu, const std::function<bool(const ThreadOrder&)>& visit);
 
 }  // namespace restride::detail

@@ -10,13 +10,14 @@ namespace {
 
 constexpr int cache_line_bytes = 128;
 
-/// An order is bound by memory, by either cache, by instruction issue or by its threads' latency.
+/// An order is bound by memory, by either cache or by instruction issue. The factors were fitted to
+/// the times of 5,000 orders on an H100.
 float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footprint> operands,
               const ThreadOrder& order) {
+  constexpr float loads_in_a_store = 12;
+  constexpr float run_weight = 7;
   const GpuTuning& tuning = gpu.tuning;
   const auto warp = static_cast<float>(gpu.limits.warp_size);
-  // The words that a thread moves, on average over those past an end too.
-  const float words = static_cast<float>(problem.words()) / order.threads;
   const auto own = static_cast<float>(order.own.count);
   const float team = std::min(order.threads, 256.F);
   const float wave = std::min(order.threads, gpu.limits.wave() / 4.F);
@@ -27,33 +28,46 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footp
   // For each word of the problem.
   float lines = 0;
   float sectors = 0;
-  float bytes = 0;
+  float bytes = tuning.partial_sector_bytes * partial_sectors_per_word(problem);
   for (int k = 0; k < problem.operands(); ++k) {
     const Footprint& operand = operands[k];
     const auto in_flight = operand.cover(of_wave, sector_bytes);
-    const float touched = in_flight.units * sector_bytes / (wave * own);
-    const bool written = k == dst_operand;
-    lines += operand.cover(of_warp, cache_line_bytes).units / warp;
-    bytes += touched + 2 * (written ? tuning.dst_run_bytes : tuning.src_run_bytes) *
-                           in_flight.runs / (wave * own);
-    // A sector that is written in part is read first. Stores are not merged before the second-level
-    // cache.
-    if (written) bytes += std::clamp(2 * (touched - problem.dst_word), 0.F, touched);
-    sectors += written ? operand.cover(of_warp, sector_bytes).units / warp
-                       : operand.cover(of_team, sector_bytes).units / (team * own);
+    const float touched = in_flight.units / (wave * own);
+    const float visits = run_weight * in_flight.runs / (wave * own);
+    const float of_one_access = operand.cover(of_warp, cache_line_bytes).units / warp;
+    bytes += 1.07F * touched * sector_bytes;
+    if (k != dst_operand) {
+      bytes += visits * tuning.src_run_bytes;
+      lines += of_one_access;
+      sectors += operand.cover(of_team, sector_bytes).units / (team * own);
+      continue;
+    }
+    // Stores are not merged before the second-level cache, so a sector that two warps share costs a
+    // share of one that stays partial.
+    const float stored = operand.cover(of_warp, sector_bytes).units / warp;
+    const auto partial = [&](float all) {
+      return std::clamp(2 * (all - static_cast<float>(problem.dst_word) / sector_bytes), 0.F, all);
+    };
+    bytes += visits * tuning.dst_run_bytes +
+             tuning.partial_sector_bytes / 4 * std::max(0.F, partial(stored) - partial(touched));
+    lines += loads_in_a_store * of_one_access;
   }
 
-  const int most = most_words_per_thread(std::max(problem.dst_word, problem.src_word));
-  const float issued = 50.F + 22.F * order.size + 4.F * most * problem.operands();
-  const float resident = std::min(gpu.limits.multiprocessor_threads * 0.75F,
-                                  order.threads / gpu.limits.multiprocessors);
+  // Threads and words past an end keep no loads in flight.
+  const float idle = order.threads * own / problem.words() - 1;
+  const float memory = bytes / problem.bytes_per_word() + 0.8F * idle;
+  const float issued =
+      (30.F * order.size + 4.5F * most_words_per_thread(problem) * problem.operands()) *
+      order.threads / problem.words();
   // The rates are for a pack in and a pack out, for each thread of a warp.
   const float words_in_unit = 2 * warp * pack_bytes / problem.bytes_per_word();
-  return worst_of({1.04F * bytes / problem.bytes_per_word(),
-                   lines * words_in_unit / tuning.cache_lines,
-                   sectors * words_in_unit / tuning.cache_sectors,
-                   issued / (warp * words) * words_in_unit * 4 / tuning.instructions,
-                   (16 + 0.064F * issued) * words_in_unit / (tuning.latency * resident * words)});
+  float sum = 0;
+  for (const float bound : {memory, lines * words_in_unit / tuning.cache_lines,
+                            sectors * words_in_unit / tuning.cache_sectors,
+                            4 * issued / warp * words_in_unit / tuning.instructions}) {
+    sum += bound * bound * bound;
+  }
+  return std::cbrt(sum);
 }
 
 }  // namespace
@@ -61,10 +75,9 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footp
 std::vector<RankedOrder> cheapest_orders(const Problem& problem, const GpuModel& gpu,
                                          std::size_t count, float enough) {
   std::vector<RankedOrder> list;
-  if (problem.operation.form == Form::general) return list;
   const std::array footprints{Footprint(problem, dst_operand), Footprint(problem, src_operand),
                               Footprint(problem, addend_operand)};
-  for_each_order(problem, footprints, gpu.limits.warp_size, [&](const ThreadOrder& order) {
+  for_each_order(problem, footprints, gpu.limits, [&](const ThreadOrder& order) {
     const float cost = cost_of(problem, gpu, footprints, order);
     const auto at = std::find_if(list.begin(), list.end(),
                                  [&](const RankedOrder& other) { return other.cost >= cost; });

@@ -75,9 +75,14 @@ class Planner {
   }
 
   [[nodiscard]] bool lacks_tiles() const {
-    constexpr float two_passes = 1.85F;  // They move five arrays in place of three.
-    return allows(Kernel::tiled) && !can_use(Kernel::rows) && !too_small_to_search() &&
-           !find_chains(problem_) && best_order().cost > two_passes;
+    if (!allows(Kernel::tiled) || can_use(Kernel::rows) || too_small_to_search() ||
+        find_chains(problem_) ||
+        problem_.span(dst_operand) != problem_.words() * problem_.dst_word) {
+      return false;
+    }
+    // A second pass reads and writes the destination once more, and is one more launch.
+    constexpr float bytes_in_a_launch = 12e6F;
+    return best_order().cost > input_sectors(problem_) + 1 + bytes_in_a_launch / bytes();
   }
 
  private:
@@ -85,6 +90,10 @@ class Planner {
   /// lose.
   [[nodiscard]] bool too_small_to_search() const {
     return can_use(Kernel::indexed) && is_brief(problem_, gpu_.limits);
+  }
+
+  [[nodiscard]] float bytes() const {
+    return static_cast<float>(problem_.words()) * problem_.bytes_per_word();
   }
 
   [[nodiscard]] bool is_shaped_by_caller() const {
@@ -95,8 +104,7 @@ class Planner {
   /// as the search takes.
   [[nodiscard]] float good_enough() const {
     constexpr float bytes_in_a_search = 20e6F;
-    const float bytes = static_cast<float>(problem_.words()) * problem_.bytes_per_word();
-    return 1.05F * input_sectors(problem_) + (request_.hasty ? bytes_in_a_search / bytes : 0);
+    return 1.05F * input_sectors(problem_) + (request_.hasty ? bytes_in_a_search / bytes() : 0);
   }
 
   struct Gathering {

@@ -61,6 +61,9 @@ std::optional<TileFrame> square_frame(const Problem& problem, const Chains& chai
   // word, which keeps too few loads in flight.
   if (!problem.moves_bits()) return {};
   if (problem.dst_word == 1 || problem.dst_word == pack_bytes) return {};
+  // A thread divides once for each axis, which the few packs of its square must pay for.
+  constexpr int axes_per_pack = 4;
+  if (problem.rank * problem.dst_word > axes_per_pack * pack_bytes) return {};
   const int src_axis = chains.src_order[0];
   const auto dense = [&](int operand, int axis) {
     return problem.axes[axis].pace(operand) == problem.dst_word &&
