@@ -9,7 +9,8 @@ using Walk = Indexed::Walk;
 
 template <class Op>
 constexpr int most_words = most_words_per_thread(std::max(sizeof(typename Op::Dst),
-                                                          sizeof(typename Op::Src)));
+                                                          sizeof(typename Op::Src)),
+                                                 has_addend<Op>);
 
 template <class Op, Walk How>
 struct IndexedKernel {

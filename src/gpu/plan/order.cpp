@@ -126,9 +126,6 @@ void for_each_order(const Problem& problem, std::span<const Footprint> operands,
   if (problem.rank > ThreadOrder::max_digits - 2) return;
   const int last = problem.operands() - 1;
   const int warp_size = gpu.warp_size;
-  // A short call ends sooner with more threads.
-  const std::int64_t most_words = std::min<std::int64_t>(
-      most_words_per_thread(problem), std::max<std::int64_t>(4, 2 * problem.words() / gpu.wave()));
   // Threads along the destination, and then along each input until they make a warp.
   for (const int lanes : {8 * warp_size, warp_size, 16, 8, 4}) {
     Builder warp(problem, operands);
@@ -137,6 +134,8 @@ void for_each_order(const Problem& problem, std::span<const Footprint> operands,
       const bool shares = k < last && warp.next_axis(k) != warp.next_axis(last);
       warp.reach_threads(k, shares ? std::min(2 * lanes, warp_size) : warp_size);
     }
+    // Broadcast inputs may have run out of axes.
+    warp.reach_threads(dst_operand, warp_size);
     int longest = 0;
     for (int axis = 1; axis < problem.rank; ++axis) {
       if (warp.left(axis) > warp.left(longest)) longest = axis;
@@ -147,7 +146,7 @@ void for_each_order(const Problem& problem, std::span<const Footprint> operands,
       if (axis < 0 || (tried & only(axis)) != 0) continue;
       tried |= only(axis);
       Builder builder = warp;
-      builder.give_words(axis, most_words);
+      builder.give_words(axis, most_words_per_thread(problem));
       // A team then reads whole sectors, and teams that run together use whole pages of memory.
       for (const int bytes : {2 * sector_bytes, 256}) {
         for (int k = last; k >= 0; --k) builder.reach_bytes(k, bytes);

@@ -24,11 +24,14 @@ struct Stretch {
 };
 
 /// The most words that a thread takes, if none is wider than this.
-constexpr int most_words_per_thread(int widest) { return widest <= 2 ? 16 : widest <= 8 ? 8 : 4; }
+constexpr int most_words_per_thread(int widest, bool two_inputs) {
+  return widest <= (two_inputs ? 1 : 2) ? 16 : widest <= 8 ? 8 : 4;
+}
 
 inline int most_words_per_thread(const Problem& problem) {
   if (problem.operation.form == Form::general) return 1;
-  return most_words_per_thread(std::max(problem.dst_word, problem.src_word));
+  return most_words_per_thread(std::max(problem.dst_word, problem.src_word),
+                               problem.operands() > 2);
 }
 
 struct ThreadOrder {

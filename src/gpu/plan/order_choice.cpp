@@ -9,6 +9,7 @@ namespace restride::detail {
 namespace {
 
 constexpr int cache_line_bytes = 128;
+constexpr int page_bytes = 1 << 21;
 
 /// An order is bound by memory, by either cache or by instruction issue. The factors were fitted to
 /// the times of 5,000 orders on an H100.
@@ -16,6 +17,7 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footp
               const ThreadOrder& order) {
   constexpr float loads_in_a_store = 12;
   constexpr float run_weight = 7;
+  constexpr float bytes_in_a_page = 2;  // Each further page in a load has its address translated.
   const GpuTuning& tuning = gpu.tuning;
   const auto warp = static_cast<float>(gpu.limits.warp_size);
   const auto own = static_cast<float>(order.own.count);
@@ -38,6 +40,7 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footp
     bytes += 1.07F * touched * sector_bytes;
     if (k != dst_operand) {
       bytes += visits * tuning.src_run_bytes;
+      bytes += bytes_in_a_page * (operand.cover(of_warp, page_bytes).units - 1) / warp;
       lines += of_one_access;
       sectors += operand.cover(of_team, sector_bytes).units / (team * own);
       continue;
