@@ -32,7 +32,7 @@ add_library(
 
 include(compile/manual.cmake)
 restride_write_manual_test(manual_test.cpp README.md docs/api.md docs/architecture.md docs/cpu.md
-                           docs/host-device.md)
+                           docs/deep-copy.md docs/host-device.md)
 
 add_executable(
   restride-tests

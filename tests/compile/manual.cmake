@@ -1,6 +1,7 @@
 # Writes each page's C++ examples, in their order, as the body of a test.
 function(restride_write_manual_test output)
   set(source "#include <gtest/gtest.h>\n#include <iostream>\n#include <vector>\n")
+  string(APPEND source "#include <Kokkos_DualView.hpp>\n#include <Kokkos_DynRankView.hpp>\n")
   string(APPEND source "#include <restride/restride.hpp>\n")
   foreach(page IN LISTS ARGN)
     set(path ${PROJECT_SOURCE_DIR}/${page})
