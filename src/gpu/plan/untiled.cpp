@@ -24,9 +24,11 @@ Contiguous plan_contiguous(const Problem& problem, const GpuLimits& gpu, Grid& g
   const Contiguous plan{static_cast<int>(head / word),
                         static_cast<int>((bytes - head) / pack_bytes),
                         static_cast<int>((bytes - head) % pack_bytes / word)};
-  // The largest teams gain 0.5% on an H100, but take longer to start and to drain.
+  // The largest teams gain 0.5% on an H100, but take longer to start and to drain. A fill waits
+  // for no load, so the starts of small teams would set its pace.
   const int many_packs = 32 * gpu.wave();
-  size_grid(gpu, grid, plan.packs, 1, plan.packs >= many_packs ? max_team_size : range_team_size);
+  const int usual = problem.operands() > 1 ? range_team_size : 2 * range_team_size;
+  size_grid(gpu, grid, plan.packs, 1, plan.packs >= many_packs ? max_team_size : usual);
   return plan;
 }
 
