@@ -83,7 +83,7 @@ class TileCost {
               std::int64_t{shape_.i_count} * shape_.j_count * frame_.src.rows * frame_.src.step) -
         1;
     const float reads =
-        tuning_.extra_reads * extra_reads +
+        frame_.reread + tuning_.extra_reads * extra_reads +
         (frame_.fused ? run_cost(src, shape_.j_count, j_tiles_, j_, tuning_.src_run_bytes)
                       : run_cost(src, shape_.i_count, i_tiles_, i_, tuning_.src_run_bytes));
     const float writes =

@@ -51,6 +51,20 @@ int lane_stride(const Problem& problem, const Chains& chains, const TileFrame& f
   return stride % (2 * pack_bytes) == 0 ? stride : 1;
 }
 
+/// A whole source range shares its end sectors with the next. If that one is many steps of j away,
+/// they have left the cache by its turn.
+float reread(const Problem& problem, const Chains& chains, const TileFrame& frame) {
+  constexpr std::int64_t cached_bytes = 16 << 20;
+  const TileSide& src = frame.src;
+  const int k = src.core_axes + src.range_axes;
+  if (frame.fused || k >= chains.src_length || (frame.dst.range & only(chains.src_order[k])) == 0)
+    return 0;
+  const std::int64_t steps = problem.axes[chains.src_order[k]].stride[dst_operand] / frame.dst.step;
+  const std::int64_t run = std::int64_t{src.extent} * src.step;
+  if (steps * src.rows * run < cached_bytes) return 0;
+  return static_cast<float>(2 * (sector_bytes - src.alignment)) / static_cast<float>(run);
+}
+
 }  // namespace
 
 std::optional<Chains> find_chains(const Problem& problem) {
@@ -190,6 +204,7 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
     src.alignment = static_cast<int>(bits & -bits);
   }
   dst.alignment = problem.alignment(dst_operand, dst.core | dst.range);
+  frame.reread = reread(problem, chains, frame);
   return frame;
 }
 
