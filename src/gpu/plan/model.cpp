@@ -8,6 +8,7 @@ namespace {
 // CONTRIBUTING.md says how to add a line.
 constexpr std::array tunings{
     GpuTuning{"H100", 6.5F, 3.4F, 1.8F, 55, 0.024F, 1e6F, 860, 105, 1, 224, 45},
+    GpuTuning{"H200", 10.7F, 3.74F, 1.62F, 41.2F, 0.048F, 4e6F, 860, 78.8F, 1, 224, 45},
 };
 
 }  // namespace
