@@ -11,7 +11,7 @@ namespace {
 TEST(Fit, MovesTowardTheConstantsThatPickTheFastPlans) {
   const detail::GpuModel& start = detail::reference_gpu();
   detail::GpuModel truth = start;
-  truth.tuning.instructions /= 2;
+  truth.tuning.instructions /= 4;
   std::vector<Measured> cases;
   for (const Case& work : random_copies(12, 3)) {
     Measured& measured = cases.emplace_back(Measured{work, {{"a slow plan", 0.1}}});

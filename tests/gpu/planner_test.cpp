@@ -49,5 +49,24 @@ TEST(Planner, GivesAThreadSeveralWordsInTheLargestPiece) {
   EXPECT_EQ(std::get<detail::Indexed>(plan.family).words.count, 4);
 }
 
+TEST(Planner, KeepsTheStepBetweenAThreadsWordsIn32Bits) {
+  const Layout packed = right(Dtype::u8, {64, 100'000});
+  const Layout spread{Dtype::u8, packed.extents, {std::int64_t{1} << 31, 1}};
+  const detail::Request request{{.access = Access::gather}, true, 1, 1, 1,
+                                &detail::reference_gpu()};
+  const detail::Problem problem = problem_of(Case{left(Dtype::u8, packed.extents), spread});
+  for (const auto& plan : gpu_candidates(problem, request)) {
+    const auto& indexed = std::get<detail::Indexed>(plan.family);
+    if (indexed.words.count == 1) continue;
+    const detail::Stretch own = indexed.order.value_or(detail::ThreadOrder{}).own;
+    EXPECT_EQ(indexed.words.step[1], own.spacing * problem.axes[own.axis].stride[1]);
+  }
+}
+
+TEST(Planner, TakesTheConstantsOfTheGpuThatIsNamed) {
+  EXPECT_EQ(detail::tuning_for("NVIDIA H200 NVL").gpu, "H200");
+  EXPECT_EQ(detail::tuning_for("NVIDIA L4").gpu, "H100");
+}
+
 }  // namespace
 }  // namespace restride::test

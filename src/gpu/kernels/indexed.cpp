@@ -15,7 +15,9 @@ constexpr int most_words = most_words_per_thread(std::max(sizeof(typename Op::Ds
 template <class Op, Walk How>
 struct IndexedKernel {
   static constexpr bool uses_scratch = false;
-  static constexpr int resident_threads = 1024;
+  // Narrow words keep few bytes in flight, so a plain add of them needs every thread.
+  static constexpr int resident_threads =
+      Op::form == Form::plain && sizeof(typename Op::Src) <= 4 ? 2048 : 1024;
   static constexpr int most_digits = Indexed::most_digits(How);
 
   // A short call waits for each line of its arguments that it reads, so those in use come first.
@@ -33,12 +35,13 @@ struct IndexedKernel {
                               int valid) const {
     using Src = typename Op::Src;
     const auto exists = [&](int k) { return k == 0 || k < valid; };
+    const auto offset = [&](std::int64_t k, int operand) { return k * words.step[operand]; };
     Src x[Count] = {};
     Src y[Count] = {};
     RESTRIDE_UNROLL
     for (int k = 0; k < Count; ++k) {
-      if (has_source<Op> && exists(k)) x[k] = load<Src>(x_at + k * words.step[src_operand]);
-      if (has_addend<Op> && exists(k)) y[k] = load<Src>(y_at + k * words.step[addend_operand]);
+      if (has_source<Op> && exists(k)) x[k] = load<Src>(x_at + offset(k, src_operand));
+      if (has_addend<Op> && exists(k)) y[k] = load<Src>(y_at + offset(k, addend_operand));
     }
     typename Op::Dst results[Count] = {};
     with_function(op, [&](const auto& function) {
@@ -47,7 +50,7 @@ struct IndexedKernel {
     });
     RESTRIDE_UNROLL
     for (int k = 0; k < Count; ++k) {
-      if (exists(k)) store(to + k * words.step[dst_operand], results[k]);
+      if (exists(k)) store(to + offset(k, dst_operand), results[k]);
     }
   }
 
@@ -75,7 +78,13 @@ struct IndexedKernel {
         const int valid = least(words.count, words.spacing.divide(left - 1) + 1);
         // A packed operation does without this case, so that its types are compiled in only once.
         if constexpr (Op::form <= Form::plain) {
-          if (valid == most) return move<most>(to, x, y, most);
+          if (valid == most) {
+#ifdef __CUDA_ARCH__
+            // Otherwise both cases share the first loads, and the others wait for those to arrive.
+            asm volatile("" ::: "memory");
+#endif
+            return move<most>(to, x, y, most);
+          }
         }
         move<most>(to, x, y, valid);
       }

@@ -40,8 +40,8 @@ void follow(Indexed& plan, const Problem& problem, const ThreadOrder& order) {
 
   for (const Stretch& digit : digits)
     push(plan, problem.axes[digit.axis], digit, place[digit.axis]);
-  for (int k = 0; k < max_operands; ++k)
-    words.step[k] = own.spacing * problem.axes[own.axis].stride[k];
+  for (int k = 0; k < max_operands && own.count > 1; ++k)
+    words.step[k] = static_cast<int>(own.spacing * problem.axes[own.axis].stride[k]);
   words.count = own.count;
   words.spacing = Divisor(own.spacing);
   words.extent = static_cast<int>(problem.axes[own.axis].extent);

@@ -28,7 +28,7 @@ struct Indexed {
   static constexpr int places = max_operands;
 
   struct Words {
-    std::int64_t step[max_operands] = {};
+    int step[max_operands] = {};  ///< In 32 bits, so that an address takes one instruction.
     int count = 1;
     Divisor spacing;
     int extent = 1;  ///< Of their axis.

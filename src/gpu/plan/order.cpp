@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 
 #include "core/integers.hpp"
 #include "core/text.hpp"
@@ -48,6 +49,9 @@ class Builder {
   }
 
   void give_words(int axis, std::int64_t most) {
+    for (int k = 0; k < max_operands; ++k) {
+      if (covered_[axis] * problem_->axes[axis].pace(k) > std::numeric_limits<int>::max()) most = 1;
+    }
     order_.own = {axis, static_cast<int>(ceil_div(left(axis), ceil_div(left(axis), most))),
                   static_cast<int>(covered_[axis])};
     covered_[axis] *= order_.own.count;

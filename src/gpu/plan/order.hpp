@@ -25,7 +25,7 @@ struct Stretch {
 
 /// The most words that a thread takes, if none is wider than this.
 constexpr int most_words_per_thread(int widest, bool two_inputs) {
-  return widest <= (two_inputs ? 1 : 2) ? 16 : widest <= 8 ? 8 : 4;
+  return widest <= 2 && !two_inputs ? 16 : widest <= 8 ? 8 : 4;
 }
 
 inline int most_words_per_thread(const Problem& problem) {
