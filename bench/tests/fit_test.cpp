@@ -11,9 +11,9 @@ namespace {
 TEST(Fit, MovesTowardTheConstantsThatPickTheFastPlans) {
   const detail::GpuModel& start = detail::reference_gpu();
   detail::GpuModel truth = start;
-  truth.tuning.instructions /= 4;
+  truth.tuning.latency /= 2;
   std::vector<Measured> cases;
-  for (const Case& work : random_copies(12, 3)) {
+  for (const Case& work : random_copies(24, 3)) {
     Measured& measured = cases.emplace_back(Measured{work, {{"a slow plan", 0.1}}});
     measured.shares[plan_text(work, &start)] = 0.5;
     measured.shares[plan_text(work, &truth)] = 1;
