@@ -12,12 +12,16 @@ constexpr int most_words = most_words_per_thread(std::max(sizeof(typename Op::Ds
                                                           sizeof(typename Op::Src)),
                                                  has_addend<Op>);
 
+/// Narrow words keep few bytes in flight, so a plain add of them needs every thread.
+template <class Op>
+constexpr bool wants_every_thread = false;
+template <Dtype Type>
+constexpr bool wants_every_thread<Add<Type>> = bytes_of<Type> <= 4;
+
 template <class Op, Walk How>
 struct IndexedKernel {
   static constexpr bool uses_scratch = false;
-  // Narrow words keep few bytes in flight, so a plain add of them needs every thread.
-  static constexpr int resident_threads =
-      Op::form == Form::plain && sizeof(typename Op::Src) <= 4 ? 2048 : 1024;
+  static constexpr int resident_threads = wants_every_thread<Op> ? 2048 : 1024;
   static constexpr int most_digits = Indexed::most_digits(How);
 
   // A short call waits for each line of its arguments that it reads, so those in use come first.
