@@ -11,7 +11,7 @@ include_directories(${root}/src ${root}/tests ${PROJECT_BINARY_DIR})
 include_directories(SYSTEM ${ARM_ROOT}/usr/include ${ARM_ROOT}/usr/include/trilinos)
 link_directories(${ARM_ROOT}/usr/lib/aarch64-linux-gnu)
 # Dropping unused functions drops their references to the parts that are left out.
-add_compile_options(-O1 -Wall -Wextra -ffunction-sections -fdata-sections)
+add_compile_options(-O1 -Wall -Wextra -ffp-contract=off -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections)
 
 file(GLOB_RECURSE parts ${root}/src/core/*.cpp ${root}/src/ops/*.cpp ${root}/src/cpu/*.cpp

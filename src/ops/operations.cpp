@@ -77,12 +77,6 @@ Dtype work_type(const Call& call) {
   return Dtype::i64;
 }
 
-/// The type that stands for all that add alike, or are stored alike, in words of this size.
-Dtype wrapping_type(std::size_t bytes) {
-  using enum Dtype;
-  return std::array{u8, u16, i32, i64, c128}[std::countr_zero(bytes)];
-}
-
 Operation fill_of(const Array& dst, const Array& value) {
   if (!same_bits(dst, value)) check_converts(dst, "dst", value, "the value");
   if (!std::has_single_bit(dst.element_size) || dst.element_size > pack_bytes) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <initializer_list>
 #include <type_traits>
 
@@ -25,6 +27,12 @@ constexpr bool is_signed(Dtype type) {
 /// The real type of a complex one; any other type itself.
 constexpr Dtype part_of(Dtype type) {
   return type == Dtype::c64 ? Dtype::f32 : type == Dtype::c128 ? Dtype::f64 : type;
+}
+
+/// The type that stands for all that add alike, or are stored alike, in words of this size.
+constexpr Dtype wrapping_type(std::size_t bytes) {
+  using enum Dtype;
+  return std::array{u8, u16, i32, i64, c128}[std::countr_zero(bytes)];
 }
 
 /// The narrower of f32 and f64, or of their complex types, that has the digits of all the types.

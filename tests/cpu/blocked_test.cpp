@@ -237,6 +237,34 @@ TEST(Blocked, VectorsAddEveryHalf) {
   }
 }
 
+TEST(Blocked, VectorsScaleEveryType) {
+  const Extents extents{3, 333};
+  for (const Dtype dtype : number_types) {
+    const Layout rows = right(dtype, extents);
+    const Layout columns = left(dtype, extents);
+    std::vector<Case> cases{{rows, right(Dtype::u8, extents)}};
+    for (const double factor : {-3.0, 1.0 / 255}) {
+      cases.push_back({rows.shifted(1), rows.scaled(factor)});
+      cases.push_back({rows, left(Dtype::u8, extents).scaled(factor)});
+      cases.push_back({rows, columns.scaled(factor), rows.scaled(70001)});
+      cases.push_back({rows, rows, columns.scaled(factor), {}, true});
+    }
+    for (const Case& spec : cases) {
+      Job job(spec);
+      ASSERT_TRUE(job.run_variants(job.plan()));
+    }
+  }
+}
+
+TEST(Blocked, SplitsTheRecordsOfAMirroredImage) {
+  const Extents extents{3, 100, 500};
+  for (const int axis : {1, 2}) {
+    Job job({right(Dtype::u8, extents), dense(Dtype::u8, extents, {1, 2, 0}).flipped(axis)});
+    EXPECT_EQ(job.plan().reorder[detail::src_operand], Reorder::split) << axis;
+    ASSERT_TRUE(job.run_variants(job.plan()));
+  }
+}
+
 TEST(Blocked, ThreadsShareNoLineWithinARow) {
   const Extents extents{45, 1001};
   // Padding of more than a line keeps the rows apart.

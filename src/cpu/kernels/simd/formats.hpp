@@ -1,5 +1,5 @@
 // Vectors of f16, bf16 and f64 to and from vectors of float, with the same results as the scalar
-// conversions of kernels/float_bits.hpp.
+// conversions of ops/float_bits.hpp.
 #pragma once
 
 #include "cpu/kernels/simd/vector.hpp"
@@ -23,6 +23,8 @@ struct Formats {
       return read_doubles<To != Dtype::f32>(from);
     } else if constexpr (From == Dtype::bf16) {
       return reinterpret_cast<Floats>(read_halves(from) << 16);
+    } else if constexpr (From == Dtype::u8) {
+      return read_bytes(from, std::make_integer_sequence<int, size>{});
     } else if constexpr (Isa::converts_f16) {
       return Isa::read_f16(from);
     } else {
@@ -55,6 +57,13 @@ struct Formats {
 
   [[gnu::always_inline]] static Words read_halves(const std::byte* from) {
     return __builtin_convertvector(Simd<Isa, std::uint16_t, Isa::bytes / 2>::load(from), Words);
+  }
+
+  template <int... K>
+  [[gnu::always_inline]] static Floats read_bytes(const std::byte* from,
+                                                  std::integer_sequence<int, K...>) {
+    const auto bytes = Simd<Isa, std::uint8_t, size>::load(from);
+    return __builtin_convertvector(Ints{bytes[K]...}, Floats);
   }
 
   /// `ToOdd` first cuts the fraction to 12 bits and sets the last if any that was cut is set. That

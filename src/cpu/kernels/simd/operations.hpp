@@ -69,14 +69,65 @@ struct AddVector {
   }
 };
 
+/// A product, or a sum of two, in one real or wrapping type, or from bytes to real numbers.
+template <class Isa, Dtype Dst, Dtype Src>
+class ScaledVector {
+ public:
+  static constexpr int dst_word = bytes_of<Dst>;
+  static constexpr int src_word = bytes_of<Src>;
+
+  explicit ScaledVector(const Steps& steps)
+      : first_(number(steps.scalars.a)),
+        second_(number(steps.scalars.b)),
+        adds_(steps.problem.operation.inputs == 2) {}
+
+  [[gnu::always_inline]] Bytes<Isa> at(const std::byte* a, const std::byte* b) const {
+    if constexpr (dst_word == 2 && in_floats) {
+      constexpr int half = Formats<Isa>::size * src_word;
+      return reinterpret_cast<Bytes<Isa>>(
+          Formats<Isa>::template narrow<Dst>(compute(a, b), compute(a + half, b + half)));
+    } else {
+      return reinterpret_cast<Bytes<Isa>>(compute(a, b));
+    }
+  }
+
+ private:
+  static constexpr bool in_floats = is_real(Dst) && dst_word <= 4;
+  using Value = std::conditional_t<in_floats, float, Number<Dst>>;
+  using Values = Vector<Value, Isa::bytes>;
+
+  [[gnu::always_inline]] static Value number(const Factor& factor) {
+    constexpr Dtype work = in_floats ? Dtype::f32 : is_real(Dst) ? Dst : Dtype::i64;
+    return static_cast<Value>(value_of<work>(factor.times<work>(word_of<work>(1))));
+  }
+
+  [[gnu::always_inline]] static Values read(const std::byte* from) {
+    if constexpr (in_floats) {
+      return Formats<Isa>::template read<Src, Dst>(from);
+    } else {
+      return Simd<Isa, Value>::load(from);
+    }
+  }
+
+  [[gnu::always_inline]] Values compute(const std::byte* a, const std::byte* b) const {
+    const Values product = read(a) * first_;
+    if (Dst != Src || !adds_) return product;
+    return product + read(b) * second_;
+  }
+
+  Value first_;
+  Value second_;
+  bool adds_;
+};
+
 template <class Isa, int Size>
 struct FillVector {
   static constexpr int dst_word = Size;
   static constexpr int src_word = Size;
 
-  explicit FillVector(const Scalars& scalars) {
+  explicit FillVector(const Steps& steps) {
     for (int at = 0; at < Isa::bytes; at += pack_bytes) {
-      std::memcpy(reinterpret_cast<std::byte*>(&value) + at, &scalars.value, pack_bytes);
+      std::memcpy(reinterpret_cast<std::byte*>(&value) + at, &steps.scalars.value, pack_bytes);
     }
   }
 

@@ -10,7 +10,7 @@ class Writer {
  public:
   template <bool Streaming>
   static void write(std::span<const Run> runs, WriteState& state) {
-    const Op op = operation(state.steps.scalars);
+    const Op op = operation(state.steps);
     Prefetcher prefetcher = state.prefetcher;
     for (const Run& run : runs) {
       if (run.bytes < line_bytes) {
@@ -26,11 +26,11 @@ class Writer {
   }
 
  private:
-  [[gnu::always_inline]] static Op operation([[maybe_unused]] const Scalars& scalars) {
+  [[gnu::always_inline]] static Op operation([[maybe_unused]] const Steps& steps) {
     if constexpr (std::is_empty_v<Op>) {
       return {};
     } else {
-      return Op(scalars);
+      return Op(steps);
     }
   }
 
@@ -133,14 +133,27 @@ WriteKernel select_write(const Problem& problem, bool streaming) {
   if (operation.form <= Form::plain) {
     visit_operation<Form::plain>(
         problem, {}, [&](auto op) { take(Writer<Isa, decltype(in_vectors<Isa>(op))>{}); });
-  } else if (operation.form == Form::packed && !computes(operation)) {
-    with_conversion(
-        operation.types[dst_operand], operation.types[src_operand],
-        [&]<class To, class From>(To /*to*/, From /*from*/) {
-          if constexpr (is_real(To::type) && is_real(From::type) && To::type != From::type) {
-            take(Writer<Isa, ConvertVector<Isa, To::type, From::type>>{});
-          }
-        });
+  } else if (operation.form == Form::packed) {
+    using enum Dtype;
+    const Dtype dst = operation.types[dst_operand];
+    const Dtype src = operation.types[src_operand];
+    const auto take_scaled = [&](auto type) {
+      take(Writer<Isa, ScaledVector<Isa, type(), type()>>{});
+    };
+    if (is_integer(dst) && operation.scaled && operation.work == i64) {
+      with_constant<u8, u16, i32, i64>(wrapping_type(size_of(dst)), take_scaled);
+    } else if (is_real(dst) && src == dst) {
+      with_constant<f16, bf16, f32, f64>(dst, take_scaled);
+    } else if (is_real(dst) && src == u8 && dst != f64) {
+      with_constant<f16, bf16, f32>(
+          dst, [&](auto to) { take(Writer<Isa, ScaledVector<Isa, to(), u8>>{}); });
+    } else if (!computes(operation)) {
+      with_conversion(dst, src, [&]<class To, class From>(To /*to*/, From /*from*/) {
+        if constexpr (is_real(To::type) && is_real(From::type) && To::type != From::type) {
+          take(Writer<Isa, ConvertVector<Isa, To::type, From::type>>{});
+        }
+      });
+    }
   }
   return kernel;
 }
