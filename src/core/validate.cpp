@@ -1,7 +1,6 @@
 #include "core/validate.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdint>
 
@@ -54,10 +53,6 @@ void check_disjoint(const Array& dst, const char* dst_name, const Array& src,
 }
 
 }  // namespace
-
-const char* name_of(const Call& call, int operand) {
-  return (call.count > 2 ? std::array{"c", "a", "b"} : std::array{"dst", "src", ""})[operand];
-}
 
 void check_array(const Array& array, const char* name) {
   if (array.rank < 0 || array.rank > max_rank) {

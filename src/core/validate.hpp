@@ -7,7 +7,10 @@
 namespace restride::detail {
 
 /// The operand's name in the public function's signature.
-const char* name_of(const Call& call, int operand);
+inline const char* name_of(const Call& call, int operand) {
+  if (call.count > 2) return operand == dst_operand ? "c" : operand == src_operand ? "a" : "b";
+  return operand == dst_operand ? "dst" : "src";
+}
 
 void check_array(const Array& array, const char* name);
 
