@@ -115,6 +115,7 @@ enum class Into { nothing, handle, object, elements };
 
 template <class Space, class Dst, class... Src>
 constexpr Into into() {
+  // NOLINTBEGIN(bugprone-branch-clone): joined, the conditions would all be instantiated.
   if constexpr (sizeof...(Src) != 1) {
     return Into::nothing;
   } else if constexpr (DualView<Dst> && (DualView<Src> && ...)) {
@@ -129,6 +130,7 @@ constexpr Into into() {
   } else {
     return kokkos::takes<Space, Dst, Src...>() ? Into::object : Into::nothing;
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 }  // namespace detail
