@@ -136,13 +136,17 @@ TEST_P(Instances, ACopyFromTheHostAllocatesNothingOnceItHasAWorkspace) {
 }
 
 TEST_P(Instances, APlanIsForTheirOwnThreads) {
-  if (GetParam() != "OpenMP" || &instance() == &space()) GTEST_SKIP() << "no pool was divided";
+#ifdef KOKKOS_ENABLE_OPENMP
+  omp_set_max_active_levels(2);  // Kokkos 5.2 divides its pool only if OpenMP may nest.
+#endif
+  const auto parts = space().split(2);
+  if (GetParam() != "OpenMP" || parts.empty()) GTEST_SKIP() << "no pool was divided";
   const Trial trial(transpose_, space().memory());
   const auto threads = [&](const Space& exec) {
     const std::string plan = to_string(exec.plan(trial.call(), {}));
     return std::stoi(plan.substr(plan.rfind(',') + 1));
   };
-  EXPECT_LT(threads(instance()), threads(space()));
+  EXPECT_LT(threads(*parts.back()), threads(space()));
 }
 
 RESTRIDE_ON_EVERY_SPACE(Instances);
