@@ -13,6 +13,7 @@ add_library(
   support/reference.cpp
   support/trial.cpp
   api/add_test.cpp
+  batch/batch_test.cpp
   cpu/blocked_test.cpp
   api/convert_test.cpp
   api/copy_test.cpp
@@ -43,6 +44,7 @@ add_executable(
   transfer/host_device_test.cpp
   dispatch/instances_test.cpp
   api/adaptors_test.cpp
+  batch/views_test.cpp
   api/deep_copy_test.cpp
   api/large_test.cpp
   main.cpp

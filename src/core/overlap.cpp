@@ -77,53 +77,44 @@ class BoundedSum {
     return false;
   }
 
-  std::array<Term, std::size_t{2} * max_rank> terms_;
+  std::array<Term, std::size_t{2} * max_axes> terms_;
   int size_ = 0;
   std::int64_t steps_left_ = 4'000'000;
 };
 
-/// An array's elements as a set, counted upward from the lowest.
-struct ElementSet {
-  explicit ElementSet(const Array& array)
-      : lowest(reinterpret_cast<std::uintptr_t>(array.data)), element(element_bytes(array)) {
-    for (int k = 0; k < array.rank; ++k) {
-      if (array.extents[k] == 1) continue;
-      const std::int64_t stride = byte_stride(array, k);
-      const Step& step = steps[rank++] = {std::abs(stride), array.extents[k] - 1};
-      last += step.stride * step.most;
-      if (stride < 0) lowest -= step.stride * step.most;
-    }
-  }
-
-  /// True of every layout in which each axis steps over all the faster ones.
-  [[nodiscard]] bool nested() const {
-    for (int k = 0; k < rank; ++k) {
-      std::int64_t faster = element;
-      for (int j = 0; j < rank; ++j) {
-        if (j != k && steps[j].stride <= steps[k].stride) faster += steps[j].stride * steps[j].most;
-      }
-      if (steps[k].stride < faster) return false;
-    }
-    return true;
-  }
-
-  struct Step {
-    std::int64_t stride;  ///< In bytes.
-    std::int64_t most;
-  };
-
-  std::uintptr_t lowest;
-  std::int64_t element;
-  std::int64_t last = 0;  ///< Bytes from the lowest element to the highest.
-  int rank = 0;
-  std::array<Step, max_rank> steps;
-};
-
 }  // namespace
 
-Overlap overlap(const Array& first, const Array& second) {
-  const ElementSet a(first);
-  const ElementSet b(second);
+ElementSet::ElementSet(const Array& array)
+    : lowest(reinterpret_cast<std::uintptr_t>(array.data)), element(element_bytes(array)) {
+  for (int k = 0; k < array.rank; ++k) add_axis(array.extents[k], byte_stride(array, k));
+}
+
+ElementSet::ElementSet(const Problem& problem, int operand, const std::byte* first)
+    : lowest(reinterpret_cast<std::uintptr_t>(first)), element(problem.word(operand)) {
+  for (int k = 0; k < problem.rank; ++k) {
+    add_axis(problem.axes[k].extent, problem.axes[k].stride[operand]);
+  }
+}
+
+void ElementSet::add_axis(std::int64_t extent, std::int64_t stride) {
+  if (extent == 1) return;
+  const Step& step = steps[rank++] = {std::abs(stride), extent - 1};
+  last += step.stride * step.most;
+  if (stride < 0) lowest -= step.stride * step.most;
+}
+
+bool ElementSet::nested() const {
+  for (int k = 0; k < rank; ++k) {
+    std::int64_t faster = element;
+    for (int j = 0; j < rank; ++j) {
+      if (j != k && steps[j].stride <= steps[k].stride) faster += steps[j].stride * steps[j].most;
+    }
+    if (steps[k].stride < faster) return false;
+  }
+  return true;
+}
+
+Overlap overlap(const ElementSet& a, const ElementSet& b) {
   const auto gap = static_cast<std::int64_t>(b.lowest - a.lowest);
   if (gap >= a.last + a.element || gap <= -b.last - b.element) return Overlap::no;
   // Counting b's indices down from its highest element makes every term positive.
@@ -134,8 +125,7 @@ Overlap overlap(const Array& first, const Array& second) {
   return sum.reaches(gap + b.last - a.element + 1, gap + b.last + b.element - 1);
 }
 
-Overlap self_overlap(const Array& array) {
-  const ElementSet all(array);
+Overlap self_overlap(const ElementSet& all) {
   if (all.nested()) return Overlap::no;
   // Two indices collide if their differences sum to less than an element. Axis k is the first that
   // differs.

@@ -30,27 +30,34 @@ inline int axis_to_cut(const Problem& problem) {
   return best;
 }
 
-/// Calls `visit(piece)` on parts of at most `limit` words that cover the problem.
-template <class Visit>
-void for_each_piece(const Problem& problem, std::int64_t limit, const Visit& visit) {
-  if (problem.words() <= limit) {
-    visit(problem);
-    return;
-  }
-  const int cut = axis_to_cut(problem);
-  const Axis& axis = problem.axes[cut];
+/// So many steps of one axis, from `first` on.
+inline Problem slice_of(Problem problem, int axis, std::int64_t first, std::int64_t steps) {
+  problem.advance(problem.axes[axis], first);
+  problem.axes[axis].extent = steps;
+  simplify(problem);
+  return problem;
+}
+
+/// Calls `visit(piece)` on parts that cover the problem. It is halved along `cut(piece)` for as
+/// long as that is an axis.
+template <class Cut, class Visit>
+void halve_until(const Problem& problem, const Cut& cut, const Visit& visit) {
+  const int axis = cut(problem);
+  if (axis < 0) return visit(problem);
   // A round number keeps both halves as well aligned as the whole.
   constexpr std::int64_t round = 256;
-  const std::int64_t half = axis.extent / 2;
-  const std::int64_t first = half >= round ? half / round * round : half;
+  const std::int64_t extent = problem.axes[axis].extent;
+  const std::int64_t first = extent / 2 >= round ? extent / 2 / round * round : extent / 2;
+  halve_until(slice_of(problem, axis, 0, first), cut, visit);
+  halve_until(slice_of(problem, axis, first, extent - first), cut, visit);
+}
 
-  for (const std::int64_t start : {std::int64_t{0}, first}) {
-    Problem piece = problem;
-    piece.axes[cut].extent = start == 0 ? first : axis.extent - first;
-    piece.advance(axis, start);
-    simplify(piece);
-    for_each_piece(piece, limit, visit);
-  }
+/// The same for parts of at most `limit` words.
+template <class Visit>
+void for_each_piece(const Problem& problem, std::int64_t limit, const Visit& visit) {
+  halve_until(
+      problem,
+      [&](const Problem& piece) { return piece.words() > limit ? axis_to_cut(piece) : -1; }, visit);
 }
 
 }  // namespace restride::detail

@@ -79,6 +79,17 @@ struct Problem {
     return count;
   }
 
+  [[nodiscard]] std::int64_t bytes() const { return words() * bytes_per_word(); }
+
+  /// From an operand's first word to the one of this number.
+  [[nodiscard]] std::int64_t offset(int operand, std::int64_t number) const {
+    std::int64_t bytes = 0;
+    for (int k = 0; number > 0; number /= axes[k++].extent) {
+      bytes += number % axes[k].extent * axes[k].stride[operand];
+    }
+    return bytes;
+  }
+
   /// From an operand's first word to the lowest one in a block of these axes; zero or less.
   [[nodiscard]] std::int64_t lowest(int operand, AxisSet inner = ~AxisSet{0}) const {
     std::int64_t bytes = 0;

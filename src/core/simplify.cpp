@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/integers.hpp"
 #include "core/strides.hpp"
 
 namespace restride::detail {
@@ -99,11 +100,22 @@ bool same_problem(const Problem& a, const Problem& b) {
          std::equal(a.axes.begin(), a.axes.begin() + a.rank, b.axes.begin());
 }
 
-Pointers pointers_of(const Problem& problem, const Call& call) {
+std::uint64_t hash_of(const Problem& problem) {
+  const Operation& operation = problem.operation;
+  std::uint64_t hash =
+      mixed(0, operation.form, operation.types[0], operation.types[1], operation.scaled);
+  for (int k = 0; k < max_operands; ++k)
+    hash = mixed(hash, problem.misalignment[k] + problem.origin[k]);
+  for (const Axis& axis : std::span(problem.axes).first(problem.rank)) {
+    hash = mixed(hash, axis.extent, axis.stride[0], axis.stride[1], axis.stride[2]);
+  }
+  return hash;
+}
+
+Pointers pointers_of(const Problem& problem, const Pointers& data) {
   Pointers pointers{};
   for (int k = 0; k < problem.operands(); ++k) {
-    pointers[k] =
-        static_cast<std::byte*>(call.arrays[problem.operand_in_call[k]].data) + problem.origin[k];
+    pointers[k] = data[problem.operand_in_call[k]] + problem.origin[k];
   }
   return pointers;
 }

@@ -22,6 +22,10 @@ void simplify(Problem& problem);
 /// Whether a kernel planned for one runs the other.
 bool same_problem(const Problem& a, const Problem& b);
 
-Pointers pointers_of(const Problem& problem, const Call& call);
+/// Equal for those that are the same and have the same origins.
+std::uint64_t hash_of(const Problem& problem);
+
+/// Its first words, given those of the call's operands.
+Pointers pointers_of(const Problem& problem, const Pointers& data);
 
 }  // namespace restride::detail

@@ -79,6 +79,11 @@ void check_shapes(const Call& call) {
   if (is_scaled(call.dst())) fail(dst, " is scaled or conjugated, which only an input can be");
 }
 
+bool moves_nothing(const Call& call, const Operation& operation) {
+  return is_empty(call.dst()) ||
+         (operation.form == Form::bits && identical(call.dst(), call.arrays[src_operand]));
+}
+
 void check_addresses(const Call& call) {
   const char* dst = name_of(call, dst_operand);
   for (int k = 0; k < call.count; ++k) {

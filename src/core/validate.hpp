@@ -4,6 +4,8 @@
 #include <restride/detail/call.hpp>
 #include <restride/options.hpp>
 
+#include "core/operation.hpp"
+
 namespace restride::detail {
 
 /// The operand's name in the public function's signature.
@@ -16,6 +18,9 @@ void check_array(const Array& array, const char* name);
 
 /// Checks each operand alone, and their extents together.
 void check_shapes(const Call& call);
+
+/// Whether a call whose shapes are right is empty, or a plain copy onto itself.
+bool moves_nothing(const Call& call, const Operation& operation);
 
 /// Checks what depends on where the operands of a call that is not empty are: null pointers and
 /// shared elements.

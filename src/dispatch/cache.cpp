@@ -24,21 +24,6 @@ auto choices_of(const Request& request) {
                   request.parts, request.gpu);
 }
 
-std::uint64_t hash_of(const Problem& problem, const Request& request) {
-  std::uint64_t hash = 0;
-  const auto mix = [&](auto... values) {
-    ((hash = hash * 0x9e3779b97f4a7c15U + (hash >> 29U) + static_cast<std::uint64_t>(values)), ...);
-  };
-  const Operation& operation = problem.operation;
-  mix(operation.form, operation.types[0], operation.types[1], operation.scaled, request.on_device,
-      request.options.kernel, request.concurrency);
-  for (int k = 0; k < max_operands; ++k) mix(problem.misalignment[k] + problem.origin[k]);
-  for (const Axis& axis : std::span(problem.axes).first(problem.rank)) {
-    mix(axis.extent, axis.stride[0], axis.stride[1], axis.stride[2]);
-  }
-  return hash;
-}
-
 struct Cache {
   std::mutex guard;
   std::unordered_map<std::uint64_t, std::shared_ptr<const Entry>> entries;
@@ -50,7 +35,8 @@ std::shared_ptr<const Launches> cached_launches(const Problem& problem, const Re
   // Never destroyed, so that static destructors can still copy. A lock that is taken is passed by,
   // since in a forked child it would never be released.
   static Cache& cache = *new Cache;
-  const std::uint64_t hash = hash_of(problem, request);
+  const std::uint64_t hash =
+      mixed(hash_of(problem), request.on_device, request.options.kernel, request.concurrency);
   Request effort = request;
   effort.hasty = request.on_device;
   if (const std::unique_lock lock(cache.guard, std::try_to_lock); lock) {

@@ -6,18 +6,9 @@
 #include "gpu/kernels/device.hpp"
 #include "gpu/kernels/kernels.hpp"
 #include "gpu/plan/planner.hpp"
-#include "ops/operations.hpp"
 
 namespace restride::detail {
 namespace {
-
-/// A CPU runs a GPU's kernels slowly, for tests, and so only if one is asked for by name.
-bool takes_cpu_kernels(const Request& request) {
-  const Options& options = request.options;
-  return !request.on_device &&
-         (options.kernel == Kernel::blocked ||
-          (options.kernel == Kernel::automatic && options.access != Access::gather));
-}
 
 /// On a CPU a team is a thread.
 int threads_for(const Request& request) {
@@ -63,6 +54,13 @@ void plan_piece(const Problem& piece, const Request& request, Launches& launches
 
 }  // namespace
 
+bool takes_cpu_kernels(const Request& request) {
+  const Options& options = request.options;
+  return !request.on_device &&
+         (options.kernel == Kernel::blocked ||
+          (options.kernel == Kernel::automatic && options.access != Access::gather));
+}
+
 Launches plan_launches(const Problem& problem, const Request& request) {
   Launches launches;
   for_each_piece(problem, max_piece_words,
@@ -96,11 +94,13 @@ std::vector<Launches> candidate_launches(const Problem& problem, const Request& 
   return candidates;
 }
 
-void enqueue(const Executor& exec, const Launches& launches, const Call& call) {
+void enqueue(const Executor& exec, const Launches& launches, const Arguments& arguments) {
   if (exec.on_device()) warm_up(exec);
   for (const Launch& next : launches) {
-    const Pointers pointers = pointers_of(next.problem, call);
-    const Scalars scalars = scalars_of(next.problem, call);
+    const Pointers pointers = pointers_of(next.problem, arguments.data);
+    Scalars scalars = arguments.scalars;
+    // A second pass adds to what the first has scaled already.
+    if (next.problem.operand_in_call[src_operand] == dst_operand) scalars.a = {};
     if (const auto* plan = std::get_if<GpuPlan>(&next.plan)) {
       const Work work{exec, next.problem, plan->grid, pointers, scalars};
       std::visit([&](const auto& family) { launch(work, family); }, plan->family);

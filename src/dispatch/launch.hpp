@@ -9,6 +9,7 @@
 #include "core/request.hpp"
 #include "cpu/plan/blocking.hpp"
 #include "gpu/plan/plan.hpp"
+#include "ops/operations.hpp"
 
 namespace restride::detail {
 
@@ -20,6 +21,9 @@ struct Launch {
 
 using Launches = std::vector<Launch>;
 
+/// A CPU runs a GPU's kernels slowly, for tests, and so only if one is asked for by name.
+bool takes_cpu_kernels(const Request& request);
+
 /// Throws `Error` if some part can't honour an override.
 Launches plan_launches(const Problem& problem, const Request& request);
 
@@ -27,7 +31,7 @@ Launches plan_launches(const Problem& problem, const Request& request);
 std::vector<Launches> candidate_launches(const Problem& problem, const Request& request);
 
 /// Queues them on the operands of a call that has the problem that they were planned for.
-void enqueue(const Executor& exec, const Launches& launches, const Call& call);
+void enqueue(const Executor& exec, const Launches& launches, const Arguments& arguments);
 
 Kernel kernel_of(const Launch& launch);
 std::string to_string(const Launch& launch);

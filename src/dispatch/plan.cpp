@@ -60,7 +60,7 @@ void submit_planned(const Executor& exec, const Call& call, const PlanData& plan
   }
   if (checked.action == Action::launch && &exec.gpu() == plan.request.gpu &&
       same_problem(make_problem(call, checked.operation), plan.problem)) {
-    return enqueue(exec, plan.launches, call);
+    return enqueue(exec, plan.launches, arguments_of(call, checked.operation));
   }
   perform(exec, call, checked, options, plan.workspace.lock().get());
 }

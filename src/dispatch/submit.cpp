@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "core/overlap.hpp"
 #include "core/simplify.hpp"
-#include "core/strides.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
 #include "dispatch/cache.hpp"
@@ -55,10 +53,7 @@ Checked check(const Executor& exec, const Call& call, const Options& options) {
   check_shapes(call);
   check_options(options);
   const Operation operation = operation_of(call);
-  if (is_empty(call.dst()) ||
-      (operation.form == Form::bits && identical(call.dst(), call.arrays[src_operand]))) {
-    return {Action::nothing, operation};
-  }
+  if (moves_nothing(call, operation)) return {Action::nothing, operation};
   const Action action = needs_transfer(exec, call) ? Action::transfer
                         : reaches_all(exec, call)  ? Action::launch
                                                    : Action::hand_over;
@@ -82,9 +77,9 @@ void submit_transfer(const Executor& exec, const Call& call, const Options& opti
   const auto copy_locally = [](const Executor& where, const LocalCopy& copy) {
     Request request = make_request(where, copy.call, copy.options);
     request.parts = copy.parts;
-    const auto launches =
-        cached_launches(make_problem(copy.call, operation_of(copy.call)), request);
-    if (!copy.rehearsal) enqueue(where, *launches, copy.call);
+    const Operation operation = operation_of(copy.call);
+    const auto launches = cached_launches(make_problem(copy.call, operation), request);
+    if (!copy.rehearsal) enqueue(where, *launches, arguments_of(copy.call, operation));
   };
   copy_across(exec, call, options, workspace, copy_locally);
 }
@@ -95,7 +90,7 @@ void perform(const Executor& exec, const Call& call, const Checked& checked, con
     enqueue(
         exec,
         *cached_launches(make_problem(call, checked.operation), make_request(exec, call, options)),
-        call);
+        arguments_of(call, checked.operation));
   } else if (checked.action == Action::transfer) {
     submit_transfer(exec, call, options, workspace);
   } else if (checked.action == Action::hand_over) {

@@ -1,10 +1,12 @@
 // What each verb computes, on words of the type in which it works.
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
 
+#include "core/integers.hpp"
 #include "ops/convert.hpp"
 
 namespace restride::detail {
@@ -40,6 +42,10 @@ class Factor {
         real_(wide_.im == 0),
         one_(input.factor == 1.0) {}
 
+  /// By their bits, since 0 and -0 give different products.
+  bool operator==(const Factor& other) const { return bits() == other.bits(); }
+  [[nodiscard]] std::uint64_t hash() const { return mixed(bits()[0], bits()[1], bits()[2]); }
+
   template <Dtype Type>
   [[nodiscard]] RESTRIDE_FUNCTION WordOf<Type> times(WordOf<Type> word) const {
     if constexpr (Type == Dtype::i64) {
@@ -57,6 +63,10 @@ class Factor {
   }
 
  private:
+  [[nodiscard]] std::array<std::uint64_t, 3> bits() const {
+    return {bits_as<std::uint64_t>(wide_.re), bits_as<std::uint64_t>(wide_.im), conjugate_};
+  }
+
   template <Dtype Type>
   [[nodiscard]] RESTRIDE_FUNCTION auto in() const {
     if constexpr (Traits<Type>::part == Dtype::f32) {

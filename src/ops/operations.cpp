@@ -134,11 +134,14 @@ Operation operation_of(const Call& call) {
   return operation;
 }
 
-Scalars scalars_of(const Problem& problem, const Call& call) {
-  Scalars scalars;
-  if (problem.operation.scaled) {
-    scalars.a = Factor(call.arrays[problem.operand_in_call[src_operand]]);
-    scalars.b = Factor(call.arrays[problem.operand_in_call[addend_operand]]);
+Arguments arguments_of(const Call& call, const Operation& operation) {
+  Arguments arguments;
+  for (int k = 0; k < call.count; ++k)
+    arguments.data[k] = static_cast<std::byte*>(call.arrays[k].data);
+  Scalars& scalars = arguments.scalars;
+  if (operation.scaled) {
+    scalars.a = Factor(call.arrays[src_operand]);
+    scalars.b = Factor(call.arrays[addend_operand]);
   } else if (call.verb == Verb::fill) {
     const Array& dst = call.dst();
     const Array& value = call.arrays[src_operand];
@@ -149,7 +152,7 @@ Scalars scalars_of(const Problem& problem, const Call& call) {
       std::memcpy(reinterpret_cast<std::byte*>(&scalars.value) + at, &word, dst.element_size);
     }
   }
-  return scalars;
+  return arguments;
 }
 
 std::optional<std::array<Operation, 2>> in_two_passes(const Operation& operation) {

@@ -13,7 +13,13 @@ namespace restride::detail {
 /// Throws `Error` if the verb does not take these types.
 Operation operation_of(const Call& call);
 
-Scalars scalars_of(const Problem& problem, const Call& call);
+/// What a plan leaves open.
+struct Arguments {
+  Pointers data{};
+  Scalars scalars;
+};
+
+Arguments arguments_of(const Call& call, const Operation& operation);
 
 /// Two operations with the same result, if there are such. The first takes the source alone; the
 /// second takes the destination in its place, and the addend.

@@ -24,7 +24,7 @@ namespace restride {
 
 /// A View, DynRankView, OffsetView, DualView, mdspan or Array.
 template <class T>
-concept Operand = detail::Typed<T> || std::same_as<T, Array>;
+concept Operand = detail::Typed<T> || std::derived_from<T, Array>;
 
 namespace detail {
 

@@ -20,8 +20,6 @@ namespace restride::detail::transfer {
 
 #ifdef KOKKOS_ENABLE_CUDA
 
-using PinnedSpace = Kokkos::CudaHostPinnedSpace;
-
 inline void check_cuda(cudaError_t status) {
   if (status != cudaSuccess) {
     throw std::runtime_error(std::string("restride: a copy between host and device failed: ") +
@@ -123,12 +121,6 @@ class Queues {
 };
 
 #else
-
-#ifdef KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
-using PinnedSpace = Kokkos::SharedHostPinnedSpace;
-#else
-using PinnedSpace = Kokkos::HostSpace;
-#endif
 
 inline void transfer_on(const DeviceExec& exec, const Transfer& request, Direction direction) {
   using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;

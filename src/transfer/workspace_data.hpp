@@ -49,7 +49,7 @@ struct WorkspaceData {
         host("restride::workspace_pinned", std::min(bytes, most_host_bytes)) {}
 
   transfer::SlotMemory<DeviceExec::memory_space> device;
-  transfer::SlotMemory<transfer::PinnedSpace> host;
+  transfer::SlotMemory<PinnedSpace> host;
   transfer::Queues queues;
   std::mutex turn;
 };

@@ -35,7 +35,7 @@ TEST(Pieces, StayWithinTheLimitAndCoverTheCallOnce) {
     const detail::Problem whole = problem_of(trial.call());
     const std::int64_t limit = whole.words() / random.between(1, 20) + 1;
     detail::for_each_piece(whole, limit, [&](const detail::Problem& piece) {
-      const detail::Pointers at = pointers_of(piece, lowered(trial.call()));
+      const detail::Pointers at = pointers_of(piece, arguments_of(trial.call()).data);
       EXPECT_LE(piece.words(), limit);
       Call call{words_of(piece, at, detail::dst_operand), words_of(piece, at, detail::src_operand)};
       if (spec.addend) {

@@ -40,9 +40,9 @@ class Job {
   }
 
   testing::AssertionResult run(const Blocking& plan, const OneByOne& space = {}) {
-    detail::launch_blocked(detail::Executor(space), problem_, plan,
-                           detail::pointers_of(problem_, lowered(trial_.call())),
-                           scalars_of(problem_, lowered(trial_.call())));
+    const auto [data, scalars] = arguments_of(trial_.call());
+    detail::launch_blocked(detail::Executor(space), problem_, plan, pointers_of(problem_, data),
+                           scalars);
     return trial_.holds_result() << " with " << to_string(plan);
   }
 

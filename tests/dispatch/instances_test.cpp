@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "support/cases.hpp"
 #include "support/fixture.hpp"
 #include "support/instances.hpp"
+#include "support/lowered.hpp"
 
 namespace restride::test {
 namespace {
@@ -105,6 +107,25 @@ TEST_P(Instances, ACallLaunchesLabelledKernelsThereAndNeitherFencesNorAllocates)
     }
   }
   EXPECT_GE(watched, 15);
+}
+
+TEST_P(Instances, ABatchLaunchesThereAndNeitherFencesNorAllocates) {
+  const Layout run = right(Dtype::f32, {1'000});
+  std::deque<Trial> trials;
+  detail::BatchList batch;
+  for (int k = 0; k < 12; ++k) {
+    const Case spec = k == 0 ? transpose_ : k % 2 == 0 ? Case{run, run} : Case{run, run, run};
+    batch.append(lowered(trials.emplace_back(spec, space().memory()).call()));
+  }
+  const BatchPlan plan = instance().plan(batch, {});
+  const Events events = watch([&] { instance().execute(plan); });
+  EXPECT_EQ(events.kernels, Labels(space().on_device() ? 3 : 1, "restride::batch")) << plan;
+  EXPECT_EQ(std::ssize(events.kernels), plan.launches());
+  for (const std::uint32_t id : events.instances) EXPECT_EQ(id, instance().tools_id());
+  EXPECT_EQ(events.fences, Labels());
+  EXPECT_EQ(events.allocations, Labels());
+  instance().fence();
+  for (Trial& trial : trials) EXPECT_TRUE(trial.holds_result());
 }
 
 TEST_P(Instances, PlanningAndACopyOntoItselfLaunchNothing) {

@@ -102,7 +102,7 @@ TEST_P(Models, TheirPlansAreRight) {
     Trial trial(spec, Memory::host);
     const auto all = plans(problem_of(trial.call()), request(spec));
     for (const detail::Launches& launches : {all.front(), random.pick(all)}) {
-      enqueue(detail::Executor(cpu), launches, lowered(trial.call()));
+      enqueue(detail::Executor(cpu), launches, arguments_of(trial.call()));
       ASSERT_TRUE(trial.holds_result()) << to_string(launches.front());
     }
   }

@@ -14,6 +14,10 @@ inline detail::Call lowered(const Call& call) {
   return {detail::Verb::copy, 2, {call.dst, call.src}};
 }
 
+inline detail::Arguments arguments_of(const Call& call) {
+  return arguments_of(lowered(call), operation_of(lowered(call)));
+}
+
 inline detail::Problem problem_of(const Call& call) {
   return make_problem(lowered(call), operation_of(lowered(call)));
 }

@@ -49,6 +49,13 @@ class KokkosSpace final : public Space {
     return restride::tune(exec_, plan, call.dst, call.src);
   }
 
+  [[nodiscard]] BatchPlan plan(const detail::BatchList& batch,
+                               const Options& options) const override {
+    return make_plan(detail::Executor(exec_), batch, options);
+  }
+
+  void execute(const BatchPlan& plan) const override { restride::execute(exec_, plan); }
+
   void fill(const Array& dst, const Array& value, const Options& options) const override {
     detail::submit(detail::Executor(exec_), {detail::Verb::fill, 1, {dst, value}}, options);
   }

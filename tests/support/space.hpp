@@ -12,6 +12,7 @@
 
 #include <restride/array.hpp>
 #include <restride/axes.hpp>
+#include <restride/batch_plan.hpp>
 #include <restride/options.hpp>
 #include <restride/plan.hpp>
 
@@ -41,6 +42,9 @@ class Space {
   [[nodiscard]] virtual Plan plan(const Call& call, const Options& options) const = 0;
   virtual void execute(const Plan& plan, const Call& call) const = 0;
   [[nodiscard]] virtual Plan tune(const Plan& plan, const Call& call) const = 0;
+  [[nodiscard]] virtual BatchPlan plan(const detail::BatchList& batch,
+                                       const Options& options) const = 0;
+  virtual void execute(const BatchPlan& plan) const = 0;
   /// `value` is an array of rank 0 on the host.
   virtual void fill(const Array& dst, const Array& value, const Options& options) const = 0;
   virtual void fence() const = 0;

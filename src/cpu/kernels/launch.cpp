@@ -16,22 +16,55 @@ bool can_stream(const Problem& problem, const Pointers& pointers) {
          dst != pointers[addend_operand];
 }
 
-}  // namespace
-
-void launch_blocked(const Executor& executor, const Problem& problem, const Blocking& blocking,
-                    const Pointers& pointers, const Scalars& scalars) {
+template <class Use>
+void with_work(const Problem& problem, const Blocking& blocking, const Pointers& pointers,
+               const Scalars& scalars, const Use& use) {
   const int last = problem.operands() - 1;
   const Pointers all{pointers[dst_operand], pointers[std::min(src_operand, last)], pointers[last]};
   const bool streaming = blocking.streaming && can_stream(problem, pointers);
   const cpu::KernelSet& kernels = cpu::kernels_for(blocking.isa);
   const cpu::Steps steps(problem, scalars, kernels, streaming);
-  const cpu::Work work{problem, blocking, all, streaming, kernels, steps};
-  const auto walk = blocking.walk == Walk::runs      ? &cpu::walk_runs
-                    : blocking.walk == Walk::strided ? &cpu::walk_strided
-                                                     : &cpu::walk_tiles;
-  // Kokkos makes a std::string of the label, which would allocate if it were over 15 characters.
-  executor.for_blocks("restride::cpu", blocking.threads,
-                      [&](std::int64_t thread) { walk(work, static_cast<int>(thread)); });
+  use(cpu::Work{problem, blocking, all, streaming, kernels, steps});
+}
+
+void walk(const cpu::Work& work, Range range) {
+  if (work.blocking.walk == Walk::runs) return walk_runs(work, range);
+  if (work.blocking.walk == Walk::strided) return walk_strided(work, range);
+  walk_tiles(work, range);
+}
+
+/// Where a thread's share starts.
+std::int64_t boundary(const cpu::Work& work, std::int64_t steps, std::int64_t thread) {
+  const int threads = work.blocking.threads;
+  if (thread == 0 || thread == threads) return thread == 0 ? 0 : steps;
+  const std::int64_t step = steps / threads * thread + std::min(thread, steps % threads);
+  return work.blocking.walk == Walk::tiles || step == steps ? step : line_start(work, step);
+}
+
+}  // namespace
+
+std::int64_t steps_of(const Problem& problem, const Blocking& blocking) {
+  if (blocking.walk != Walk::tiles) return problem.words();
+  const cpu::Grouping& groups = blocking.grouping;
+  return ceil_div(groups.down.extent, blocking.rows) *
+         ceil_div(groups.across.extent, blocking.columns) * groups.outer.extent;
+}
+
+void run_blocked(const Problem& problem, const Blocking& blocking, const Pointers& pointers,
+                 const Scalars& scalars, Range steps) {
+  with_work(problem, blocking, pointers, scalars,
+            [&](const cpu::Work& work) { walk(work, steps); });
+}
+
+void launch_blocked(const Executor& executor, const Problem& problem, const Blocking& blocking,
+                    const Pointers& pointers, const Scalars& scalars) {
+  const std::int64_t steps = steps_of(problem, blocking);
+  with_work(problem, blocking, pointers, scalars, [&](const cpu::Work& work) {
+    // Kokkos makes a std::string of the label, which would allocate if it were over 15 characters.
+    executor.for_blocks("restride::cpu", blocking.threads, [&](std::int64_t thread) {
+      walk(work, {boundary(work, steps, thread), boundary(work, steps, thread + 1)});
+    });
+  });
 }
 
 }  // namespace restride::detail

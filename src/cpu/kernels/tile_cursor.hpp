@@ -8,12 +8,12 @@ namespace restride::detail::cpu {
 /// Goes down a band of a matrix's rows, then along the band, then to the next band or matrix.
 class TileCursor {
  public:
-  TileCursor(const Work& work, int thread)
+  TileCursor(const Work& work, Range tiles)
       : down_(ceil_div(work.blocking.grouping.down.extent, work.blocking.rows)),
         across_(ceil_div(work.blocking.grouping.across.extent, work.blocking.columns)),
         band_(work.blocking.band),
-        first_(boundary(work, thread)),
-        left_(boundary(work, thread + 1) - first_),
+        first_(tiles.first),
+        left_(tiles.end - first_),
         matrix_(work.problem, work.blocking.grouping.outer, first_ / (down_ * across_)) {
     const std::int64_t in_matrix = first_ % (down_ * across_);
     start_band(in_matrix / (band_ * across_) * band_);
@@ -38,11 +38,6 @@ class TileCursor {
   }
 
  private:
-  [[nodiscard]] std::int64_t boundary(const Work& work, int thread) const {
-    const Blocking& plan = work.blocking;
-    return share_start(down_ * across_ * plan.grouping.outer.extent, plan.threads, thread);
-  }
-
   void start_band(std::int64_t top) {
     i_ = top_ = top;
     bottom_ = std::min(top + band_, down_);

@@ -1,9 +1,10 @@
-// The outer loops: each takes one thread's share of a launch to the kernels.
+// The outer loops: each takes a range of a problem to the kernels.
 #pragma once
 
 #include <algorithm>
 
 #include "cpu/kernels/kernels.hpp"
+#include "cpu/kernels/launch.hpp"
 
 namespace restride::detail::cpu {
 
@@ -16,16 +17,12 @@ struct Work {
   const Steps& steps;
 };
 
-void walk_runs(const Work& work, int thread);
-void walk_strided(const Work& work, int thread);
-void walk_tiles(const Work& work, int thread);
+void walk_runs(const Work& work, Range words);
+void walk_strided(const Work& work, Range words);
+void walk_tiles(const Work& work, Range tiles);
 
-/// Where a thread's share of `count` things starts.
-inline std::int64_t share_start(std::int64_t count, int threads, int thread) {
-  if (thread == 0) return 0;
-  if (thread == threads) return count;
-  return count / threads * thread + std::min<std::int64_t>(thread, count % threads);
-}
+/// The word at or before this one, within its row, that starts a cache line of the destination.
+std::int64_t line_start(const Work& work, std::int64_t word);
 
 /// Counts through a group's axes, and keeps each operand's offset.
 class Odometer {

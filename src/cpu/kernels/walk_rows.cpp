@@ -8,17 +8,24 @@ namespace {
 constexpr std::int64_t batch_bytes = 2048;
 constexpr int max_batch_runs = 32;
 
-/// One thread's words, in order. A row is the Problem's first axis.
+Group rows_of(const Problem& problem) {
+  Group group;
+  for (int k = 1; k < problem.rank; ++k) {
+    group.axes[group.rank++] = static_cast<std::uint8_t>(k);
+    group.extent *= problem.axes[k].extent;
+  }
+  return group;
+}
+
+/// A range of words, in order. A row is the Problem's first axis.
 class RowCursor {
  public:
-  RowCursor(const Work& work, int thread)
+  RowCursor(const Work& work, Range words)
       : work_(work),
         row_(work.problem.axes[0]),
-        rows_(other_axes(work.problem)),
-        first_(boundary(thread)),
-        left_(boundary(thread + 1) - first_),
-        column_(first_ % row_.extent),
-        odometer_(work.problem, rows_, first_ / row_.extent) {}
+        left_(words.end - words.first),
+        column_(words.first % row_.extent),
+        odometer_(work.problem, rows_of(work.problem), words.first / row_.extent) {}
 
   [[nodiscard]] bool done() const { return left_ == 0; }
 
@@ -48,32 +55,8 @@ class RowCursor {
   }
 
  private:
-  static Group other_axes(const Problem& problem) {
-    Group group;
-    for (int k = 1; k < problem.rank; ++k) {
-      group.axes[group.rank++] = static_cast<std::uint8_t>(k);
-      group.extent *= problem.axes[k].extent;
-    }
-    return group;
-  }
-
-  /// A thread's first word: within a row, the first of a cache line.
-  [[nodiscard]] std::int64_t boundary(int thread) const {
-    const int threads = work_.blocking.threads;
-    const std::int64_t word = share_start(row_.extent * rows_.extent, threads, thread);
-    if (thread == 0 || thread == threads) return word;
-    const std::int64_t column = word % row_.extent;
-    if (column == 0) return word;
-    const std::int64_t stride = row_.stride[dst_operand];
-    const Odometer at(work_.problem, rows_, word / row_.extent);
-    const std::byte* dst = work_.pointers[dst_operand] + at.offset()[dst_operand];
-    return word - std::min(column, line_offset(dst + column * stride) / stride);
-  }
-
   const Work& work_;
   const Axis& row_;
-  Group rows_;
-  std::int64_t first_;
   std::int64_t left_;
   std::int64_t column_;
   Odometer odometer_;
@@ -114,20 +97,29 @@ bool has_gaps_between_rows(const Problem& problem) {
 
 }  // namespace
 
-void walk_runs(const Work& work, int thread) {
+std::int64_t line_start(const Work& work, std::int64_t word) {
+  const Axis& row = work.problem.axes[0];
+  const std::int64_t column = word % row.extent;
+  const std::int64_t stride = row.stride[dst_operand];
+  const Odometer at(work.problem, rows_of(work.problem), word / row.extent);
+  const std::byte* dst = work.pointers[dst_operand] + at.offset()[dst_operand];
+  return word - std::min(column, line_offset(dst + column * stride) / stride);
+}
+
+void walk_runs(const Work& work, Range range) {
   const Problem& problem = work.problem;
   const bool prefetch = work.blocking.prefetch;
   const WriteKernel write = work.steps.write;
   const int word_shift = std::countr_zero(static_cast<unsigned>(problem.dst_word));
   WriteState state{work.steps, strided_kernel(problem)};
-  if (problem.rank == 1 && work.blocking.threads == 1) {
+  if (problem.rank == 1) {
     // Small dense calls are the commonest, and a cursor would cost more than their work.
-    const auto [dst, a, b] = work.pointers;
-    const Run run{dst, a, b, problem.axes[0].extent * problem.dst_word};
+    const auto [dst, a, b] = work.pointers + times(problem.axes[0].stride, range.first);
+    const Run run{dst, a, b, (range.end - range.first) * problem.dst_word};
     write({&run, 1}, state);
     return finish(work, state);
   }
-  RowCursor cursor(work, thread);
+  RowCursor cursor(work, range);
   const bool partial_lines = work.streaming && has_gaps_between_rows(problem);
   PrefetchList<256> ahead;
   std::array<RunList, 2> lists;
@@ -152,7 +144,7 @@ void walk_runs(const Work& work, int thread) {
   finish(work, state);
 }
 
-void walk_strided(const Work& work, int thread) {
+void walk_strided(const Work& work, Range range) {
   // A short row makes a poor inner loop. Few enough rows to stay in cache are taken crosswise.
   constexpr std::int64_t short_row = 4;
   constexpr std::int64_t crosswise_rows = 32;
@@ -160,7 +152,7 @@ void walk_strided(const Work& work, int thread) {
   const StridedKernel strided = strided_kernel(problem);
   const Axis& row = problem.axes[0];
   const Strides& pitch = problem.axes[1].stride;
-  for (RowCursor cursor(work, thread); !cursor.done();) {
+  for (RowCursor cursor(work, range); !cursor.done();) {
     std::int64_t rows = cursor.whole_rows();
     if (rows <= 1) {
       const std::int64_t words = cursor.words_in_row();

@@ -46,8 +46,8 @@ class TileWalk {
     }
   }
 
-  void run(int thread) {
-    TileCursor cursor(work_, thread);
+  void run(Range tiles) {
+    TileCursor cursor(work_, tiles);
     if (cursor.done()) return;
     PlacedTile* now = tiles_.data();
     PlacedTile* next = now + 1;
@@ -311,10 +311,10 @@ class TileWalk {
 
 }  // namespace
 
-void walk_tiles(const Work& work, int thread) {
+void walk_tiles(const Work& work, Range tiles) {
   static_assert(sizeof(TileWalk) <= thread_scratch_bytes &&
                 std::is_trivially_destructible_v<TileWalk>);
-  (new (thread_scratch()) TileWalk(work))->run(thread);
+  (new (thread_scratch()) TileWalk(work))->run(tiles);
 }
 
 }  // namespace restride::detail::cpu

@@ -124,6 +124,8 @@ void warm_up(const Executor& exec) {
     launch(work, Indexed{});
     launch(work, Squares{});
     launch(work, tiling);
+    launch_chunks(work, {});
+    launch_tiles(work, {});
   });
 }
 

@@ -7,6 +7,7 @@
 #include "gpu/plan/grid.hpp"
 #include "gpu/plan/indexed.hpp"
 #include "gpu/plan/squares.hpp"
+#include "gpu/plan/table.hpp"
 #include "gpu/plan/tiling.hpp"
 #include "gpu/plan/untiled.hpp"
 #include "ops/arithmetic.hpp"
@@ -26,5 +27,9 @@ void launch(const Work& work, const Rows& plan);
 void launch(const Work& work, const Tiling& plan);
 void launch(const Work& work, const Squares& plan);
 void launch(const Work& work, const Indexed& plan);
+
+/// For a batch. The work's problem gives only the type of its operation.
+void launch_chunks(const Work& work, const Table& table);
+void launch_tiles(const Work& work, const Table& table);
 
 }  // namespace restride::detail

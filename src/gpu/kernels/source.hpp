@@ -5,24 +5,9 @@
 #include <cstdint>
 
 #include "gpu/kernels/primitives.hpp"
+#include "gpu/plan/source.hpp"
 
 namespace restride::detail {
-
-struct Source {
-  const std::byte* data = nullptr;
-  std::int64_t begin = 0;  ///< The offsets from there that the array lies within.
-  std::int64_t end = 0;
-
-  [[nodiscard]] RESTRIDE_FUNCTION bool holds(std::int64_t offset) const {
-    return offset >= begin && offset < end;
-  }
-};
-
-inline Source source_of(const Problem& problem, const Pointers& pointers, int operand) {
-  if (operand >= problem.operands()) return {};
-  const std::int64_t begin = problem.lowest(operand);
-  return {pointers[operand], begin, begin + problem.span(operand)};
-}
 
 /// `Count` adjacent words. Loading and using them are two steps, so that a thread can issue all its
 /// loads before it waits for the first.

@@ -15,13 +15,6 @@
 
 namespace restride::detail {
 
-struct TiledOperands {
-  std::byte* dst;
-  Source src;
-  Source addend;
-  bool addend_aligned;  ///< As the destination is, modulo a pack.
-};
-
 template <class Op>
 class TilePass {
  public:
@@ -344,5 +337,23 @@ class TilePass {
   std::byte* dst_rows_;
   std::byte* positions_;
 };
+
+template <class Team, class Op>
+RESTRIDE_FUNCTION void move_tile(const Team& team, const TilePass<Op>& tile) {
+  if (!tile.exists()) return;
+  team.each([&](int thread) { tile.list_src_rows(thread); });
+  team.barrier();
+  team.each([&](int thread) {
+    tile.start_loads(thread);
+    tile.list_positions(thread);
+    tile.list_dst_rows(thread);
+    finish_pack_copies();
+  });
+  team.barrier();
+  team.each([&](int thread) {
+    tile.store_packs(thread);
+    tile.store_edges(thread);
+  });
+}
 
 }  // namespace restride::detail

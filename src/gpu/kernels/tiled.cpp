@@ -17,34 +17,15 @@ struct TiledKernel {
 
   template <class Team>
   RESTRIDE_FUNCTION void operator()(const Team& team, int group) const {
-    const TilePass<Op> tile(op, plan, operands, team.size, team.scratch, group);
-    if (!tile.exists()) return;
-    team.each([&](int thread) { tile.list_src_rows(thread); });
-    team.barrier();
-    team.each([&](int thread) {
-      tile.start_loads(thread);
-      tile.list_positions(thread);
-      tile.list_dst_rows(thread);
-      finish_pack_copies();
-    });
-    team.barrier();
-    team.each([&](int thread) {
-      tile.store_packs(thread);
-      tile.store_edges(thread);
-    });
+    move_tile(team, TilePass<Op>(op, plan, operands, team.size, team.scratch, group));
   }
 };
 
 }  // namespace
 
 void launch(const Work& work, const Tiling& plan) {
-  const Problem& problem = work.problem;
-  const int other = src_operand + addend_operand - plan.source;
-  const int apart = problem.misalignment[other] - problem.misalignment[dst_operand];
-  const TiledOperands operands{work.pointers[dst_operand],
-                               source_of(problem, work.pointers, plan.source),
-                               source_of(problem, work.pointers, other), apart % pack_bytes == 0};
-  visit_operation<Form::packed>(problem, work.scalars, [&]<class Op>(const Op& op) {
+  const TiledOperands operands = tiled_operands(work.problem, work.pointers, plan.source);
+  visit_operation<Form::packed>(work.problem, work.scalars, [&]<class Op>(const Op& op) {
     if constexpr (has_source<Op>) {
       launch_teams(work.exec, "restride::tiled", work.grid, TiledKernel<Op>{plan, operands, op});
     }

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/integers.hpp"
+#include "core/request.hpp"
 #include "gpu/plan/model.hpp"
 
 namespace restride::detail {
@@ -55,6 +56,14 @@ inline int occupancy_leaving_cache(const Grid& grid, const GpuLimits& gpu) {
   const int room = gpu.multiprocessor_scratch / 19 * 15;
   const int resident = room / (grid.scratch_bytes + 8 * grid.team_size) * grid.team_size;
   return std::clamp(100 * resident / gpu.multiprocessor_threads, 1, 100);
+}
+
+/// Fills in what follows from the groups, the team size and the scratch.
+inline void finish_grid(Grid& grid, const Request& request) {
+  constexpr int teams_per_cpu_thread = 4;
+  const int usual = request.on_device ? grid.groups : teams_per_cpu_thread * request.concurrency;
+  grid.teams = std::min(grid.groups, request.options.teams > 0 ? request.options.teams : usual);
+  if (grid.scratch_bytes > 0) grid.occupancy = occupancy_leaving_cache(grid, request.gpu->limits);
 }
 
 }  // namespace restride::detail

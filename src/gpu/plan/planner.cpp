@@ -92,9 +92,7 @@ class Planner {
     return can_use(Kernel::indexed) && is_brief(problem_, gpu_.limits);
   }
 
-  [[nodiscard]] float bytes() const {
-    return static_cast<float>(problem_.words()) * problem_.bytes_per_word();
-  }
+  [[nodiscard]] float bytes() const { return static_cast<float>(problem_.bytes()); }
 
   [[nodiscard]] bool is_shaped_by_caller() const {
     return options_.teams > 0 || options_.team_size > 0;
@@ -143,13 +141,6 @@ class Planner {
                                       problem_.operation.form <= Form::packed);
   }
 
-  void count_teams(Grid& grid) const {
-    constexpr int teams_per_cpu_thread = 4;
-    const int usual =
-        request_.on_device ? grid.groups : teams_per_cpu_thread * request_.concurrency;
-    grid.teams = std::min(grid.groups, options_.teams > 0 ? options_.teams : usual);
-  }
-
   template <class MakePlan>
   [[nodiscard]] GpuPlan with_grid(const MakePlan& make_plan) const {
     if (options_.team_size > gpu_.limits.team_size) {
@@ -160,8 +151,7 @@ class Planner {
     grid.teams = options_.teams;
     grid.team_size = options_.team_size;
     const auto plan = make_plan(problem_, gpu_.limits, grid);
-    if (grid.scratch_bytes > 0) grid.occupancy = occupancy_leaving_cache(grid, gpu_.limits);
-    count_teams(grid);
+    finish_grid(grid, request_);
     return {grid, plan};
   }
 

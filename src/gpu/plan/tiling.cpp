@@ -99,6 +99,13 @@ Lanes make_lanes(int wanted, int team_size) {
 
 }  // namespace
 
+TiledOperands tiled_operands(const Problem& problem, const Pointers& pointers, int source) {
+  const int other = src_operand + addend_operand - source;
+  const int apart = problem.misalignment[other] - problem.misalignment[dst_operand];
+  return {pointers[dst_operand], source_of(problem, pointers, source),
+          source_of(problem, pointers, other), apart % pack_bytes == 0};
+}
+
 Tiling make_tiling(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
                    const TileShape& shape, Grid& grid) {
   Tiling tiling;

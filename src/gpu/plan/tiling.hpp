@@ -6,6 +6,7 @@
 #include "core/problem.hpp"
 #include "gpu/plan/grid.hpp"
 #include "gpu/plan/radix.hpp"
+#include "gpu/plan/source.hpp"
 #include "gpu/plan/tile_shape.hpp"
 
 namespace restride::detail {
@@ -35,6 +36,16 @@ struct Tiling {
   Lanes store;
   Lanes edges;
 };
+
+struct TiledOperands {
+  std::byte* dst;
+  Source src;
+  Source addend;
+  bool addend_aligned;  ///< As the destination is, modulo a pack.
+};
+
+/// `source` is the input that passes through the tile.
+TiledOperands tiled_operands(const Problem& problem, const Pointers& pointers, int source);
 
 /// Fills in the grid's groups, team size and scratch.
 Tiling make_tiling(const Problem& problem, const GpuLimits& gpu, const Chains& chains,

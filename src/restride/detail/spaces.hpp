@@ -14,6 +14,14 @@ using DeviceExec = Kokkos::DefaultExecutionSpace;
 using HostExec = Kokkos::DefaultHostExecutionSpace;
 inline constexpr bool has_device = !std::is_same_v<DeviceExec, HostExec>;
 
+#ifdef KOKKOS_ENABLE_CUDA
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#elif defined(KOKKOS_HAS_SHARED_HOST_PINNED_SPACE)
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 template <class Space, class MemorySpace>
 inline constexpr bool can_access = Kokkos::SpaceAccessibility<Space, MemorySpace>::accessible;
 

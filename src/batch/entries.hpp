@@ -1,0 +1,47 @@
+// A batch's calls, each checked by itself.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "core/problem.hpp"
+#include "ops/arithmetic.hpp"
+
+namespace restride::detail {
+
+/// All that entries have in common which differ only in their addresses. A mesh has few kinds.
+struct Kind {
+  Problem problem;
+  Scalars scalars;
+};
+
+struct Entry {
+  static constexpr int nothing = -1;
+
+  int kind = nothing;
+  std::array<bool, max_operands> in_place{};  ///< Whether an input is the output itself.
+  Pointers data{};  ///< The call's, from which the problem's origins count.
+};
+
+/// What a plan holds on to.
+struct Holdings {
+  std::vector<std::shared_ptr<const void>> owners;
+  std::vector<std::function<void(bool)>> watchers;
+};
+
+struct Entries {
+  static constexpr int limit = 1 << 26;
+
+  std::vector<Entry> list;
+  std::vector<Kind> kinds;
+  std::unordered_multimap<std::uint64_t, int> kinds_by_hash;
+  /// The first entry that has an operand in each kind of memory, or -1.
+  std::array<int, 4> first_in{-1, -1, -1, -1};
+  Holdings holdings;
+};
+
+}  // namespace restride::detail

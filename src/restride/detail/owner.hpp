@@ -1,0 +1,44 @@
+// What keeps an operand's memory alive.
+#pragma once
+
+#include <concepts>
+#include <memory>
+
+#include <restride/array.hpp>
+#include <restride/detail/containers.hpp>
+
+namespace restride::detail {
+
+/// What an adaptor makes of a container that counts its users.
+template <class Container>
+struct Adapted : Array {
+  Container container;
+};
+
+template <class T>
+concept IsAdapted = std::same_as<T, Adapted<decltype(T::container)>>;
+
+/// Another description of `x`'s memory, which holds it if `x` does.
+template <class X>
+auto adapted([[maybe_unused]] const X& x, const Array& array) {
+  if constexpr (IsAdapted<X>) {
+    return X{array, x.container};
+  } else if constexpr (ViewLike<X> || DualView<X>) {
+    return Adapted<X>{array, x};
+  } else {
+    return array;
+  }
+}
+
+/// Null for an operand that owns nothing.
+template <class X>
+std::shared_ptr<const void> owner_of([[maybe_unused]] const X& x) {
+  if constexpr (IsAdapted<X>) return owner_of(x.container);
+  if constexpr (DualView<X>) return std::make_shared<X>(x);
+  if constexpr (ViewLike<X>) {
+    if (x.use_count() > 0) return std::make_shared<X>(x);
+  }
+  return nullptr;
+}
+
+}  // namespace restride::detail
