@@ -24,6 +24,8 @@ file(CONFIGURE OUTPUT suites.inc CONTENT "@suites@" @ONLY)
 # compiler builds it in a CUDA build too.
 add_library(
   restride_bench STATIC
+  batch/lists.cpp
+  batch/scene.cpp
   cli/command_line.cpp
   fit/fit.cpp
   input/case.cpp

@@ -99,12 +99,7 @@ Place parse_place(Text text) {
   return name == "host" ? Place::host : Place::device;
 }
 
-std::string parse_implementation(Text text) {
-  const std::vector<std::string> names = implementation_names();
-  std::string name = lower_case(text);
-  if (std::find(names.begin(), names.end(), name) != names.end()) return name;
-  throw UsageError(fmt::format("{} is none of {}", quoted_text(text), fmt::join(names, ", ")));
-}
+std::string parse_implementation(Text text) { return one_of(implementation_names(), text); }
 
 auto onto_implementations(std::vector<std::string>& list) {
   return [&list](Text text) {
@@ -220,6 +215,45 @@ void add_case_flags(CLI::App& app, Operation operation, Invocation& invocation) 
   add_plan_flags(app, invocation);
 }
 
+/// For the commands whose cases are not those of case files.
+void add_suite_flags(CLI::App& app, const std::vector<std::string>& names, Invocation& invocation) {
+  const Flags lists(app, fmt::format("Lists of cases (default: {})", names.front()));
+  lists.many("--suite NAMES", fmt::format("Of {}", fmt::join(names, ", ")),
+             [&invocation, names](Text text) {
+               for (Text name : split(text, ","))
+                 invocation.selection.suites.push_back(one_of(names, name));
+             });
+  lists.toggle("--list", "Print the cases and run nothing", invocation.list);
+}
+
+/// Sets one member of a case that any of its flags brings into being.
+template <class Whole, class Member, class Parse>
+auto into(std::optional<Whole>& whole, Member Whole::*member, Parse parse) {
+  return [&whole, member, parse](Text text) {
+    if (!whole) whole.emplace();
+    (*whole).*member = parse(text);
+  };
+}
+
+void add_batch_flags(CLI::App& app, Invocation& invocation) {
+  add_suite_flags(app, batch_suite_names(), invocation);
+  std::optional<Mesh>& mesh = invocation.mesh;
+  const Flags flags(app, "One mesh");
+  flags.add("--mesh AxBxC", "Blocks along each axis (default 8x8x8)",
+            into(mesh, &Mesh::blocks, parse_shape));
+  flags.add("--cells N", "Along a block's side (default 16)",
+            into(mesh, &Mesh::cells, parse_positive_int));
+  flags.add("--ghosts N", "Layers of ghost cells (default 2)",
+            into(mesh, &Mesh::ghosts, parse_positive_int));
+  flags.add("--fields N", "In each block (default 5)",
+            into(mesh, &Mesh::fields, parse_positive_int));
+  flags.add("--dtype TYPE", "Default f64", into(mesh, &Mesh::dtype, parse_dtype));
+  flags.add("--mode MODE", "exchange (default), fold, pack or unpack",
+            into(mesh, &Mesh::mode, parse_ghost_mode));
+  Flags(app, "restride's plan")
+      .add("--kernel FAMILY", "indexed or tiled", into(invocation.overrides.kernel, parse_kernel));
+}
+
 void add_sweep_flags(CLI::App& app, Invocation& invocation) {
   SweepRequest& sweep = invocation.sweep;
   std::vector<std::string> presets;
@@ -297,6 +331,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   CLI::App& add = command(Command::add, "add", "Time c = a + b");
   CLI::App& copy = command(Command::copy, "copy", "Time copies between layouts, types and spaces");
   CLI::App& fill = command(Command::fill, "fill", "Time fills beside memset");
+  CLI::App& batch = command(Command::batch, "batch", "Time many small copies as one batch");
   CLI::App& overhead = command(Command::overhead, "overhead",
                                "Time repeated and first calls beside a bare Kokkos launch");
   CLI::App& sweep = command(Command::sweep, "sweep", "Run a kernel over named axes");
@@ -307,11 +342,12 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_case_flags(add, Operation::add, invocation);
   add_case_flags(copy, Operation::copy, invocation);
   add_case_flags(fill, Operation::fill, invocation);
+  add_batch_flags(batch, invocation);
   add_sweep_flags(sweep, invocation);
   add_check_flags(check, invocation);
-  for (CLI::App* each : {&app, &add, &copy, &fill, &overhead, &sweep})
+  for (CLI::App* each : {&app, &add, &copy, &fill, &batch, &overhead, &sweep})
     add_choice_flags(*each, invocation.run);
-  for (CLI::App* each : {&app, &add, &copy, &fill, &overhead, &sweep, &check})
+  for (CLI::App* each : {&app, &add, &copy, &fill, &batch, &overhead, &sweep, &check})
     add_run_flags(*each, invocation);
 }
 

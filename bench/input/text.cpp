@@ -1,10 +1,13 @@
 #include "input/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
 #include <nlohmann/json.hpp>
+
+#include "errors.hpp"
 
 namespace restride::bench {
 
@@ -52,6 +55,12 @@ std::string quoted_text(std::string_view text) {
   constexpr std::size_t longest = 80;
   return fmt::format("'{}{}'", printable(text.substr(0, longest)),
                      text.size() > longest ? "..." : "");
+}
+
+std::string one_of(const std::vector<std::string>& names, std::string_view text) {
+  std::string name = lower_case(text);
+  if (std::find(names.begin(), names.end(), name) != names.end()) return name;
+  throw UsageError(fmt::format("{} is none of {}", quoted_text(text), fmt::join(names, ", ")));
 }
 
 std::string valid_utf8(const std::string& text) {

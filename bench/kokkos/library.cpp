@@ -80,4 +80,18 @@ Task planned_call(Place place, const Operands& operands, const Plan& plan) {
   });
 }
 
+BatchPlan plan_boxes(Place place, const Boxes& boxes, std::byte* base, const Options& options) {
+  Batch batch;
+  for (const Box& box : boxes.list) {
+    const Array dst = boxes.dst(box, base, place);
+    const Array src = boxes.src(box, base, place);
+    boxes.adds ? batch.add(dst, dst, src) : batch.copy(dst, src);
+  }
+  return with_space(place, [&](const auto& exec) { return plan_batch(exec, batch, options); });
+}
+
+Task planned_batch(Place place, const BatchPlan& plan) {
+  return with_space(place, [&](const auto& exec) -> Task { return [=] { execute(exec, plan); }; });
+}
+
 }  // namespace restride::bench

@@ -1,9 +1,11 @@
 // restride's public calls, on the default instance of a place.
 #pragma once
 
+#include <restride/batch_plan.hpp>
 #include <restride/options.hpp>
 #include <restride/plan.hpp>
 
+#include "boxes.hpp"
 #include "gpu/plan/model.hpp"
 #include "operands.hpp"
 
@@ -25,5 +27,9 @@ const detail::GpuModel& gpu_model();
 Plan plan_call(Place place, const Operands& operands, const Options& options);
 Plan tune_call(Place place, const Operands& operands, const Plan& plan);
 Task planned_call(Place place, const Operands& operands, const Plan& plan);
+
+/// Lists the boxes in a batch, and plans that.
+BatchPlan plan_boxes(Place place, const Boxes& boxes, std::byte* base, const Options& options);
+Task planned_batch(Place place, const BatchPlan& plan);
 
 }  // namespace restride::bench

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "boxes.hpp"
 #include "measure/space.hpp"
 
 namespace restride::bench {
@@ -18,6 +19,10 @@ std::optional<int> choose_gpu(std::optional<int> wanted, int local_rank);
 
 /// The choice itself, among `count` GPUs. Throws `UsageError` if `wanted` is none of them.
 int pick_gpu(std::optional<int> wanted, int local_rank, int count);
+
+/// From boxes at their base to the native CUDA kernel that copies them all. Empty in any other
+/// build.
+std::function<Task(const Boxes&, std::byte*)> native_box_copier();
 
 /// On Kokkos's default instance. `sharers` is as for the host.
 std::unique_ptr<Space> make_gpu_space(int sharers);

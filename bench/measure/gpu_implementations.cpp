@@ -2,6 +2,7 @@
 #include <native/vendor.hpp>
 
 #include "kokkos/runtime.hpp"
+#include "measure/gpu.hpp"
 #include "measure/implementations.hpp"
 
 namespace restride::bench {
@@ -83,6 +84,13 @@ std::vector<Implementation> gpu_implementations() {
   return {{"native", on_gpu, native_call},
           {"cub", cub_applies, cub_call},
           {"cublas", cublas_applies, cublas_call}};
+}
+
+std::function<Task(const Boxes&, std::byte*)> native_box_copier() {
+  return [](const Boxes& boxes, std::byte* base) {
+    return native::chunk_table(static_cast<cudaStream_t>(device_stream()), base,
+                               size_of(boxes.dst_type), boxes.list);
+  };
 }
 
 }  // namespace restride::bench

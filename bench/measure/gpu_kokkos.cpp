@@ -143,4 +143,6 @@ std::unique_ptr<Space> make_gpu_space(int sharers) {
 
 std::vector<Implementation> gpu_implementations() { return {}; }
 
+std::function<Task(const Boxes&, std::byte*)> native_box_copier() { return {}; }
+
 }  // namespace restride::bench

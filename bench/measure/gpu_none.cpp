@@ -23,4 +23,6 @@ std::unique_ptr<Space> make_gpu_space(int /*sharers*/) { throw UsageError(no_gpu
 
 std::vector<Implementation> gpu_implementations() { return {}; }
 
+std::function<Task(const Boxes&, std::byte*)> native_box_copier() { return {}; }
+
 }  // namespace restride::bench

@@ -9,19 +9,12 @@
 
 namespace restride::bench {
 
-/// An implementation, ready to run on a trial's arrays.
-struct Contender {
-  Task task;
-  std::string label = {};  ///< For restride, the plan.
-  Expect expect = Expect::result;
-};
-
 struct Implementation {
   std::string name;
   std::function<bool(const Job&, Place)> applies;
   std::function<Contender(const Job&, const Trial&)> prepare;
   bool by_default = true;
-  bool ours = false;  ///< It is the library, whose exception is a failure rather than a skip.
+  bool ours = false;  ///< It is the library.
 };
 
 /// Those of this build, in the order in which they run.
@@ -30,8 +23,8 @@ const std::vector<Implementation>& implementations();
 /// The part of them that a CUDA build adds.
 std::vector<Implementation> gpu_implementations();
 
-/// `native`, `cub` and `cublas` are known to every build, as is `kokkos_kernels`, so that one
-/// command line serves all machines.
+/// With those of batches and exchanges. Every build knows them all, so that one command line serves
+/// all machines.
 std::vector<std::string> implementation_names();
 
 /// One for each other plan that tuning would try, named `candidate_1` and so on.

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include <restride/options.hpp>
 
 #include "input/case.hpp"
+#include "measure/workload.hpp"
 
 namespace restride::bench {
 
@@ -18,17 +21,26 @@ enum class Quantity {
 /// One row of the console: a case and how to run it.
 struct Job {
   std::string list;  ///< The file or suite that it came from. Each list gets its own summary.
-  Case work;         ///< Of a wait, only the name counts.
+  Case work;         ///< Of a wait or a workload, only the name counts.
   Quantity quantity = Quantity::bandwidth;
   Options options = {};
   std::optional<LaunchShape> grid = {};  ///< A sweep's launch shape, for the grid-stride kernels.
   double wait_seconds = 0;
+  std::shared_ptr<const Workload> workload = {};  ///< In place of the case.
 
   /// The OP of `OP/CASE/IMPL`.
   [[nodiscard]] std::string operation() const {
+    if (workload) return workload->operation;
     if (quantity == Quantity::bandwidth) return std::string(to_string(work.operation));
     return quantity == Quantity::call_time ? "call" : "wait";
   }
 };
+
+inline Job workload_job(std::string list, std::string name, Workload workload) {
+  Job job{std::move(list), {}};
+  job.work.name = std::move(name);
+  job.workload = std::make_shared<const Workload>(std::move(workload));
+  return job;
+}
 
 }  // namespace restride::bench

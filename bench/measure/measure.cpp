@@ -24,29 +24,37 @@ double time_calls(const Case& work, Space& space, const Task& task) {
   return (now() - start) / static_cast<double>(calls);
 }
 
-double take_sample(const Job& job, Space& space, const Task& task, bool hot) {
+double take_sample(const Job& job, Arena& arena, const Task& task, bool hot) {
+  Space& space = arena.space();
   if (job.quantity == Quantity::call_time) return time_calls(job.work, space, task);
-  if (!job.work.crosses_spaces()) return space.time(task, !hot);
-  // Part of a transfer's work is the host's, which the device's clock would miss.
+  if (!arena.needs_wall_time()) return space.time(task, !hot);
   if (!hot) space.flush_cache();
-  return wall_time(space, task);
+  space.fence();
+  arena.agree(0);
+  return arena.agree(wall_time(space, task));
 }
 
-void check_and_time(Row& row, const Job& job, Trial& trial, const Contender& contender,
+void check_and_time(Row& row, const Job& job, Arena& arena, const Contender& contender,
                     const Sampling& sampling) {
+  const auto run_afresh = [&] {
+    arena.poison();
+    contender.task();
+  };
   row.label = contender.label;
-  trial.poison();
-  contender.task();
-  row.error = trial.verify(contender.expect);
+  row.counters = contender.counters;
+  run_afresh();
+  row.error = arena.verify(contender.expect);
   row.timing = sample(
-      sampling, [&] { return take_sample(job, trial.space(), contender.task, sampling.hot); });
-  if (row.error.empty()) row.error = trial.verify(contender.expect);
+      sampling, [&] { return take_sample(job, arena, contender.task, sampling.hot); },
+      [&](double seconds) { return arena.agree(seconds); });
+  if (contender.expect == Expect::sum) run_afresh();
+  if (row.error.empty()) row.error = arena.verify(contender.expect);
   // The device's clock doesn't mind what happens to the host's thread.
-  if (trial.space().has_own_clock() && job.quantity == Quantity::bandwidth &&
-      !job.work.crosses_spaces())
+  if (arena.space().has_own_clock() && job.quantity == Quantity::bandwidth &&
+      !arena.needs_wall_time())
     row.timing.preempted = 0;
   if (contender.expect == Expect::bytes) {
-    row.bytes_written = element_count(trial.plain_copy().dst);
+    row.bytes_written = arena.plain_bytes();
     if (row.bytes_read > 0) row.bytes_read = row.bytes_written;
   }
 }
@@ -59,7 +67,12 @@ Row blank_row(const Job& job, const std::string& implementation) {
   row.operation = job.operation();
   row.name = job.work.name;
   row.implementation = implementation;
-  if (job.quantity != Quantity::wait_time) {
+  if (job.workload) {
+    row.description = job.workload->description;
+    row.elements = job.workload->elements;
+    row.bytes_read = job.workload->bytes_read;
+    row.bytes_written = job.workload->bytes_written;
+  } else if (job.quantity != Quantity::wait_time) {
     row.description = describe(job.work);
     row.elements = job.work.elements();
     row.bytes_read = job.work.bytes_read();
@@ -69,19 +82,18 @@ Row blank_row(const Job& job, const std::string& implementation) {
   return row;
 }
 
-Row measure(const Job& job, Trial& trial, const Implementation& implementation,
-            const Sampling& sampling) {
-  Row row = blank_row(job, implementation.name);
+Row measure(const Job& job, Arena& arena, const Entrant& entrant, const Sampling& sampling) {
+  Row row = blank_row(job, entrant.name);
   try {
-    check_and_time(row, job, trial, implementation.prepare(job, trial), sampling);
+    check_and_time(row, job, arena, entrant.prepare(), sampling);
   } catch (const std::exception& error) {
-    trial.space().fence();
+    arena.space().fence();
     const bool refused =
         detail::has_overrides(job.options) && dynamic_cast<const Error*>(&error) != nullptr;
     const bool no_room = dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
                          dynamic_cast<const Skip*>(&error) != nullptr;
     if (!row.error.empty()) return row;
-    (implementation.ours && !refused && !no_room ? row.error : row.skipped) = error.what();
+    (entrant.ours && !refused && !no_room ? row.error : row.skipped) = error.what();
     row.refused = refused;
   }
   return row;

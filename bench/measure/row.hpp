@@ -15,6 +15,9 @@ inline constexpr const char* nominal_counter = "nominal_GB_per_s";
 /// The counter that holds the sector floor's time over the row's.
 inline constexpr const char* floor_counter = "of_floor";
 
+/// The counter that holds the milliseconds in which a batch or an exchange was set up.
+inline constexpr const char* planning_counter = "planning_ms";
+
 /// What one implementation did on one case, on one rank.
 struct Row {
   std::string list;

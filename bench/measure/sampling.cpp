@@ -42,7 +42,8 @@ Timing summarize(const std::vector<double>& samples) {
           static_cast<int>(samples.size())};
 }
 
-Timing sample(const Sampling& sampling, const std::function<double()>& take) {
+Timing sample(const Sampling& sampling, const std::function<double()>& take,
+              const std::function<double(double)>& agree) {
   const double start = now();
   const double preempted = seconds_preempted();
   std::vector<double> samples;
@@ -53,7 +54,7 @@ Timing sample(const Sampling& sampling, const std::function<double()>& take) {
     timing = summarize(samples);
     const double error = median_inefficiency * timing.spread / std::sqrt(timing.samples);
     enough = error <= sampling.noise || timing.samples >= max_samples ||
-             now() - start >= sampling.max_time;
+             agree(now() - start) >= sampling.max_time;
   }
   const double lost = seconds_preempted() - preempted;
   timing.preempted = lost / (now() - start);

@@ -27,7 +27,9 @@ double median_of(std::vector<double> values);
 
 Timing summarize(const std::vector<double>& samples);
 
-/// Calls `take`, which returns one sample, as often as the noise needs.
-Timing sample(const Sampling& sampling, const std::function<double()>& take);
+/// Calls `take`, which returns one sample, as often as the noise needs. Ranks that must stop
+/// together get the same samples, and `agree` on the time that has passed.
+Timing sample(const Sampling& sampling, const std::function<double()>& take,
+              const std::function<double(double)>& agree = std::identity());
 
 }  // namespace restride::bench

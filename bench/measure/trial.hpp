@@ -5,33 +5,29 @@
 #include <string>
 
 #include "input/case.hpp"
-#include "measure/space.hpp"
+#include "measure/arena.hpp"
 
 namespace restride::bench {
 
-/// What the output should hold after a run.
-enum class Expect {
-  result,  ///< The case's result, and poison everywhere around it.
-  bytes,   ///< A plain copy of the inputs' first bytes. For a fill, these are all `memset_byte`.
-};
-
 inline constexpr std::byte memset_byte{0x5A};
 
-class Trial {
+class Trial final : public Arena {
  public:
   /// Throws `Skip` if the case doesn't fit in memory.
   Trial(Space& space, const Case& work, std::uint64_t seed);
 
-  [[nodiscard]] Space& space() const { return *space_; }
+  [[nodiscard]] Space& space() const override { return *space_; }
+  [[nodiscard]] std::int64_t plain_bytes() const override { return plain_bytes_; }
+  [[nodiscard]] bool needs_wall_time() const override { return work_.crosses_spaces(); }
   [[nodiscard]] const Operands& operands() const { return operands_; }
 
   /// A dense copy of bytes that moves as much as the case does, between the same kinds of memory.
   [[nodiscard]] Operands plain_copy() const;
 
-  void poison();
+  void poison() override;
 
-  /// Empty if the output is right. Otherwise the first wrong index and the largest difference.
-  std::string verify(Expect expect);
+  /// It names the first wrong index and the largest difference.
+  std::string verify(Expect expect) override;
 
  private:
   [[nodiscard]] Operands operands_at(std::byte* output, std::byte* inputs) const;

@@ -9,7 +9,8 @@ function(restride_add_native_library name)
   restride_use_kokkos(${name})
 endfunction()
 
-restride_add_native_library(restride_native plain.cu tuned_add.cu tuned_copy.cu harness.cu)
+restride_add_native_library(restride_native plain.cu tuned_add.cu tuned_copy.cu
+                            chunk_table.cu harness.cu)
 
 restride_add_native_library(restride_native_vendor vendor.cu)
 target_link_libraries(restride_native_vendor PUBLIC restride_native PRIVATE CUDA::cublas)

@@ -8,6 +8,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <span>
 
 #include "nest.hpp"
 
@@ -41,6 +43,11 @@ void tuned_add(cudaStream_t stream, Type type, void* c, const void* a, const voi
 /// its best on a nest that is sorted by `dst` and has no axes left to merge.
 void tuned_copy(cudaStream_t stream, void* dst, const void* src, std::size_t element_size,
                 const Nest& nest);
+
+/// Makes a table for boxes of up to four axes with positive strides, and returns what queues their
+/// copies in one launch. `base` is aligned to 16 bytes.
+std::function<void()> chunk_table(cudaStream_t stream, void* base, std::size_t element_size,
+                                  std::span<const Box> boxes);
 
 /// Throws `std::runtime_error`, naming `what`, unless `status` is success.
 void check(cudaError_t status, const char* what);

@@ -18,6 +18,13 @@ struct Nest {
   std::int64_t addend[max_rank] = {};
 };
 
+/// A nest whose operands start this many bytes into one allocation.
+struct Box {
+  std::int64_t dst = 0;
+  std::int64_t src = 0;
+  Nest nest;
+};
+
 /// The shape of a grid-stride launch. Zero blocks means one thread an element.
 struct LaunchShape {
   int blocks = 0;

@@ -80,7 +80,7 @@ Console::Console(std::FILE* out, TableKind kind, const std::vector<std::string>&
   for (const std::string& name : names) name_width_ = std::max(name_width_, name.size());
   name_width_ = std::clamp<std::size_t>(name_width_, 4, widest);
   if (kind == TableKind::sweep) columns_.push_back({"read", "MB", {}, megabytes(&Row::bytes_read)});
-  if (kind == TableKind::sweep || kind == TableKind::cases) {
+  if (kind != TableKind::calls && kind != TableKind::timer) {
     columns_.push_back(
         {kind == TableKind::sweep ? "written" : "size", "MB", {}, megabytes(&Row::bytes_written)});
   }
@@ -101,6 +101,12 @@ void Console::add_columns(TableKind kind, const std::string& implementation) {
     add(implementation, "us", microseconds);
     if (in_full) add("", "spread", spread);
     if (implementation != "launch") add("", "extra us", beyond_launch);
+  } else if (kind == TableKind::workloads) {
+    add(implementation, "us", microseconds);
+    if (!in_full) return;
+    add("", "spread", spread);
+    add("", "/memcpy", share);
+    add("planning", "ms", counter(planning_counter));
   } else if (implementation == baseline_) {
     add(implementation, "GB/s", bandwidth);
   } else if (kind == TableKind::sweep) {

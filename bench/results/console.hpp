@@ -11,7 +11,7 @@
 
 namespace restride::bench {
 
-enum class TableKind { cases, sweep, calls, timer };
+enum class TableKind { cases, workloads, sweep, calls, timer };
 
 class Console {
  public:

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "batch/scene.hpp"
 #include "input/case_file.hpp"
 #include "results/summary.hpp"
 #include "run/registry.hpp"
@@ -67,6 +68,27 @@ ExitCode run_cases(Operation operation, const Invocation& invocation, World& wor
 
   if (world.rank == 0) fmt::print("{}", format_cases(operation, listed(jobs, invocation)));
   return exit_ok;
+}
+
+ExitCode run_workloads(const std::vector<Job>& jobs, const Invocation& invocation, World& world) {
+  require_distinct_names(jobs);
+  if (!invocation.list)
+    return Session(world, invocation.run).run(jobs, TableKind::workloads, summary(print_means));
+  run_registered(jobs, invocation.run.filter, [&](std::size_t index) {
+    if (world.rank == 0)
+      fmt::print("{}: {}\n", jobs[index].work.name, jobs[index].workload->description);
+    return true;
+  });
+  return exit_ok;
+}
+
+ExitCode run_batches(const Invocation& invocation, World& world) {
+  std::vector<Job> jobs;
+  for (BatchCase& batch : select_batches(invocation.selection.suites, invocation.mesh,
+                                         invocation.scale, invocation.run.seed)) {
+    jobs.push_back(batch_job(std::move(batch), invocation.run.place, invocation.overrides));
+  }
+  return run_workloads(jobs, invocation, world);
 }
 
 ExitCode run_overhead(const Invocation& invocation, World& world) {
@@ -135,6 +157,9 @@ ExitCode carry_out(const Invocation& invocation, World& world) {
       return run_cases(Operation::copy, invocation, world);
     case Command::fill:
       return run_cases(Operation::fill, invocation, world);
+    case Command::batch:
+      return run_batches(invocation, world);
+    case Command::exchange:
     case Command::overhead:
       return run_overhead(invocation, world);
     case Command::sweep:

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "batch/lists.hpp"
 #include "errors.hpp"
 #include "results/compare.hpp"
 #include "run/check.hpp"
@@ -14,7 +15,7 @@
 
 namespace restride::bench {
 
-enum class Command { tour, add, copy, fill, overhead, sweep, check, compare };
+enum class Command { tour, add, copy, fill, batch, exchange, overhead, sweep, check, compare };
 
 struct Invocation {
   Command command = Command::tour;
@@ -25,6 +26,7 @@ struct Invocation {
 
   Selection selection;
   Options overrides;
+  std::optional<Mesh> mesh;
 
   SweepRequest sweep;
   double timer_tolerance_us = 3;

@@ -19,7 +19,7 @@ constexpr const char* wait_implementation = "native";
 constexpr double tolerable_preemption = 0.1;
 
 bool has_floor(const Job& job) {
-  return job.quantity == Quantity::bandwidth && !job.work.crosses_spaces();
+  return job.quantity == Quantity::bandwidth && !job.workload && !job.work.crosses_spaces();
 }
 
 }  // namespace
@@ -32,20 +32,31 @@ Runner::Runner(World& world, Space& space, const RunSettings& settings)
       nominal_gb_per_s_(settings.nominal_gb_per_s ? settings.nominal_gb_per_s
                                                   : space.hardware().nominal_gb_per_s) {}
 
-bool Runner::picks(const Implementation& implementation, const Job& job) const {
-  const std::string& name = implementation.name;
+bool Runner::wants(const std::string& name, bool by_default) const {
   const auto& wanted = settings_->implementations;
   const bool scored = !settings_->score.empty() && (name == settings_->score || name == "restride");
-  const bool listed = wanted.empty()
-                          ? implementation.by_default
-                          : std::find(wanted.begin(), wanted.end(), name) != wanted.end();
-  return (listed || scored || (settings_->tune && name == "restride_tuned")) &&
+  const bool listed =
+      wanted.empty() ? by_default : std::find(wanted.begin(), wanted.end(), name) != wanted.end();
+  return listed || scored || (settings_->tune && name == "restride_tuned");
+}
+
+bool Runner::picks(const Implementation& implementation, const Job& job) const {
+  return wants(implementation.name, implementation.by_default) &&
          implementation.applies(job, space_->place());
 }
 
 std::vector<std::string> Runner::columns(const std::vector<Job>& jobs) const {
   if (jobs.front().quantity == Quantity::wait_time) return {wait_implementation};
   std::vector<std::string> names;
+  if (jobs.front().workload) {
+    for (const Job& job : jobs) {
+      for (const std::string& name : job.workload->implementations) {
+        if (wants(name, true) && std::find(names.begin(), names.end(), name) == names.end())
+          names.push_back(name);
+      }
+    }
+    return names;
+  }
   for (const Implementation& implementation : implementations()) {
     const auto runs = [&](const Job& job) { return picks(implementation, job); };
     if (std::any_of(jobs.begin(), jobs.end(), runs)) names.push_back(implementation.name);
@@ -67,7 +78,16 @@ std::vector<Implementation> Runner::contenders(const Job& job, const Trial& tria
   return list;
 }
 
-Trial Runner::prepare(const Job& job) const {
+std::unique_ptr<Arena> Runner::prepare(const Job& job, std::vector<Entrant>& entrants) const {
+  if (job.workload) {
+    std::unique_ptr<Scene> scene = job.workload->set_up(*space_, settings_->seed);
+    for (const std::string& name : job.workload->implementations) {
+      if (!wants(name, true)) continue;
+      entrants.push_back({name, [name, on = scene.get()] { return on->prepare(name); },
+                          name == "restride" || name == "calls"});
+    }
+    return scene;
+  }
   if (job.work.crosses_spaces() && space_->place() == Place::host) {
     throw Skip("a copy between host and device needs a GPU");
   }
@@ -75,28 +95,34 @@ Trial Runner::prepare(const Job& job) const {
     throw Skip(
         fmt::format("a block has at most {} threads, not {}", max_team_size, job.grid->threads));
   }
-  return {*space_, job.work, settings_->seed};
+  auto trial = std::make_unique<Trial>(*space_, job.work, settings_->seed);
+  for (const Implementation& each : contenders(job, *trial)) {
+    entrants.push_back({each.name,
+                        [&job, make = each.prepare, on = trial.get()] { return make(job, *on); },
+                        each.ours});
+  }
+  return trial;
 }
 
 Rows Runner::run(const Job& job, const std::function<bool(const std::string&)>& starting) {
   if (has_floor(job) && !copy_rate_) copy_rate_ = measure_copy_rate(*space_);
   Rows rows;
-  std::optional<Trial> trial;
-  std::vector<Implementation> list;
+  std::unique_ptr<Arena> arena;
+  std::vector<Entrant> list;
   if (job.quantity == Quantity::wait_time) {
     rows.push_back(run_wait(job));
   } else {
     try {
-      list = contenders(job, trial.emplace(prepare(job)));
+      arena = prepare(job, list);
     } catch (const Skip& reason) {
       rows.emplace_back(blank_row(job, "")).skipped = reason.what();
     }
   }
   // The ranks start each implementation together, and one that has skipped the case keeps step.
   for (std::size_t i = 0;; ++i) {
-    if (i < list.size() && !starting(list[i].name)) list.clear();
+    if (world_->any(i < list.size() && !starting(list[i].name))) break;
     if (!world_->any(i < list.size())) break;
-    if (i < list.size()) rows.push_back(measure(job, *trial, list[i], settings_->sampling));
+    if (i < list.size()) rows.push_back(measure(job, *arena, list[i], settings_->sampling));
   }
   annotate(job, rows);
   return rows;

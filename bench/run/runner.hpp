@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "measure/implementations.hpp"
+#include "measure/measure.hpp"
 #include "measure/nvml.hpp"
 #include "measure/row.hpp"
 #include "run/settings.hpp"
@@ -27,9 +28,10 @@ class Runner {
   Rows run(const Job& job, const std::function<bool(const std::string&)>& starting);
 
  private:
+  [[nodiscard]] bool wants(const std::string& name, bool by_default) const;
   [[nodiscard]] bool picks(const Implementation& implementation, const Job& job) const;
   [[nodiscard]] std::vector<Implementation> contenders(const Job& job, const Trial& trial) const;
-  [[nodiscard]] Trial prepare(const Job& job) const;
+  std::unique_ptr<Arena> prepare(const Job& job, std::vector<Entrant>& entrants) const;
   Row run_wait(const Job& job);
   void annotate(const Job& job, Rows& rows) const;
 

@@ -24,7 +24,8 @@ void append_suite(std::vector<Job>& jobs, Operation operation, std::string_view 
   append(jobs, suite.name, suite.cases());
 }
 
-/// Results are matched by name, so a name must mean one case.
+}  // namespace
+
 void require_distinct_names(const std::vector<Job>& jobs) {
   std::map<std::string, std::string> lists;
   for (const Job& job : jobs) {
@@ -34,8 +35,6 @@ void require_distinct_names(const std::vector<Job>& jobs) {
     }
   }
 }
-
-}  // namespace
 
 std::vector<Job> select_jobs(Operation operation, const Selection& selection, std::uint64_t seed,
                              Place place) {

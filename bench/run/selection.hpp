@@ -26,6 +26,9 @@ struct Selection {
 std::vector<Job> select_jobs(Operation operation, const Selection& selection, std::uint64_t seed,
                              Place place);
 
+/// Results are matched by name, so a name must mean one case.
+void require_distinct_names(const std::vector<Job>& jobs);
+
 /// The suites `add-NAME` and `copy-NAME`.
 std::vector<Job> both_suites(const std::string& name);
 

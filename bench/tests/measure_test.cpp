@@ -6,6 +6,7 @@
 
 #include "input/fields.hpp"
 #include "measure/gpu.hpp"
+#include "measure/trial.hpp"
 #include "support.hpp"
 
 namespace restride::bench {
@@ -27,10 +28,8 @@ class Measure : public testing::Test {
   Row run(const std::function<void(const Operands&)>& body, bool ours = false) {
     const Job job{"", case_from(Operation::copy, fields_)};
     Trial trial(*space_, job.work, 1);
-    const auto prepare = [&](const Job&, const Trial& on) {
-      return Contender{[&] { body(on.operands()); }};
-    };
-    return measure(job, trial, {"mine", {}, prepare, true, ours}, {.hot = true, .max_time = 0});
+    const auto prepare = [&] { return Contender{[&] { body(trial.operands()); }}; };
+    return measure(job, trial, {"mine", prepare, ours}, {.hot = true, .max_time = 0});
   }
 
   void zero(std::byte* at) { space_->set(at, std::byte{0}, 4); }

@@ -6,8 +6,11 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <restride/detail/adapt.hpp>
+
 #include "support/cases.hpp"
 #include "support/fixture.hpp"
+#include "support/lowered.hpp"
 
 namespace restride::test {
 namespace {
@@ -119,16 +122,27 @@ void check(const Case& spec) {
                             Places(spec.axes ? spec.src.transposed(*spec.axes) : spec.src),
                             Places(spec.addend.value_or(spec.src)), spec.addend.has_value()};
 
-  const auto check_plan = [&](const Plan& plan) {
+  const auto check_plan = [&](const auto& plan) {
     Kokkos::parallel_for("restride::test::blank", Range(0, out_count), Fill<T>{out, false});
-    space->execute(plan, call);
+    if constexpr (requires { plan.launches(); }) {
+      space->execute(plan);
+    } else {
+      space->execute(plan, call);
+    }
     EXPECT_EQ(sum(wrong.dst.extents[0] * wrong.dst.extents[1] * wrong.pieces_a_row(), wrong), 0)
         << plan << spec;
     EXPECT_EQ(sum(out_count, CountWritten<T>{out}), spec.dst.count()) << plan << spec;
   };
   check_plan(space->plan(call, {}));
+  detail::BatchList batch;
+  batch.append(lowered(spec.axes ? Call{call.dst, detail::permuted(call.src, *call.axes)} : call));
   // A CPU would take minutes over the families that it never chooses.
-  if (!space->on_device()) return;
+  if (!space->on_device()) {
+    if (spec.dst.count() < 1 << 28) check_plan(space->plan(batch, {.kernel = Kernel::indexed}));
+    return;
+  }
+  for (const Kernel kernel : {Kernel::automatic, Kernel::indexed, Kernel::tiled})
+    check_plan(space->plan(batch, {.kernel = kernel}));
   for (const Kernel kernel : forcible_kernels) {
     if (const auto plan = try_plan(*space, call, {.kernel = kernel})) check_plan(*plan);
   }

@@ -68,6 +68,20 @@ TEST(Streams, ACallOnlyQueuesItsWork) {
   EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
 }
 
+template <class Queue>
+void run_as_graph(const Kokkos::Cuda& exec, const Queue& queue) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t ready = nullptr;
+  ASSERT_EQ(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal), cudaSuccess);
+  queue();
+  ASSERT_EQ(cudaStreamEndCapture(exec.cuda_stream(), &graph), cudaSuccess);
+  ASSERT_EQ(cudaGraphInstantiate(&ready, graph), cudaSuccess);
+  ASSERT_EQ(cudaGraphLaunch(ready, exec.cuda_stream()), cudaSuccess);
+  exec.fence();
+  cudaGraphExecDestroy(ready);
+  cudaGraphDestroy(graph);
+}
+
 // ctest gives each test a process of its own, so no other kernel has run before the warm-up.
 TEST(Streams, AfterAnyOneCallEveryFamilyCanBeCaptured) {
   const Kokkos::Cuda exec =
@@ -81,18 +95,24 @@ TEST(Streams, AfterAnyOneCallEveryFamilyCanBeCaptured) {
         Case{even.slice(0, 0, 701).slice(1, 0, 501), odd},
         Case{right(Dtype::f32, {9, 9}), left(Dtype::f32, {9, 9})}}) {
     Trial trial(spec, Memory::device);
-    cudaGraph_t graph = nullptr;
-    cudaGraphExec_t ready = nullptr;
-    ASSERT_EQ(cudaStreamBeginCapture(exec.cuda_stream(), cudaStreamCaptureModeGlobal), cudaSuccess);
-    restride::copy(exec, trial.call().dst, trial.call().src);
-    ASSERT_EQ(cudaStreamEndCapture(exec.cuda_stream(), &graph), cudaSuccess) << spec;
-    ASSERT_EQ(cudaGraphInstantiate(&ready, graph), cudaSuccess);
-    ASSERT_EQ(cudaGraphLaunch(ready, exec.cuda_stream()), cudaSuccess);
-    exec.fence();
+    run_as_graph(exec, [&] { restride::copy(exec, trial.call().dst, trial.call().src); });
     EXPECT_TRUE(trial.holds_result());
-    cudaGraphExecDestroy(ready);
-    cudaGraphDestroy(graph);
   }
+}
+
+TEST(Streams, ABatchCanBeCapturedOnceItIsPlanned) {
+  const Kokkos::Cuda exec =
+      Kokkos::Experimental::partition_space(Kokkos::Cuda(), std::vector{1})[0];
+  const Layout odd = right(Dtype::f32, {701, 501});
+  Trial turned({odd, left(Dtype::f32, odd.extents)}, Memory::device);
+  Trial sum({odd, odd, odd}, Memory::device);
+  Batch batch;
+  batch.copy(turned.call().dst, turned.call().src);
+  batch.add(sum.call().dst, sum.call().src, *sum.call().addend);
+  const BatchPlan plan = plan_batch(exec, batch);
+  run_as_graph(exec, [&] { execute(exec, plan); });
+  EXPECT_TRUE(turned.holds_result());
+  EXPECT_TRUE(sum.holds_result());
 }
 
 }  // namespace
