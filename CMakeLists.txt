@@ -8,7 +8,7 @@ project(
 option(RESTRIDE_BUILD_BENCH "Build restride-bench" ${PROJECT_IS_TOP_LEVEL})
 option(RESTRIDE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RESTRIDE_BUILD_PYTHON "Build the Python module" OFF)
-option(RESTRIDE_ENABLE_MPI "Let restride-bench run on many ranks" OFF)
+option(RESTRIDE_ENABLE_MPI "Build restride::exchange, and let restride-bench run on many ranks" OFF)
 option(RESTRIDE_INSTALL "Install the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -34,6 +34,10 @@ include(cmake/RepairKokkosTarget.cmake)
 include(cmake/UseKokkos.cmake)
 include(cmake/Warnings.cmake)
 include(cmake/InstallRpath.cmake)
+if(RESTRIDE_ENABLE_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+endif()
 
 add_subdirectory(src)
 # Releases keep the API but not the layout of its structs, so each has a soname of its own.

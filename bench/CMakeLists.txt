@@ -27,6 +27,7 @@ add_library(
   batch/lists.cpp
   batch/scene.cpp
   cli/command_line.cpp
+  exchange/cases.cpp
   fit/fit.cpp
   input/case.cpp
   input/case_file.cpp
@@ -96,12 +97,20 @@ else()
 endif()
 
 if(RESTRIDE_ENABLE_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI REQUIRED COMPONENTS CXX)
-  add_library(restride_bench_world OBJECT run/world_mpi.cpp)
+  add_library(restride_bench_world OBJECT run/world_mpi.cpp exchange/rivals.cpp exchange/scene_mpi.cpp)
   target_link_libraries(restride_bench_world PRIVATE MPI::MPI_CXX)
+  find_path(FFTW_MPI_INCLUDE_DIR fftw3-mpi.h)
+  find_library(FFTW_MPI_LIBRARY fftw3_mpi)
+  find_library(FFTW_LIBRARY fftw3)
+  if(FFTW_MPI_INCLUDE_DIR AND FFTW_MPI_LIBRARY AND FFTW_LIBRARY)
+    target_include_directories(restride_bench_world PRIVATE ${FFTW_MPI_INCLUDE_DIR})
+    target_link_libraries(restride_bench_world PRIVATE ${FFTW_MPI_LIBRARY} ${FFTW_LIBRARY})
+    target_compile_definitions(restride_bench_world PRIVATE RESTRIDE_BENCH_HAS_FFTW)
+  else()
+    message(STATUS "FFTW's MPI library was not found, so restride-bench will not compare with it")
+  endif()
 else()
-  add_library(restride_bench_world OBJECT run/world_single.cpp)
+  add_library(restride_bench_world OBJECT run/world_single.cpp exchange/scene_none.cpp)
 endif()
 target_link_libraries(restride_bench_world PUBLIC restride_bench)
 restride_enable_warnings(restride_bench_world)

@@ -2,7 +2,8 @@ include(CMakePackageConfigHelpers)
 
 set(_restride_package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/restride)
 
-install(TARGETS restride EXPORT restrideTargets FILE_SET HEADERS)
+get_property(_restride_components GLOBAL PROPERTY RESTRIDE_COMPONENTS)
+install(TARGETS restride ${_restride_components} EXPORT restrideTargets FILE_SET HEADERS)
 install(EXPORT restrideTargets NAMESPACE restride:: DESTINATION ${_restride_package_dir})
 
 configure_package_config_file(cmake/restrideConfig.cmake.in restrideConfig.cmake

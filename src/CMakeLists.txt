@@ -24,9 +24,20 @@ if(BUILD_SHARED_LIBS AND TARGET Kokkos::kokkoscore)
   endif()
 endif()
 
+# The target restride_NAME, which users know as restride::NAME.
+function(restride_add_component name)
+  add_library(restride_${name} ${kind} ${ARGN})
+  add_library(restride::${name} ALIAS restride_${name})
+  set_target_properties(restride_${name} PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
+                                                    POSITION_INDEPENDENT_CODE ON)
+  set_property(GLOBAL APPEND PROPERTY RESTRIDE_COMPONENTS restride_${name})
+endfunction()
+
 add_library(restride ${kind} $<TARGET_OBJECTS:restride_host> ${kokkos_sources})
 add_library(restride::restride ALIAS restride)
 file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS restride/*.hpp)
+file(GLOB_RECURSE exchange_headers restride/exchange*.hpp)
+list(REMOVE_ITEM public_headers ${exchange_headers})
 target_sources(
   restride
   PUBLIC FILE_SET HEADERS BASE_DIRS ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR} FILES
@@ -44,3 +55,7 @@ foreach(target restride restride_host)
                       "$<$<COMPILE_LANGUAGE:CXX,HIP>:-ffp-contract=off>"
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off>")
 endforeach()
+
+if(RESTRIDE_ENABLE_MPI)
+  add_subdirectory(exchange)
+endif()

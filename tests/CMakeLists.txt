@@ -2,16 +2,24 @@ find_package(GTest 1.12 REQUIRED)
 find_package(Threads REQUIRED)
 include(GoogleTest)
 
+function(restride_set_up_tests)
+  foreach(target IN LISTS ARGN)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src)
+    target_link_libraries(${target} PRIVATE GTest::gtest)
+    restride_enable_warnings(${target})
+  endforeach()
+endfunction()
+
 # Most tests include no Kokkos header. In a target that doesn't link Kokkos, the host compiler
 # builds them even in a GPU build.
+add_library(restride_test_support OBJECT support/cases.cpp support/fixture.cpp support/layout.cpp
+                                         support/numbers.cpp support/reference.cpp support/trial.cpp)
+add_library(restride_test_spaces OBJECT support/allocation.cpp support/space.cpp)
+target_link_libraries(restride_test_spaces PRIVATE restride::restride)
+restride_use_kokkos(restride_test_spaces)
+
 add_library(
   restride_plain_tests OBJECT
-  support/cases.cpp
-  support/fixture.cpp
-  support/layout.cpp
-  support/numbers.cpp
-  support/reference.cpp
-  support/trial.cpp
   api/add_test.cpp
   batch/batch_test.cpp
   cpu/blocked_test.cpp
@@ -23,6 +31,7 @@ add_library(
   api/operands_test.cpp
   api/options_test.cpp
   core/overlap_test.cpp
+  core/block_test.cpp
   core/pieces_test.cpp
   transfer/pipeline_test.cpp
   dispatch/plan_test.cpp
@@ -32,15 +41,15 @@ add_library(
   dispatch/threads_test.cpp)
 
 include(compile/manual.cmake)
-restride_write_manual_test(manual_test.cpp README.md docs/api.md docs/architecture.md docs/cpu.md
-                           docs/deep-copy.md docs/host-device.md)
+restride_write_manual_test(
+  manual_test.cpp OFF README.md docs/api.md docs/architecture.md docs/batch.md docs/coming-from.md
+  docs/cpu.md docs/deep-copy.md docs/host-device.md)
 
 add_executable(
   restride-tests
   $<TARGET_OBJECTS:restride_plain_tests>
+  $<TARGET_OBJECTS:restride_test_support>
   ${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp
-  support/allocation.cpp
-  support/space.cpp
   transfer/host_device_test.cpp
   dispatch/instances_test.cpp
   api/adaptors_test.cpp
@@ -49,21 +58,18 @@ add_executable(
   api/large_test.cpp
   main.cpp
   api/views_test.cpp)
-target_link_libraries(restride-tests PRIVATE restride::restride Threads::Threads)
+target_link_libraries(restride-tests PRIVATE restride::restride restride_test_spaces Threads::Threads)
 restride_use_kokkos(restride-tests)
 
 add_executable(restride-too-early-test api/too_early_test.cpp)
 target_link_libraries(restride-too-early-test PRIVATE restride::restride GTest::gtest_main)
 restride_use_kokkos(restride-too-early-test)
 
-foreach(target restride_plain_tests restride-tests restride-too-early-test)
-  target_include_directories(${target} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${target} PRIVATE GTest::gtest)
-  restride_enable_warnings(${target})
-endforeach()
+restride_set_up_tests(restride_test_support restride_test_spaces restride_plain_tests restride-tests
+                      restride-too-early-test)
 
 if("CUDA" IN_LIST Kokkos_DEVICES)
-  target_compile_definitions(restride-tests PRIVATE RESTRIDE_TEST_CUDA)
+  target_compile_definitions(restride_test_spaces PRIVATE RESTRIDE_TEST_CUDA)
   target_sources(restride-tests PRIVATE gpu/streams_test.cpp)
 endif()
 include(${PROJECT_SOURCE_DIR}/cmake/KokkosKernelsTarget.cmake)
@@ -87,5 +93,8 @@ gtest_discover_tests(restride-tests ${discovery} TEST_FILTER "Large*" PROPERTIES
                                                                                  RUN_SERIAL ON)
 gtest_discover_tests(restride-too-early-test ${discovery})
 
+if(RESTRIDE_ENABLE_MPI)
+  add_subdirectory(exchange)
+endif()
 add_subdirectory(compile)
 add_subdirectory(release)

@@ -149,9 +149,7 @@ std::vector<Mesh> meshes_of(const std::string& suite) {
 }  // namespace
 
 GhostMode parse_ghost_mode(const std::string& text) {
-  const std::vector<std::string> names = mode_names();
-  return static_cast<GhostMode>(std::find(names.begin(), names.end(), one_of(names, text)) -
-                                names.begin());
+  return static_cast<GhostMode>(number_among(mode_names(), text));
 }
 
 std::vector<std::string> batch_suite_names() {

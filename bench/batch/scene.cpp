@@ -43,21 +43,16 @@ class BatchScene final : public Scene {
   }
 
   std::string verify(Expect expect) override {
-    std::int64_t first = 0;
-    std::int64_t count = expect == Expect::bytes ? plain_bytes_ : bytes_;
-    if (space_->equal(data_, expected_, count)) return {};
-    while (count > 1) {
-      const std::int64_t half = count / 2;
-      const bool later = space_->equal(data_ + first, expected_ + first, half);
-      first += later ? half : 0;
-      count = later ? count - half : half;
-    }
-    return fmt::format("the first wrong byte is number {} of the batch's {}", first, boxes_->bytes);
+    const auto wrong = first_difference(*space_, data_, expected_,
+                                        expect == Expect::bytes ? plain_bytes_ : bytes_);
+    return wrong ? fmt::format("the first wrong byte is number {} of the batch's {}", *wrong,
+                               boxes_->bytes)
+                 : "";
   }
 
   Contender prepare(const std::string& name) override {
     const Place place = space_->place();
-    const Expect expect = boxes_->adds ? Expect::sum : Expect::result;
+    const Expect expect = boxes_->adds ? Expect::once : Expect::result;
     if (name == "memcpy")
       return {[this] { space_->copy(data_, expected_, plain_bytes_); }, {}, Expect::bytes};
     if (name == "teams") return {team_a_box(place, *boxes_, data_)};

@@ -216,8 +216,9 @@ void add_case_flags(CLI::App& app, Operation operation, Invocation& invocation) 
 }
 
 /// For the commands whose cases are not those of case files.
-void add_suite_flags(CLI::App& app, const std::vector<std::string>& names, Invocation& invocation) {
-  const Flags lists(app, fmt::format("Lists of cases (default: {})", names.front()));
+void add_suite_flags(CLI::App& app, const std::vector<std::string>& names, const char* usual,
+                     Invocation& invocation) {
+  const Flags lists(app, fmt::format("Lists of cases (default: {})", usual));
   lists.many("--suite NAMES", fmt::format("Of {}", fmt::join(names, ", ")),
              [&invocation, names](Text text) {
                for (Text name : split(text, ","))
@@ -236,7 +237,7 @@ auto into(std::optional<Whole>& whole, Member Whole::*member, Parse parse) {
 }
 
 void add_batch_flags(CLI::App& app, Invocation& invocation) {
-  add_suite_flags(app, batch_suite_names(), invocation);
+  add_suite_flags(app, batch_suite_names(), "ghosts", invocation);
   std::optional<Mesh>& mesh = invocation.mesh;
   const Flags flags(app, "One mesh");
   flags.add("--mesh AxBxC", "Blocks along each axis (default 8x8x8)",
@@ -252,6 +253,25 @@ void add_batch_flags(CLI::App& app, Invocation& invocation) {
             into(mesh, &Mesh::mode, parse_ghost_mode));
   Flags(app, "restride's plan")
       .add("--kernel FAMILY", "indexed or tiled", into(invocation.overrides.kernel, parse_kernel));
+}
+
+void add_exchange_flags(CLI::App& app, Invocation& invocation) {
+  add_suite_flags(app, exchange_suite_names(), "all", invocation);
+  std::optional<ExchangeCase>& one = invocation.exchange;
+  const Flags flags(app, "One case");
+  flags.add("--scheme NAME", "pencil (default), resplit, slab, phase or halo",
+            into(one, &ExchangeCase::scheme, parse_scheme));
+  flags.add("--shape AxB", "The global extents (default 256x256x256)",
+            into(one, &ExchangeCase::shape, parse_shape));
+  flags.add("--dtype TYPE", "Default f64", into(one, &ExchangeCase::dtype, parse_dtype));
+  flags.add("--ghosts N", "A halo's width (default 2)",
+            into(one, &ExchangeCase::ghosts, parse_positive_int));
+  Flags(app, "restride's plan")
+      .add("--buffers KIND", "Where a GPU's messages lie: automatic, device or pinned",
+           [&](Text text) {
+             invocation.buffers =
+                 static_cast<Buffers>(number_among({"automatic", "device", "pinned"}, text));
+           });
 }
 
 void add_sweep_flags(CLI::App& app, Invocation& invocation) {
@@ -332,6 +352,8 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   CLI::App& copy = command(Command::copy, "copy", "Time copies between layouts, types and spaces");
   CLI::App& fill = command(Command::fill, "fill", "Time fills beside memset");
   CLI::App& batch = command(Command::batch, "batch", "Time many small copies as one batch");
+  CLI::App& exchange =
+      command(Command::exchange, "exchange", "Time transposes and halos across MPI ranks");
   CLI::App& overhead = command(Command::overhead, "overhead",
                                "Time repeated and first calls beside a bare Kokkos launch");
   CLI::App& sweep = command(Command::sweep, "sweep", "Run a kernel over named axes");
@@ -343,11 +365,12 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_case_flags(copy, Operation::copy, invocation);
   add_case_flags(fill, Operation::fill, invocation);
   add_batch_flags(batch, invocation);
+  add_exchange_flags(exchange, invocation);
   add_sweep_flags(sweep, invocation);
   add_check_flags(check, invocation);
-  for (CLI::App* each : {&app, &add, &copy, &fill, &batch, &overhead, &sweep})
+  for (CLI::App* each : {&app, &add, &copy, &fill, &batch, &exchange, &overhead, &sweep})
     add_choice_flags(*each, invocation.run);
-  for (CLI::App* each : {&app, &add, &copy, &fill, &batch, &overhead, &sweep, &check})
+  for (CLI::App* each : {&app, &add, &copy, &fill, &batch, &exchange, &overhead, &sweep, &check})
     add_run_flags(*each, invocation);
 }
 

@@ -57,10 +57,14 @@ std::string quoted_text(std::string_view text) {
                      text.size() > longest ? "..." : "");
 }
 
-std::string one_of(const std::vector<std::string>& names, std::string_view text) {
-  std::string name = lower_case(text);
-  if (std::find(names.begin(), names.end(), name) != names.end()) return name;
+std::size_t number_among(const std::vector<std::string>& names, std::string_view text) {
+  const auto found = std::find(names.begin(), names.end(), lower_case(text));
+  if (found != names.end()) return found - names.begin();
   throw UsageError(fmt::format("{} is none of {}", quoted_text(text), fmt::join(names, ", ")));
+}
+
+std::string one_of(const std::vector<std::string>& names, std::string_view text) {
+  return names[number_among(names, text)];
 }
 
 std::string valid_utf8(const std::string& text) {

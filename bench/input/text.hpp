@@ -22,7 +22,9 @@ std::string printable(std::string_view text);
 /// The printable text in quotes, cut short, for a message.
 std::string quoted_text(std::string_view text);
 
-/// The name that the text is, in any letter case. Otherwise it throws `UsageError` with the list.
+/// Which of the names the text is, in any letter case. Otherwise they throw `UsageError` with the
+/// list.
+std::size_t number_among(const std::vector<std::string>& names, std::string_view text);
 std::string one_of(const std::vector<std::string>& names, std::string_view text);
 
 /// With U+FFFD for each byte that is not UTF-8, which JSON can't hold.

@@ -12,7 +12,7 @@ namespace restride::bench {
 /// What the output should hold after a run.
 enum class Expect {
   result,  ///< The case's result, and what it held before everywhere around it.
-  sum,     ///< The same, after exactly one run.
+  once,    ///< The same, after exactly one run.
   bytes,   ///< A plain copy of the inputs' first bytes. For a fill, these are all `memset_byte`.
 };
 

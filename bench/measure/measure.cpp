@@ -47,7 +47,7 @@ void check_and_time(Row& row, const Job& job, Arena& arena, const Contender& con
   row.timing = sample(
       sampling, [&] { return take_sample(job, arena, contender.task, sampling.hot); },
       [&](double seconds) { return arena.agree(seconds); });
-  if (contender.expect == Expect::sum) run_afresh();
+  if (contender.expect == Expect::once) run_afresh();
   if (row.error.empty()) row.error = arena.verify(contender.expect);
   // The device's clock doesn't mind what happens to the host's thread.
   if (arena.space().has_own_clock() && job.quantity == Quantity::bandwidth &&

@@ -66,6 +66,10 @@ std::unique_ptr<Space> make_host_space(int sharers);
 /// Fences, runs the task and fences again, and returns the seconds of the last two steps.
 double wall_time(Space& space, const Task& task);
 
+/// The first byte at which two buffers of the space differ.
+std::optional<std::int64_t> first_difference(Space& space, const std::byte* a, const std::byte* b,
+                                             std::int64_t bytes);
+
 /// The steady clock, in seconds.
 double now();
 

@@ -91,6 +91,15 @@ ExitCode run_batches(const Invocation& invocation, World& world) {
   return run_workloads(jobs, invocation, world);
 }
 
+ExitCode run_exchanges(const Invocation& invocation, World& world) {
+  std::vector<Job> jobs;
+  for (const ExchangeCase& exchange :
+       select_exchanges(invocation.selection.suites, invocation.exchange, invocation.scale)) {
+    jobs.push_back(exchange_job(exchange, invocation.run.place, invocation.buffers));
+  }
+  return run_workloads(jobs, invocation, world);
+}
+
 ExitCode run_overhead(const Invocation& invocation, World& world) {
   std::vector<Job> jobs = both_suites("tiny");
   for (const Job& job : both_suites("mid")) jobs.push_back(job);
@@ -160,6 +169,7 @@ ExitCode carry_out(const Invocation& invocation, World& world) {
     case Command::batch:
       return run_batches(invocation, world);
     case Command::exchange:
+      return run_exchanges(invocation, world);
     case Command::overhead:
       return run_overhead(invocation, world);
     case Command::sweep:

@@ -6,6 +6,7 @@
 
 #include "batch/lists.hpp"
 #include "errors.hpp"
+#include "exchange/scene.hpp"
 #include "results/compare.hpp"
 #include "run/check.hpp"
 #include "run/selection.hpp"
@@ -27,6 +28,8 @@ struct Invocation {
   Selection selection;
   Options overrides;
   std::optional<Mesh> mesh;
+  std::optional<ExchangeCase> exchange;
+  Buffers buffers = Buffers::automatic;
 
   SweepRequest sweep;
   double timer_tolerance_us = 3;

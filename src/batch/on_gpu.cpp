@@ -117,7 +117,8 @@ void GpuBatch::run(const Executor& exec) const {
     const Pointers unused{};
     const Work work{exec, like.problem, grid, unused, like.scalars};
     const Table table{reinterpret_cast<const Task*>(memory + tasks),
-                      reinterpret_cast<const Part*>(memory + parts), memory};
+                      reinterpret_cast<const Part*>(memory + parts), memory,
+                      static_cast<std::int64_t>(bytes_)};
     tiled ? launch_tiles(work, table) : launch_chunks(work, table);
   }
 }

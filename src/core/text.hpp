@@ -6,6 +6,7 @@
 #include <span>
 #include <sstream>
 #include <string>
+#include <string_view>
 
 #include <restride/array.hpp>
 #include <restride/error.hpp>
@@ -33,9 +34,17 @@ std::string text(const Parts&... parts) {
   return out.str();
 }
 
+inline constexpr std::string_view error_prefix = "restride: ";
+
 template <class... Parts>
 [[noreturn]] void fail(const Parts&... parts) {
-  throw Error(text("restride: ", parts...));
+  throw Error(text(error_prefix, parts...));
+}
+
+/// Its message, to become part of another.
+inline std::string_view reason_of(const std::exception& error) {
+  const std::string_view message = error.what();
+  return message.substr(message.starts_with(error_prefix) ? error_prefix.size() : 0);
 }
 
 }  // namespace restride::detail

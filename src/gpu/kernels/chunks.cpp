@@ -4,7 +4,6 @@
 #include "gpu/kernels/team.hpp"
 
 namespace restride::detail {
-int knob(const char* name, int usual);
 namespace {
 
 using Digits = decltype(ChunkRecord<AnyCopy>::digits);
@@ -17,7 +16,7 @@ struct Strand {
   int first;
   int step;
   int end;
-  int flags;
+  bool prefetches;
 };
 
 /// With each batch of loads issued before the first of its stores.
@@ -43,7 +42,8 @@ RESTRIDE_FUNCTION void move(const Op& op, const Digits& digits, const Part& part
       if (has_addend<Op> && exists(k))
         y[k] = load<Src>(part.at[addend_operand] + at[k].of[addend_operand]);
     }
-    if (strand.flags & 2) {
+    // A sector that is written in part must be read first, which can start now.
+    if (strand.prefetches) {
       RESTRIDE_UNROLL
       for (int k = 0; k < count; ++k) prefetch_sector(part.at[dst_operand] + at[k].of[dst_operand]);
     }
@@ -78,22 +78,32 @@ RESTRIDE_FUNCTION void move(const General& op, const Digits& digits, const Part&
   }
 }
 
+/// The first teams ask for the whole table at once. Otherwise each would wait for memory three
+/// times before its first word.
+template <class Team>
+RESTRIDE_FUNCTION void prefetch_table(const Team& team, int group, const Table& table) {
+  constexpr int most_teams = 512;
+  if (group >= most_teams) return;
+  team.each([&](int thread) {
+    const std::int64_t at = std::int64_t{group * team.size + thread} * sector_bytes;
+    if (at < table.bytes) prefetch_sector(table.records + at);
+  });
+}
+
 template <class Op>
 struct ChunkKernel {
   static constexpr bool uses_scratch = false;
   static constexpr int resident_threads = 1024;
 
   Table table;
-  int groups;
-  int flags;
 
   RESTRIDE_FUNCTION void take(const Task& task, int thread, int team_size) const {
     constexpr std::uint32_t field = 0xff;
     int number = task.part;
-    Strand strand{task.first + thread, team_size, task.end, flags & ~2};
+    Strand strand{task.first + thread, team_size, task.end, false};
+    // The product has the sum of the bytes in its top one.
+    const auto width = static_cast<int>(task.widths * 0x01010101U >> 24U);
     if (task.widths != Task::alone) {
-      // The product has the sum of the bytes in its top one.
-      const auto width = static_cast<int>(task.widths * 0x01010101U >> 24U);
       const int rows = team_size / width;
       const int row = thread / width;
       if (row >= rows) return;
@@ -102,23 +112,19 @@ struct ChunkKernel {
       for (; column >= static_cast<int>(widths & field); widths >>= 8U, ++number)
         column -= widths & field;
       const auto own = static_cast<int>(widths & field);
-      strand = {(task.first + row) * own + column, rows * own, task.end * own,
-                width <= 6 ? flags : flags & ~2};
+      strand = {(task.first + row) * own + column, rows * own, task.end * own, false};
     }
     const Part part = table.parts[number];
     const auto& record = *reinterpret_cast<const ChunkRecord<Op>*>(table.records + part.shape);
+    strand.prefetches = width <= record.widest_with_gaps;
     move(record.op, record.digits, part, strand);
   }
 
   template <class Team>
   RESTRIDE_FUNCTION void operator()(const Team& team, int group) const {
     if (table.tasks == nullptr) return;
+    prefetch_table(team, group, table);
     Task task = table.tasks[group];
-    if (flags & 1)
-      team.each([&](int thread) {
-        if (thread == 0 && group + 2048 < groups)
-          prefetch_sector(reinterpret_cast<const std::byte*>(table.tasks + group + 2048));
-      });
     int next = 0;
     int end = 0;
     if (task.widths == Task::in_turn) {
@@ -138,10 +144,8 @@ struct ChunkKernel {
 }  // namespace
 
 void launch_chunks(const Work& work, const Table& table) {
-  static const int flags = knob("R_FLAGS", 0);
   visit_chunk_operation(work.problem, work.scalars, [&]<class Op>(const Op& /*op*/) {
-    launch_teams(work.exec, "restride::batch", work.grid,
-                 ChunkKernel<Op>{table, work.grid.groups, flags});
+    launch_teams(work.exec, "restride::batch", work.grid, ChunkKernel<Op>{table});
   });
 }
 

@@ -47,6 +47,13 @@ struct IndexedKernel {
       if (has_source<Op> && exists(k)) x[k] = load<Src>(x_at + offset(k, src_operand));
       if (has_addend<Op> && exists(k)) y[k] = load<Src>(y_at + offset(k, addend_operand));
     }
+    // A sector that is written in part must be read first, which can start now.
+    if (Count > 1 && words.prefetches) {
+      RESTRIDE_UNROLL
+      for (int k = 0; k < Count; ++k) {
+        if (exists(k)) prefetch_sector(to + offset(k, dst_operand));
+      }
+    }
     typename Op::Dst results[Count] = {};
     with_function(op, [&](const auto& function) {
       RESTRIDE_UNROLL

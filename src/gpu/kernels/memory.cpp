@@ -1,5 +1,6 @@
 #include "gpu/kernels/memory.hpp"
 
+#include <sys/mman.h>
 #include <Kokkos_Core.hpp>
 
 #include <cstring>
@@ -24,6 +25,18 @@ std::shared_ptr<std::byte> shared(const Bytes<MemorySpace>& bytes) {
           }};
 }
 
+/// In huge pages where Linux has them. An MPI that copies between processes pins each page first.
+std::shared_ptr<std::byte> allocate_on_host(std::size_t bytes) {
+  constexpr std::size_t huge_page = 2 << 20;
+  const std::align_val_t alignment{bytes >= huge_page ? huge_page : 64};
+  void* const data = operator new(bytes, alignment);
+#ifdef MADV_HUGEPAGE
+  if (bytes >= huge_page) madvise(data, bytes, MADV_HUGEPAGE);
+#endif
+  return {static_cast<std::byte*>(data),
+          [alignment](std::byte* own) { operator delete(own, alignment); }};
+}
+
 }  // namespace
 
 std::shared_ptr<std::byte> allocate(const Executor& exec, const char* label, std::size_t bytes,
@@ -38,9 +51,7 @@ std::shared_ptr<std::byte> allocate(const Executor& exec, const char* label, std
           view_alloc(exec.as<DeviceExec>(), WithoutInitializing, name), bytes));
     }
   }
-  static constexpr std::align_val_t line{64};
-  return {static_cast<std::byte*>(operator new(bytes, line)),
-          [](std::byte* data) { operator delete(data, line); }};
+  return allocate_on_host(bytes);
 }
 
 std::shared_ptr<std::byte> upload(const Executor& exec, const char* label,

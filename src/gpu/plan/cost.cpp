@@ -189,6 +189,11 @@ float partial_sectors_per_word(const Problem& problem) {
   return std::min(ends * ratio(problem.dst_word, bytes), all / problem.words());
 }
 
+bool writes_sectors_in_part(const Problem& problem) {
+  const float all = Footprint(problem, dst_operand).cover(whole_box(problem), sector_bytes).units;
+  return 2 * partial_sectors_per_word(problem) * problem.words() > all;
+}
+
 float input_sectors(const Problem& problem) {
   const auto words = static_cast<float>(problem.words());
   auto bytes = static_cast<float>(problem.dst_word);

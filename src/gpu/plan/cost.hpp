@@ -11,6 +11,9 @@ namespace restride::detail {
 /// The destination's sectors that no kernel can write whole.
 float partial_sectors_per_word(const Problem& problem);
 
+/// Whether that is most of them.
+bool writes_sectors_in_part(const Problem& problem);
+
 /// The least that memory allows if the destination is dense: an input's gaps within sectors are
 /// read too, and what it repeats is read once.
 float input_sectors(const Problem& problem);

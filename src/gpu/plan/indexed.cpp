@@ -2,7 +2,10 @@
 
 #include <bit>
 
+#include "gpu/plan/cost.hpp"
+
 namespace restride::detail {
+int knob(const char*, int);
 namespace {
 
 void push(Indexed& plan, const Axis& axis, const Stretch& stretch, std::int64_t place) {
@@ -43,6 +46,7 @@ void follow(Indexed& plan, const Problem& problem, const ThreadOrder& order) {
   for (int k = 0; k < max_operands && own.count > 1; ++k)
     words.step[k] = static_cast<int>(own.spacing * problem.axes[own.axis].stride[k]);
   words.count = own.count;
+  words.prefetches = knob("R_PREFETCH", 1) && writes_sectors_in_part(problem);
   words.spacing = Divisor(own.spacing);
   words.extent = static_cast<int>(problem.axes[own.axis].extent);
 }

@@ -33,8 +33,9 @@ struct Indexed {
     Divisor spacing;
     int extent = 1;  ///< Of their axis.
     int own_field = 0;
-    std::int64_t bias = 0;  ///< Makes each other field overflow at its axis's end,
-    std::int64_t ends = 0;  ///< into these bits.
+    bool prefetches = false;  ///< Their sectors in the destination.
+    std::int64_t bias = 0;    ///< Makes each other field overflow at its axis's end,
+    std::int64_t ends = 0;    ///< into these bits.
   };
 
   Walk walk = Walk::general;

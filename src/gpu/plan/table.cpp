@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/pieces.hpp"
-#include "gpu/plan/footprint.hpp"
+#include "gpu/plan/cost.hpp"
 #include "gpu/plan/order_choice.hpp"
 #include "gpu/plan/tile_choice.hpp"
 
@@ -16,6 +16,8 @@ int knob(const char* name, int usual) {
   return v ? std::atoi(v) : usual;
 }
 namespace {
+
+int team_size(const Request& request) { return std::min(128, request.gpu->limits.team_size); }
 
 /// Offsets within a chunk's problem have 32 bits. This is the axis that reaches furthest in an
 /// operand that needs more, or -1.
@@ -54,8 +56,7 @@ void with_ends_apart(const Problem& problem, const Visit& visit) {
 }
 
 /// The cheapest tile for one problem of many, if chunks are not cheaper.
-std::optional<TileShape> tile_among_many(const Problem& problem, const Request& request,
-                                         int team_size) {
+std::optional<TileShape> tile_among_many(const Problem& problem, const Request& request) {
   constexpr std::int64_t least_bytes = 16 << 10;
   constexpr std::int64_t crowd_words = 1 << 23;
   const bool forced = request.options.kernel == Kernel::tiled;
@@ -76,14 +77,15 @@ std::optional<TileShape> tile_among_many(const Problem& problem, const Request& 
   if (!chains) return {};
 
   // The launch's largest tile decides how many teams fit, and the record goes into scratch too.
+  constexpr int most_scratch = 20 << 10;
   GpuModel gpu = *request.gpu;
-  gpu.limits.team_scratch = std::min(gpu.limits.team_scratch - 2 * static_cast<int>(sizeof(Tiling)),
-                                     knob("R_SCRATCH", 24) << 10);
+  gpu.limits.team_scratch =
+      std::min(gpu.limits.team_scratch - 2 * static_cast<int>(sizeof(Tiling)), most_scratch);
   const float any = std::numeric_limits<float>::max();
   const auto in_order = cheapest_orders(crowd, gpu, 1, any);
   // A chunk divides for every word.
-  const float dividing = knob("R_DIVIDING", 125) / 100.F;
-  return cheapest_shape(crowd, *chains, {gpu, {}, team_size},
+  constexpr float dividing = 1.5F;
+  return cheapest_shape(crowd, *chains, {gpu, {}, team_size(request)},
                         forced || in_order.empty() ? any : dividing * in_order.front().cost);
 }
 
@@ -96,8 +98,7 @@ std::int64_t append(std::vector<std::byte>& table, const T& record, std::size_t 
 std::optional<Record> record_tiles(const Problem& problem, const Scalars& scalars,
                                    const Request& request, std::vector<std::byte>& table) {
   const GpuLimits& gpu = request.gpu->limits;
-  const auto shape =
-      tile_among_many(problem, request, std::min(knob("R_TILE_TEAM", 128), gpu.team_size));
+  const auto shape = tile_among_many(problem, request);
   const auto chains = shape ? find_chains(problem) : std::nullopt;
   std::optional<Record> record;
   if (!chains) return record;
@@ -115,18 +116,27 @@ std::optional<Record> record_tiles(const Problem& problem, const Scalars& scalar
   return record;
 }
 
+int widest_with_gaps(const Problem& problem) {
+  const Axis& first = problem.axes[0];
+  const std::int64_t row = first.stride[dst_operand] == problem.dst_word ? first.extent : 1;
+  return writes_sectors_in_part(problem)
+             ? static_cast<int>(std::min<std::int64_t>(2 * row, max_team_size))
+             : 0;
+}
+
 Record record_chunks(const Problem& problem, const Scalars& scalars, const Request& request,
                      std::vector<std::byte>& table) {
   constexpr std::int64_t most_tasks = 1 << 15;
-  const Grid grid{.team_size = std::min(knob("R_TEAM", 128), request.gpu->limits.team_size)};
+  const Grid grid{.team_size = team_size(request)};
   const Operation& operation = problem.operation;
+  // Short tasks keep neighbours close in time, which a dense run has no need of.
   const int pass =
-      grid.team_size * knob("R_PASSES", 1) *
+      grid.team_size * (problem.rank == 1 && problem.dense_rows() ? 2 : 1) *
       std::max(4, words_in_flight(operation.form, operation.inputs * problem.src_word));
   Record record{0,    typeid(void),    false,
                 grid, problem.words(), pass * ceil_div(problem.words(), pass * most_tasks)};
   visit_chunk_operation(problem, scalars, [&]<class Op>(const Op& op) {
-    ChunkRecord<Op> stored{op, {}};
+    ChunkRecord<Op> stored{op, widest_with_gaps(problem), {}};
     for (const auto& [extent, stride] : std::span(problem.axes).first(problem.rank)) {
       stored.digits.push(extent, {stride[0], stride[1], stride[2]});
     }

@@ -19,7 +19,8 @@ namespace restride::detail {
 struct Table {
   const Task* tasks = nullptr;
   const Part* parts = nullptr;
-  const std::byte* records = nullptr;
+  const std::byte* records = nullptr;  ///< The others follow them.
+  std::int64_t bytes = 0;
 };
 
 /// A copy in words of any size, so that boxes which are aligned differently share a launch.
@@ -33,6 +34,8 @@ struct AnyCopy {
 template <class Op>
 struct alignas(pack_bytes) ChunkRecord {
   Op op;
+  /// Unless the rows abreast are wider than this, it writes most of its sectors in part.
+  int widest_with_gaps;
   Radix<int, max_operands, 30> digits;
 };
 
@@ -45,7 +48,7 @@ struct alignas(pack_bytes) TileRecord {
 
 /// The words that a thread of a chunk has in flight.
 constexpr int words_in_flight(Form form, int input_bytes) {
-  return form == Form::general ? 1 : input_bytes >= pack_bytes ? 4 : 8;
+  return form == Form::general ? 1 : input_bytes >= 8 ? 4 : 8;
 }
 
 /// Calls `visit` with the operation as a chunk's record holds it.

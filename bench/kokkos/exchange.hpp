@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include <restride/detail/piece.hpp>
+
+#include "operands.hpp"
+
+namespace restride::bench {
+
+/// Sets up an exchange among all ranks, on the place's default instance, and says what it does.
+Task library_exchange(Place place, const detail::HeldPiece& to, const detail::HeldPiece& from,
+                      const ExchangeOptions& options, std::string& description);
+
+}  // namespace restride::bench

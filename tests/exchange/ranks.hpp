@@ -1,0 +1,33 @@
+// What the tests of exchanges share. Every rank runs every test, so none may return early by
+// itself.
+#pragma once
+
+#include <mpi.h>
+
+#include <vector>
+
+#include <restride/detail/exchange_base.hpp>
+
+namespace restride::test {
+
+using Pieces = std::vector<detail::HeldPiece>;
+
+inline int my_rank() {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+inline int rank_count() {
+  int size = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  return size;
+}
+
+/// On the default instance, whose memory is `default_memory()`.
+detail::ExchangeBase make_exchange(const Pieces& to, const Pieces& from,
+                                   const ExchangeOptions& options = {},
+                                   MPI_Comm comm = MPI_COMM_WORLD);
+Memory default_memory();
+
+}  // namespace restride::test
