@@ -8,7 +8,6 @@
 #include "cpu/kernels/launch.hpp"
 
 namespace restride::detail {
-int knob(const char*, int);
 namespace {
 
 /// Tasks of this size that follow each other find their lines in the second-level cache.
@@ -55,13 +54,6 @@ void CpuBatch::add_shape(const Kind& kind, bool in_turn, std::int64_t batch_byte
   if (in_turn && blocking.walk == cpu::Walk::tiles) {
     blocking.walk = problem.dense_rows() ? cpu::Walk::runs : cpu::Walk::strided;
   }
-  if (problem.rank > 1 && problem.span(0) > problem.words() * problem.dst_word &&
-      problem.axes[0].extent * problem.dst_word < knob("R_ROW", 1024)) {
-    if (knob("R_MODE", 0) >= 1) blocking.streaming = false;
-    if (knob("R_MODE", 0) >= 2 && problem.moves_bits()) blocking.walk = cpu::Walk::strided;
-  }
-  if (knob("R_MODE", 0) == 3 && problem.rank > 1 && problem.axes[0].extent * problem.dst_word < 64)
-    blocking.walk = cpu::Walk::strided;
   const bool by_words = blocking.walk != cpu::Walk::tiles;
   const std::int64_t steps = steps_of(problem, blocking);
   // A walk prefetches only within its task, so large entries have longer ones.

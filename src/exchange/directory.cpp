@@ -18,6 +18,7 @@ constexpr std::int64_t max_index = std::int64_t{1} << 58;
 /// A rank's words are this, its period, and then for each piece a flag and three lists.
 struct Header {
   std::int64_t axes = -1;  ///< Unknown on a rank with neither a piece nor a period.
+  std::int64_t node = 0;
   struct {
     std::int64_t count = 0;
     std::int64_t dtype = 0;
@@ -64,9 +65,10 @@ void check_piece(const HeldPiece& piece, const std::string& name, bool on_device
 
 }  // namespace
 
-Words announce(const Pieces& pieces, const ExchangeOptions& options, bool on_device,
-               bool messages_on_device) {
+Words announce(const Pieces& pieces, const ExchangeOptions& options, const Site& site) {
+  const auto [on_device, messages_on_device, node] = site;
   Header header;
+  header.node = node;
   if (options.period.size() > max_rank)
     fail("the period has ", options.period.size(), " axes; the limit is ", max_rank);
   if (options.period.size() > 0) header.axes = static_cast<std::int64_t>(options.period.size());
@@ -151,6 +153,10 @@ Directory::Directory(Words all) : all_(std::move(all)) {
       scaled_[side] = scaled_[side] || scaled != 0;
     }
   }
+}
+
+bool Directory::share_a_node(int a, int b) const {
+  return header_at(&all_[starts_[a]]).node == header_at(&all_[starts_[b]]).node;
 }
 
 int Directory::count(int rank, Side side) const {

@@ -20,9 +20,15 @@ inline constexpr std::array side_names{"to", "from"};
 /// One rank's pieces, on each side.
 using Pieces = std::array<std::vector<HeldPiece>, 2>;
 
+/// Where a rank runs.
+struct Site {
+  bool on_device = false;
+  bool messages_on_device = false;
+  std::int64_t node = 0;  ///< A hash of its name. A collision costs only speed.
+};
+
 /// Checks what one rank can check by itself, and writes what the others need to know.
-Words announce(const Pieces& pieces, const ExchangeOptions& options, bool on_device,
-               bool messages_on_device);
+Words announce(const Pieces& pieces, const ExchangeOptions& options, const Site& site);
 
 /// A piece of any rank.
 struct Listed {
@@ -69,6 +75,8 @@ class Directory {
   }
 
   [[nodiscard]] Listed piece(int rank, Side side, int number) const;
+
+  [[nodiscard]] bool share_a_node(int a, int b) const;
 
  private:
   [[nodiscard]] int count(int rank, Side side) const;

@@ -21,7 +21,9 @@ class ExchangeState {
                            (options.buffers == Buffers::automatic && mpi_takes_device_memory());
     buffer_.memory = !exec.on_device() ? Memory::host : on_device ? Memory::device : Memory::pinned;
     Words mine;
-    ranks_.together([&] { mine = announce(pieces_, options, exec.on_device(), on_device); });
+    ranks_.together([&] {
+      mine = announce(pieces_, options, {exec.on_device(), on_device, Ranks::node()});
+    });
     Words all = ranks_.gather(mine);
     ranks_.together([&] {
       directory_.emplace(std::move(all));
@@ -38,7 +40,7 @@ class ExchangeState {
     submit(exec_, route.pack);
     // MPI knows nothing of the instance, whose earlier work may still use the messages' memory.
     if (!route.sends.empty() || !route.receives.empty()) exec_.fence();
-    ranks_.post(route, static_cast<int>(direction));
+    ranks_.start(direction);
     running_ = &route;
     submit(exec_, route.local);
   }
@@ -71,8 +73,8 @@ class ExchangeState {
     std::optional<Route> route;
     ranks_.together([&] {
       route = make_route(exec_, *directory_, pieces_, patches_, ranks_.rank(), direction, buffer_);
-      ranks_.reserve(*route);
     });
+    ranks_.prepare(*route, direction);
     routes_.at(static_cast<std::size_t>(direction)) = std::move(route);
   }
 

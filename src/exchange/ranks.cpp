@@ -8,6 +8,7 @@
 #include <numeric>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -20,10 +21,8 @@ namespace {
 
 constexpr std::int64_t max_count = std::numeric_limits<int>::max();
 
-/// Calls `use` with a count and a type for so many bytes. A count is an `int` before MPI 4.
-template <class Use>
-void with_type_for(std::int64_t bytes, const Use& use) {
-  if (bytes <= max_count) return use(static_cast<int>(bytes), MPI_BYTE);
+/// A count is an `int` before MPI 4.
+MPI_Datatype type_of_bytes(std::int64_t bytes) {
   constexpr int block = 1 << 30;
   std::array<MPI_Datatype, 2> types{MPI_DATATYPE_NULL, MPI_BYTE};
   MPI_Type_contiguous(block, MPI_BYTE, types.data());
@@ -31,11 +30,32 @@ void with_type_for(std::int64_t bytes, const Use& use) {
   const std::array<MPI_Aint, 2> starts{0, bytes - bytes % block};
   MPI_Datatype whole = MPI_DATATYPE_NULL;
   MPI_Type_create_struct(2, counts.data(), starts.data(), types.data(), &whole);
-  MPI_Type_commit(&whole);
-  use(1, whole);
-  // A message that is under way keeps its type.
-  MPI_Type_free(&whole);
   MPI_Type_free(types.data());
+  return whole;
+}
+
+/// The first step is a run of bytes.
+MPI_Datatype type_of_steps(std::span<const Step> steps) {
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(steps.front().count, MPI_BYTE, &type);
+  for (const auto& [count, stride] : steps.subspan(1)) {
+    MPI_Datatype inner = type;
+    MPI_Type_create_hvector(count, 1, stride, inner, &type);
+    MPI_Type_free(&inner);
+  }
+  return type;
+}
+
+/// Calls `use` with a count and a type for the message. A request keeps the type that it was given.
+template <class Use>
+void with_type_for(const Message& message, const Use& use) {
+  if (message.steps.empty() && message.bytes <= max_count)
+    return use(static_cast<int>(message.bytes), MPI_BYTE);
+  MPI_Datatype type =
+      message.steps.empty() ? type_of_bytes(message.bytes) : type_of_steps(message.steps);
+  MPI_Type_commit(&type);
+  use(1, type);
+  MPI_Type_free(&type);
 }
 
 bool mpi_is_running() {
@@ -79,6 +99,9 @@ Ranks::Ranks(MPI_Comm comm) {
 Ranks::~Ranks() {
   if (!mpi_is_running()) return;
   wait();
+  for (Requests& requests : requests_) {
+    for (MPI_Request& request : requests) MPI_Request_free(&request);
+  }
   MPI_Comm_free(&comm_);
 }
 
@@ -122,14 +145,20 @@ Words Ranks::gather(const Words& mine) const {
   return all;
 }
 
-void Ranks::reserve(const Route& route) {
-  requests_.reserve(route.sends.size() + route.receives.size());
+std::int64_t Ranks::node() {
+  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+  int length = 0;
+  MPI_Get_processor_name(name.data(), &length);
+  return static_cast<std::int64_t>(
+      std::hash<std::string_view>()(std::string_view(name.data(), length)));
 }
 
-void Ranks::post(const Route& route, int tag) {
+void Ranks::prepare(const Route& route, Direction direction) {
+  const auto tag = static_cast<int>(direction);
+  Requests& requests = requests_.at(tag);
   for (const Message& message : route.receives) {
-    with_type_for(message.bytes, [&](int count, MPI_Datatype type) {
-      MPI_Irecv(message.data, count, type, message.peer, tag, comm_, &requests_.emplace_back());
+    with_type_for(message, [&](int count, MPI_Datatype type) {
+      MPI_Recv_init(message.data, count, type, message.peer, tag, comm_, &requests.emplace_back());
     });
   }
   // Each rank starts with the peer after itself, so that they don't all send to the same one first.
@@ -137,16 +166,23 @@ void Ranks::post(const Route& route, int tag) {
                                   [&](const Message& message) { return message.peer > rank_; });
   for (std::size_t k = 0; k < route.sends.size(); ++k) {
     const Message& message = route.sends[(later - route.sends.begin() + k) % route.sends.size()];
-    with_type_for(message.bytes, [&](int count, MPI_Datatype type) {
-      MPI_Isend(message.data, count, type, message.peer, tag, comm_, &requests_.emplace_back());
+    with_type_for(message, [&](int count, MPI_Datatype type) {
+      MPI_Send_init(message.data, count, type, message.peer, tag, comm_, &requests.emplace_back());
     });
   }
 }
 
+void Ranks::start(Direction direction) {
+  Requests& requests = requests_.at(static_cast<std::size_t>(direction));
+  if (requests.empty()) return;
+  MPI_Startall(static_cast<int>(requests.size()), requests.data());
+  under_way_ = &requests;
+}
+
 void Ranks::wait() {
-  if (requests_.empty()) return;
-  MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
-  requests_.clear();
+  Requests* const requests = std::exchange(under_way_, nullptr);
+  if (requests != nullptr)
+    MPI_Waitall(static_cast<int>(requests->size()), requests->data(), MPI_STATUSES_IGNORE);
 }
 
 }  // namespace restride::detail::exchange

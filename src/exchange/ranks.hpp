@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <array>
 #include <functional>
 #include <vector>
 
@@ -32,16 +33,23 @@ class Ranks {
   /// Every rank's words, end to end.
   [[nodiscard]] Words gather(const Words& mine) const;
 
-  /// Makes room, so that `post` allocates nothing.
-  void reserve(const Route& route);
-  void post(const Route& route, int tag);
+  /// Tells the ranks of one node from the others.
+  [[nodiscard]] static std::int64_t node();
+
+  /// Sets up a direction's messages, once.
+  void prepare(const Route& route, Direction direction);
+  void start(Direction direction);
+  /// For those that were last started, if it has not been called since.
   void wait();
 
  private:
+  using Requests = std::vector<MPI_Request>;
+
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 0;
-  std::vector<MPI_Request> requests_;
+  std::array<Requests, 3> requests_;
+  Requests* under_way_ = nullptr;
 };
 
 }  // namespace restride::detail::exchange

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 #include <numeric>
 #include <utility>
 
 #include "batch/conflicts.hpp"
 #include "core/integers.hpp"
+#include "core/simplify.hpp"
 #include "core/strides.hpp"
 #include "core/text.hpp"
 #include "gpu/kernels/memory.hpp"
@@ -33,11 +35,18 @@ Words dense_like(Indices strides, Indices extents, std::int64_t element) {
   return dense;
 }
 
-bool lies_as(Indices strides, Indices extents, Indices dense) {
-  for (std::size_t k = 0; k < strides.size(); ++k) {
-    if (extents[k] > 1 && strides[k] != dense[k]) return false;
-  }
-  return true;
+/// How a box with these strides is gone through in the order of `dense`. A count may overflow only
+/// if the box has 2^31 bytes.
+std::vector<Step> steps_through(Indices strides, Indices extents, Indices dense,
+                                std::int64_t element) {
+  std::vector<Axis> axes{{element, {1, 1}}};
+  for (std::size_t k = 0; k < strides.size(); ++k)
+    axes.push_back({extents[k], {dense[k], strides[k]}});
+  axes.resize(sort_and_merge(axes));
+  std::vector<Step> steps;
+  for (const Axis& axis : axes) steps.push_back({static_cast<int>(axis.extent), axis.stride[1]});
+  if (steps.size() == 1 && steps[0].stride == 1) steps.clear();
+  return steps;
 }
 
 class Router {
@@ -62,7 +71,7 @@ class Router {
         std::for_each(first, end, [&](const Patch& patch) { keep_local(patch); });
         continue;
       }
-      Parcel& parcel = parcels.emplace_back(wrap({first, end}));
+      Parcel& parcel = parcels.emplace_back(wrap({first, end}, exec.on_device()));
       parcel.offset = bytes;
       if (!parcel.direct) bytes += round_up(parcel.bytes, message_alignment);
     }
@@ -82,7 +91,8 @@ class Router {
     std::span<const Patch> boxes;
     Side mine;
     Side ordered_by;  ///< Its boxes are dense, with their axes in the order of this side's.
-    bool direct;
+    bool direct = false;
+    std::vector<Step> steps = {};
     std::int64_t bytes = 0;
     std::int64_t offset = 0;
   };
@@ -128,19 +138,34 @@ class Router {
     return dense_like(listed(patch, ordered_by).strides, patch.extents(), wire_.size);
   }
 
-  [[nodiscard]] Parcel wrap(std::span<const Patch> boxes) const {
+  [[nodiscard]] std::vector<Step> steps_in(const Patch& patch, Side side, Side ordered_by) const {
+    return steps_through(listed(patch, side).strides, patch.extents(),
+                         strides_on_the_wire(patch, ordered_by), wire_.size);
+  }
+
+  [[nodiscard]] Parcel wrap(std::span<const Patch> boxes, bool on_device) const {
     const Patch& first = boxes.front();
-    const auto needs_no_packing = [&](Side side, Side ordered_by) {
-      const Listed piece = listed(first, side);
-      return boxes.size() == 1 && piece.travels_as_is && directory_.type(side) == wire_ &&
-             !(side == source_ ? directory_.scaled(side) : folds_) &&
-             lies_as(piece.strides, first.extents(), strides_on_the_wire(first, ordered_by));
+    const auto travels_as_is = [&](Side side) {
+      return boxes.size() == 1 && listed(first, side).travels_as_is &&
+             directory_.type(side) == wire_ &&
+             !(side == source_ ? directory_.scaled(side) : folds_);
+    };
+    const auto is_contiguous = [&](Side side) {
+      return travels_as_is(side) && steps_in(first, side, side).empty();
     };
     const Side mine = first.ranks[source_] == rank_ ? source_ : target_;
-    const Side ordered_by =
-        !needs_no_packing(source_, source_) && needs_no_packing(target_, target_) ? target_
-                                                                                  : source_;
-    Parcel parcel{boxes, mine, ordered_by, needs_no_packing(mine, ordered_by)};
+    Parcel parcel{boxes, mine,
+                  !is_contiguous(source_) && is_contiguous(target_) ? target_ : source_};
+    if (travels_as_is(mine)) {
+      // Within a node MPI copies through the cache anyway, and long runs cost it nothing more.
+      constexpr int long_run = 512;
+      parcel.steps = steps_in(first, mine, parcel.ordered_by);
+      parcel.direct = parcel.steps.empty() ||
+                      (!on_device && directory_.share_a_node(first.ranks[0], first.ranks[1]) &&
+                       bytes_of(first) <= std::numeric_limits<int>::max() &&
+                       parcel.steps[0].stride == 1 && parcel.steps[0].count >= long_run);
+      if (!parcel.direct) parcel.steps.clear();
+    }
     for (const Patch& box : boxes)
       parcel.bytes = round_up(parcel.bytes, box_alignment) + bytes_of(box);
     return parcel;
@@ -184,7 +209,8 @@ class Router {
                                  ? static_cast<std::byte*>(part_of(first, parcel.mine).data)
                                  : buffer.data.get() + parcel.offset;
     (sends ? sends_ : receives_)
-        .push_back({first.ranks[sends ? target_ : source_], start, parcel.bytes, parcel.direct});
+        .push_back({first.ranks[sends ? target_ : source_], start, parcel.bytes, parcel.direct,
+                    parcel.steps});
     // A message that isn't packed is checked as if it were, at an address that nothing else has.
     std::byte* const packed = parcel.direct ? nowhere_ : start;
     if (parcel.direct) nowhere_ += parcel.bytes;

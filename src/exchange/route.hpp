@@ -12,11 +12,18 @@
 
 namespace restride::detail::exchange {
 
+/// So many of what the steps before it make, this many bytes apart.
+struct Step {
+  int count;
+  std::int64_t stride;
+};
+
 struct Message {
   int peer;
   std::byte* data;
   std::int64_t bytes;
-  bool direct;  ///< It lies in a piece, not in the buffer.
+  bool direct;              ///< It lies in a piece, not in the buffer.
+  std::vector<Step> steps;  ///< From single bytes on, if it is not contiguous.
 };
 
 /// The memory of the packed messages, which the directions share as far as it is large enough.

@@ -238,6 +238,24 @@ TEST(Exchange, HalosAreFilledAndFoldedAroundInteriorsThatStayInPlace) {
   }
 }
 
+TEST(Exchange, BoxesOfLongRowsInEitherDirectionOfEachAxis) {
+  Random random(155);
+  for (int i = 0; i < cases(20); ++i) {
+    World world(random, {0, 0, 0});
+    for (int rank = 0; rank < rank_count(); ++rank) {
+      for (const bool wanted : {true, false}) {
+        const Block block =
+            block_of({9, 7, 70}, {wanted ? 1 : rank_count(), wanted ? rank_count() : 1, 1}, rank);
+        const Layout rows =
+            dense(Dtype::f64, block.extents, random.one_in(2) ? Order{0, 1, 2} : Order{1, 0, 2});
+        (wanted ? world.to : world.from)
+            .push_back(world.make(rank, block.first, randomly_flipped(random, rows)));
+      }
+    }
+    world.check({Direction::forward, Direction::fold, Direction::backward});
+  }
+}
+
 TEST(Exchange, AScaledSourceIsRoundedOnce) {
   Random random(153);
   World world(random, {0, 0});

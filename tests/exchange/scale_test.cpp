@@ -25,7 +25,7 @@ template <class PiecesOf>
 Cost simulate(std::int64_t ranks, const ExchangeOptions& options, const PiecesOf& pieces_of) {
   exchange::Words all;
   for (std::int64_t rank = 0; rank < ranks; ++rank) {
-    const exchange::Words words = exchange::announce(pieces_of(rank), options, false, false);
+    const exchange::Words words = exchange::announce(pieces_of(rank), options, {.node = rank});
     all.insert(all.end(), words.begin(), words.end());
   }
   const auto rank = static_cast<int>(ranks / 3);

@@ -1,11 +1,23 @@
 // Fills a tile's buffer cell by cell, from any offsets.
 #include <algorithm>
 
-#include "cpu/kernels/cells.hpp"
 #include "cpu/kernels/kernels.hpp"
 
 namespace restride::detail::cpu {
 namespace {
+
+/// A cell of exactly `Piece` bytes, or of more, whose last piece overlaps the one before.
+template <int Piece, bool Exact>
+void move_cell(std::byte* to, const std::byte* from, std::int64_t bytes) {
+  std::memcpy(to, from, Piece);
+  if constexpr (!Exact) {
+    const std::int64_t last = bytes - Piece;
+    if constexpr (Piece > lane_bytes) {
+      for (std::int64_t at = Piece; at < last; at += Piece) std::memcpy(to + at, from + at, Piece);
+    }
+    std::memcpy(to + last, from + last, Piece);
+  }
+}
 
 template <int Piece, bool Exact>
 void gather(const TileMove& move, Prefetcher& shared) {
@@ -40,8 +52,10 @@ void gather(const TileMove& move, Prefetcher& shared) {
 }  // namespace
 
 BufferKernel gather_kernel(int cell_bytes) {
-  return with_cell_size(
-      cell_bytes, [](auto piece, auto exact) -> BufferKernel { return &gather<piece(), exact()>; });
+  const auto floor = static_cast<int>(std::bit_floor(static_cast<unsigned>(cell_bytes)));
+  return with_constant<1, 2, 4, 8, 16, 32>(std::min(floor, 32), [&](auto piece) -> BufferKernel {
+    return piece() == cell_bytes ? &gather<piece(), true> : &gather<piece(), false>;
+  });
 }
 
 }  // namespace restride::detail::cpu

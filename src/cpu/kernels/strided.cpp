@@ -1,19 +1,10 @@
 // Single words with any strides.
 #include <algorithm>
 
-#include "cpu/kernels/cells.hpp"
 #include "cpu/kernels/kernels.hpp"
 
 namespace restride::detail::cpu {
 namespace {
-
-void copy_rows(std::byte* dst, const std::byte* src, std::int64_t bytes, const Axis rows) {
-  with_cell_size(bytes, [=](auto piece, auto exact) {
-    for (std::int64_t i = 0; i < rows.extent; ++i) {
-      move_cell<piece(), exact()>(dst + i * rows.stride[0], src + i * rows.stride[1], bytes);
-    }
-  });
-}
 
 template <class Op>
 void strided(const Pointers& start, const Axis& inner, const Axis& outer, const Steps& steps) {
@@ -21,10 +12,6 @@ void strided(const Pointers& start, const Axis& inner, const Axis& outer, const 
   const auto [dst, a, b] = start;
   const auto [count, step] = inner;
   const auto [rows, pitch] = outer;
-  if constexpr (Op::form == Form::bits) {
-    constexpr std::int64_t word = sizeof(typename Op::Dst);
-    if (step[0] == word && step[1] == word) return copy_rows(dst, a, count * word, outer);
-  }
   Op op{};
   if constexpr (!has_source<Op>) op.value = steps.scalars.value;
   for (std::int64_t i = 0; i < rows; ++i) {

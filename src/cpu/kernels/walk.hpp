@@ -19,10 +19,20 @@ struct Work {
 
 void walk_runs(const Work& work, Range words);
 void walk_strided(const Work& work, Range words);
+void walk_cells(const Work& work, Range words);
 void walk_tiles(const Work& work, Range tiles);
 
 /// The word at or before this one, within its row, that starts a cache line of the destination.
 std::int64_t line_start(const Work& work, std::int64_t word);
+
+inline Group axes_from(const Problem& problem, int first) {
+  Group group;
+  for (int k = first; k < problem.rank; ++k) {
+    group.axes[group.rank++] = static_cast<std::uint8_t>(k);
+    group.extent *= problem.axes[k].extent;
+  }
+  return group;
+}
 
 /// Counts through a group's axes, and keeps each operand's offset.
 class Odometer {

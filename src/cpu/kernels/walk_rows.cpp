@@ -8,15 +8,6 @@ namespace {
 constexpr std::int64_t batch_bytes = 2048;
 constexpr int max_batch_runs = 32;
 
-Group rows_of(const Problem& problem) {
-  Group group;
-  for (int k = 1; k < problem.rank; ++k) {
-    group.axes[group.rank++] = static_cast<std::uint8_t>(k);
-    group.extent *= problem.axes[k].extent;
-  }
-  return group;
-}
-
 /// A range of words, in order. A row is the Problem's first axis.
 class RowCursor {
  public:
@@ -25,7 +16,7 @@ class RowCursor {
         row_(work.problem.axes[0]),
         left_(words.end - words.first),
         column_(words.first % row_.extent),
-        odometer_(work.problem, rows_of(work.problem), words.first / row_.extent) {}
+        odometer_(work.problem, axes_from(work.problem, 1), words.first / row_.extent) {}
 
   [[nodiscard]] bool done() const { return left_ == 0; }
 
@@ -101,7 +92,7 @@ std::int64_t line_start(const Work& work, std::int64_t word) {
   const Axis& row = work.problem.axes[0];
   const std::int64_t column = word % row.extent;
   const std::int64_t stride = row.stride[dst_operand];
-  const Odometer at(work.problem, rows_of(work.problem), word / row.extent);
+  const Odometer at(work.problem, axes_from(work.problem, 1), word / row.extent);
   const std::byte* dst = work.pointers[dst_operand] + at.offset()[dst_operand];
   return word - std::min(column, line_offset(dst + column * stride) / stride);
 }

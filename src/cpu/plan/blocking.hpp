@@ -16,6 +16,7 @@ namespace cpu {
 enum class Walk : std::uint8_t {
   runs,     ///< Dense rows, in the destination's order.
   strided,  ///< Word by word, in the destination's order.
+  cells,    ///< Short rows of a copy, each whole, in the same order.
   tiles,    ///< Through a buffer that stays in cache.
 };
 

@@ -61,12 +61,24 @@ bool reads_long_runs(const Problem& problem, bool streaming) {
   return true;
 }
 
+/// Whether the destination comes in runs too short for streaming to fill most of their lines.
+bool has_short_runs(const Problem& problem) {
+  constexpr std::int64_t short_run = 512;
+  std::int64_t run = problem.dst_word;
+  for (int k = 0; k < problem.rank; run *= problem.axes[k++].extent) {
+    if (problem.axes[k].stride[dst_operand] != run) return run < short_run;
+  }
+  return false;
+}
+
 Walk choose_walk(const Problem& problem, bool large) {
   const Axis& row = problem.axes[0];
   const bool cells = has_cells(problem);
   if (problem.dense_rows() && !cells) return Walk::runs;
   const bool long_rows = row.extent * problem.dst_word >= line_bytes;
   const bool crossed = crossed_source(problem, cells ? 1 : 0) != dst_operand;
+  if (problem.moves_bits() && !crossed && problem.rank > 1 && has_short_runs(problem))
+    return Walk::cells;
   if (cells && long_rows && !(crossed && large)) return Walk::runs;
   if (problem.words() < few_words) return Walk::strided;
   if (crossed) return Walk::tiles;
@@ -120,6 +132,7 @@ Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::in
   plan.threads = static_cast<int>(std::clamp<std::int64_t>(bytes / (16 * kib), 1, threads));
   plan.prefetch = parts * bytes > plan.threads * private_cache;
   plan.streaming = parts * bytes > std::max(shared_cache, plan.threads * shared_cache_per_thread);
+  plan.streaming = plan.streaming && !has_short_runs(problem);
   const bool tiled = (forced.src > 0 || forced.dst > 0) && problem.operation.inputs > 0;
   plan.walk = tiled ? Walk::tiles : choose_walk(problem, plan.prefetch);
   if (plan.walk == Walk::tiles) plan = cheapest_tiles(problem, plan, forced);
@@ -134,7 +147,8 @@ Tile tile_of(const Blocking& blocking) {
 
 std::string to_string(const Blocking& blocking) {
   constexpr std::array reorders{"direct", "transpose", "split", "zip", "gather", "reverse"};
-  std::string text = blocking.walk == cpu::Walk::runs ? "runs" : "strided";
+  std::string text =
+      std::array{"runs", "strided", "cells", "tiles"}[static_cast<std::size_t>(blocking.walk)];
   if (blocking.walk == cpu::Walk::tiles) {
     text = "tiles of " + std::to_string(blocking.rows) + " x " + std::to_string(blocking.columns);
     const int cell = blocking.grouping.cell;
@@ -143,7 +157,7 @@ std::string to_string(const Blocking& blocking) {
             reorders[static_cast<std::size_t>(blocking.reorder[blocking.grouping.lead])];
     if (blocking.through) text += " without a buffer";
   }
-  if (blocking.walk != cpu::Walk::strided) {
+  if (blocking.walk == cpu::Walk::runs || blocking.walk == cpu::Walk::tiles) {
     text += blocking.isa == cpu::Isa::avx2 ? ", AVX2" : ", 16-byte vectors";
   }
   if (blocking.prefetch) text += ", prefetch";
@@ -157,9 +171,10 @@ std::vector<Blocking> blocking_candidates(const Problem& problem, int threads) {
   std::vector<Blocking> candidates{first};
   if (first.walk == cpu::Walk::strided) return candidates;
   candidates.push_back(first);
-  candidates.back().streaming = !first.streaming;
-  candidates.push_back(first);
   candidates.back().prefetch = !first.prefetch;
+  if (first.walk == cpu::Walk::cells) return candidates;
+  candidates.push_back(first);
+  candidates.back().streaming = !first.streaming;
   if (first.walk != cpu::Walk::tiles) return candidates;
 
   const auto sides = [](int side) { return std::array{(side + 1) / 2, side, 2 * side}; };
