@@ -121,6 +121,12 @@ restride_enable_warnings(restride-bench)
 
 add_subdirectory(fit)
 
+if(RESTRIDE_ENABLE_FORTRAN)
+  add_executable(restride-fortran-bench fortran_intrinsics.f90)
+  target_link_libraries(restride-fortran-bench PRIVATE restride::fortran)
+  restride_enable_warnings(restride-fortran-bench)
+endif()
+
 if(RESTRIDE_INSTALL)
   install(TARGETS restride-bench)
   install(FILES ${suite_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/restride/cases)

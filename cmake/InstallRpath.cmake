@@ -7,7 +7,7 @@ if(PROJECT_IS_TOP_LEVEL)
   if(BUILD_SHARED_LIBS)
     file(RELATIVE_PATH _restride_bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR}
          ${CMAKE_INSTALL_FULL_LIBDIR})
-    list(PREPEND CMAKE_INSTALL_RPATH "$ORIGIN/${_restride_bin_to_lib}")
+    list(PREPEND CMAKE_INSTALL_RPATH "$ORIGIN/${_restride_bin_to_lib}" "$ORIGIN")
   endif()
 endif()
 

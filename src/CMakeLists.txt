@@ -2,9 +2,10 @@ configure_file(restride/version.hpp.in restride/version.hpp)
 
 # The parts that need no Kokkos, so that the host compiler builds them in a GPU build too.
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp
-     ops/*.cpp gpu/plan/*.cpp cpu/*.cpp batch/*.cpp transfer/*.cpp dispatch/*.cpp)
+     ops/*.cpp gpu/plan/*.cpp cpu/*.cpp batch/*.cpp transfer/*.cpp dispatch/*.cpp
+     runtime/*.cpp)
 file(GLOB kokkos_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gpu/kernels/*.cpp
-     transfer/across.cpp transfer/workspace.cpp dispatch/spaces.cpp)
+     transfer/across.cpp transfer/workspace.cpp dispatch/spaces.cpp runtime/runtime.cpp)
 list(REMOVE_ITEM host_sources ${kokkos_sources})
 add_library(restride_host OBJECT ${host_sources})
 target_include_directories(restride_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
@@ -56,6 +57,16 @@ foreach(target restride restride_host)
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off>")
 endforeach()
 
+# For code that calls the library but includes no Kokkos, and so needs none of its compile flags.
+add_library(restride_link_only INTERFACE)
+target_link_libraries(restride_link_only INTERFACE $<LINK_ONLY:restride::restride>)
+set_target_properties(restride_link_only PROPERTIES EXPORT_NAME link_only)
+set_property(GLOBAL APPEND PROPERTY RESTRIDE_COMPONENTS restride_link_only)
+
+add_subdirectory(c)
+if(RESTRIDE_ENABLE_FORTRAN)
+  add_subdirectory(fortran)
+endif()
 if(RESTRIDE_ENABLE_MPI)
   add_subdirectory(exchange)
 endif()

@@ -65,11 +65,18 @@ add_executable(restride-too-early-test api/too_early_test.cpp)
 target_link_libraries(restride-too-early-test PRIVATE restride::restride GTest::gtest_main)
 restride_use_kokkos(restride-too-early-test)
 
+# Nothing starts Kokkos for this one.
+add_executable(restride-c-tests c/interface_test.cpp $<TARGET_OBJECTS:restride_test_support>
+                                $<TARGET_OBJECTS:restride_test_spaces>)
+target_link_libraries(restride-c-tests PRIVATE restride::c restride_link_only GTest::gtest_main)
+
+restride_set_up_tests(restride-c-tests)
 restride_set_up_tests(restride_test_support restride_test_spaces restride_plain_tests restride-tests
                       restride-too-early-test)
 
 if("CUDA" IN_LIST Kokkos_DEVICES)
   target_compile_definitions(restride_test_spaces PRIVATE RESTRIDE_TEST_CUDA)
+  target_compile_definitions(restride-c-tests PRIVATE RESTRIDE_TEST_CUDA)
   target_sources(restride-tests PRIVATE gpu/streams_test.cpp)
 endif()
 include(${PROJECT_SOURCE_DIR}/cmake/KokkosKernelsTarget.cmake)
@@ -91,8 +98,12 @@ set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES)
 gtest_discover_tests(restride-tests ${discovery} TEST_FILTER "-Large*")
 gtest_discover_tests(restride-tests ${discovery} TEST_FILTER "Large*" PROPERTIES LABELS large
                                                                                  RUN_SERIAL ON)
+gtest_discover_tests(restride-c-tests ${discovery})
 gtest_discover_tests(restride-too-early-test ${discovery})
 
+if(RESTRIDE_ENABLE_FORTRAN)
+  add_subdirectory(fortran)
+endif()
 if(RESTRIDE_ENABLE_MPI)
   add_subdirectory(exchange)
 endif()

@@ -5,6 +5,7 @@
 #include "batch/conflicts.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <span>
 
@@ -82,6 +83,12 @@ class Search {
     if (set.size() < 2 || reads == set.size() || found_.conflict) return;
     if (set.size() == 2) return compare(set);
 
+    // The blocks of a mesh are alike, so what parted the last one mostly parts this one.
+    if (const auto known = parted_by_.find(tried); known != parted_by_.end()) {
+      sort_by_arcs(set, known->second);
+      if (part_at_gaps(set, known->second)) return;
+    }
+
     // Gaps cost nothing, so every modulus is searched for them before anything is cut.
     const bool may_conflict = reads > 0 || std::any_of(set.begin(), set.end(), [](const Reach& r) {
                                 return r.use == Use::writes;
@@ -91,7 +98,10 @@ class Search {
       std::int64_t modulus = first;
       for (int tries = 0; tries < most_moduli && (may_conflict || !cutting); ++tries) {
         sort_by_arcs(set, modulus);
-        if (cutting ? cut_in_two(set, modulus) : part_at_gaps(set, modulus)) return;
+        if (cutting ? cut_in_two(set, modulus) : part_at_gaps(set, modulus)) {
+          parted_by_[tried] = modulus;
+          return;
+        }
         modulus = next_modulus(set, modulus);
         if (modulus == first) break;
       }
@@ -227,6 +237,7 @@ class Search {
 
   const Entries& entries_;
   std::vector<int> leaders_;
+  std::map<std::int64_t, std::int64_t> parted_by_;  ///< From the modulus that made a set.
   Meetings found_;
 };
 

@@ -42,6 +42,10 @@ struct Entries {
   /// The first entry that has an operand in each kind of memory, or -1.
   std::array<int, 4> first_in{-1, -1, -1, -1};
   Holdings holdings;
+
+  [[nodiscard]] int first_with(Memory memory) const {
+    return first_in.at(static_cast<std::size_t>(memory));
+  }
 };
 
 }  // namespace restride::detail

@@ -44,7 +44,9 @@ class Scheduler {
 
   Schedule run(std::span<const Placed> placed) && {
     schedule_.parts.reserve(placed.size());
+    leading_.reserve(placed.size());
     std::vector<Part> narrow;
+    narrow.reserve(lanes_ > 0 ? placed.size() : 0);
     std::vector<Placed> grouped;
     for (const Placed& each : placed) {
       const RowPattern& pattern = pattern_at(each.part);

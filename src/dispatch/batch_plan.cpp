@@ -44,7 +44,7 @@ void check_batch_options(const Executor& exec, const Options& options) {
 
 void check_reach(const Executor& exec, const Entries& entries) {
   const Memory out_of_reach = exec.on_device() ? Memory::host : Memory::device;
-  const int entry = entries.first_in.at(static_cast<std::size_t>(out_of_reach));
+  const int entry = entries.first_with(out_of_reach);
   if (entry < 0) return;
   fail("a ", exec.on_device() ? "device" : "host", " execution space can't reach entry ", entry,
        " of the batch, which has an operand in ", to_string(out_of_reach), " memory");

@@ -7,24 +7,18 @@ set(RESTRIDE_INSTALL_PYTHONDIR
     lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages
     CACHE STRING "Where the Python package is installed")
 
-# Only this part sees Kokkos, so nanobind's headers never go through a GPU compiler.
-add_library(restride_python_runtime STATIC runtime.cpp)
-target_link_libraries(restride_python_runtime PRIVATE restride::restride)
-restride_use_kokkos(restride_python_runtime)
-set_target_properties(restride_python_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
-restride_enable_warnings(restride_python_runtime)
-
-nanobind_add_module(restride_python NOMINSIZE NB_SUPPRESS_WARNINGS module.cpp numbers.cpp
-                    operands.cpp run.cpp tensor.cpp)
+nanobind_add_module(restride_python NOMINSIZE NB_SUPPRESS_WARNINGS batch.cpp calls.cpp module.cpp
+                    numbers.cpp operands.cpp stack.cpp tensor.cpp)
 target_include_directories(restride_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(restride_python PRIVATE RESTRIDE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(restride_python PRIVATE restride_python_runtime)
+# Without Kokkos's compile flags, nanobind's headers never go through a GPU compiler.
+target_link_libraries(restride_python PRIVATE restride_link_only)
 restride_enable_warnings(restride_python)
 
 # The build tree holds a whole package, for PYTHONPATH=build/python.
 set(package_dir ${PROJECT_BINARY_DIR}/python/restride)
-set(package_files restride/__init__.py restride/_core.pyi restride/_libraries.py
-                  restride/_load.py restride/_torch.py restride/py.typed)
+set(package_files restride/__init__.py restride/_batch.py restride/_core.pyi
+                  restride/_libraries.py restride/_load.py restride/_torch.py restride/py.typed)
 set_target_properties(restride_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY
                                                  ${package_dir})
 foreach(file IN LISTS package_files)

@@ -1,7 +1,6 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string_view.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,69 +9,16 @@
 #include <restride/detail/adapt.hpp>
 #include <restride/detail/call.hpp>
 
-#include "core/text.hpp"
-#include "numbers.hpp"
-#include "operands.hpp"
+#include "batch.hpp"
+#include "calls.hpp"
 #include "ops/types.hpp"
-#include "run.hpp"
-#include "runtime.hpp"
+#include "stack.hpp"
 
 namespace restride::python {
 namespace {
 
 using detail::fail;
 using detail::Verb;
-
-template <class... Parts>
-[[noreturn]] void refuse_type(const Parts&... parts) {
-  throw nb::type_error(detail::text("restride: ", parts...).c_str());
-}
-
-void require_number(const Operand& operand, const char* to_be) {
-  if (operand.array.dtype != Dtype::opaque) return;
-  refuse_type(operand.type_phrase(), ", but only bool, integers, float16, bfloat16, float32, ",
-              "float64, complex64 and complex128 can be ", to_be);
-}
-
-void require_untracked(const Operand& operand) {
-  if (!operand.tracked) return;
-  fail(operand.role, " requires grad, which only permute and add keep, and only without out=; ",
-       "pass its detach(), or call under no_grad()");
-}
-
-bool same_type(const Operand& x, const Operand& y) {
-  if (!x.numpy_dtype.is_valid() && !y.numpy_dtype.is_valid()) return x.dtype == y.dtype;
-  return x.numpy_dtype.is_valid() && y.numpy_dtype.is_valid() && x.numpy_dtype.equal(y.numpy_dtype);
-}
-
-/// Applies an input's keywords, and checks that its values can go into `out`.
-void adapt(Operand& input, const Factor& factor, bool conjugate, const Operand& out) {
-  require_untracked(input);
-  require_untracked(out);
-  if (conjugate || factor.value != 1.0) require_number(input, "scaled or conjugated");
-  if (conjugate) input.array = detail::conjugate(input.array);
-  if (factor.value != 1.0) input.array = detail::scale(factor.value, input.array);
-  const Dtype from = input.array.dtype;
-  const Dtype to = out.array.dtype;
-  // The library would copy the bits of an opaque element to any type of its size.
-  if ((from == Dtype::opaque || to == Dtype::opaque) && !same_type(out, input)) {
-    refuse_type(out.type_phrase(), " and ", input.type_phrase(), ", which don't convert");
-  }
-  if (!detail::is_complex(to) && (detail::is_complex(from) || factor.value.imag() != 0)) {
-    refuse_type(out.type_phrase(), " and ", input.type_phrase(),
-                detail::is_complex(from) ? "" : " times a complex factor",
-                ", but a complex number does not convert to a real one");
-  }
-}
-
-bool same_shape(const Array& x, const Array& y) {
-  return x.rank == y.rank &&
-         std::equal(x.extents.begin(), x.extents.begin() + x.rank, y.extents.begin());
-}
-
-void broadcast(Array& array, const Array& like) {
-  if (!same_shape(array, like)) array = detail::stretch(array, detail::shape_of(like));
-}
 
 /// An array of the shape that both broadcast to, if there is one.
 Array joint_shape(const Array& a, const Array& b) {
@@ -84,14 +30,6 @@ Array joint_shape(const Array& a, const Array& b) {
   }
   joint.strides = {};
   return joint;
-}
-
-/// NumPy's assignment drops those that the destination lacks.
-void drop_leading_ones(Array& array, int rank) {
-  for (; array.rank > rank && array.extents[0] == 1; --array.rank) {
-    std::shift_left(array.extents.begin(), array.extents.end(), 1);
-    std::shift_left(array.strides.begin(), array.strides.end(), 1);
-  }
 }
 
 std::vector<std::int64_t> integers_of(nb::handle iterable) {
@@ -106,7 +44,9 @@ std::vector<std::int64_t> integers_of(nb::handle iterable) {
 
 void perform(const Operands& operands, detail::Call call, const Options& options = {}) {
   const nb::gil_scoped_release unlocked;
-  run(call, options, operands.stream());
+  const runtime::Job job{[&](const detail::Executor& exec) { submit(exec, call, options); },
+                         std::span(call.arrays).first(call.count)};
+  with_enough_stack([&] { runtime::run(job, operands.stream()); });
 }
 
 // With no `given` output, add and permute return None if autograd must see the call.
@@ -175,10 +115,7 @@ void copy(nb::handle destination, nb::handle source, nb::handle scale, bool conj
   Operands operands;
   const Operand dst = operands.output("dst", destination);
   Operand src = operands.input("src", source);
-  adapt(src, Factor(scale), conj, dst);
-  drop_leading_ones(src.array, dst.array.rank);
-  broadcast(src.array, dst.array);
-  perform(operands, {Verb::copy, 2, {dst.array, src.array}});
+  perform(operands, copy_call(dst, src, Factor(scale), conj));
 }
 
 void fill(nb::handle destination, nb::handle number) {
@@ -211,14 +148,15 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   namespace python = restride::python;
   const auto any = nanobind::arg().none();
   const nanobind::arg typed;
-  python::watch_for_forks();
+  restride::runtime::watch_for_forks();
   module.attr("__version__") = RESTRIDE_VERSION;
-  module.attr("has_cuda") = python::has_cuda();
+  module.attr("has_cuda") = restride::runtime::has_cuda();
   module.def("add", python::add, any, any, any, any, any, typed, typed, typed, typed, typed);
   module.def("permute", python::permute, any, any, any, any, typed);
   module.def("copy", python::copy, any, any, any, typed);
   module.def("fill", python::fill, any, any);
+  python::define_batch(module);
   module.def("sum_type", python::sum_type);
   module.def("type_code", python::code_of);
-  module.def("stop", python::stop, nanobind::call_guard<nanobind::gil_scoped_release>());
+  module.def("stop", restride::runtime::stop, nanobind::call_guard<nanobind::gil_scoped_release>());
 }

@@ -132,6 +132,10 @@ std::string Operand::type_phrase() const {
               static_cast<int>(dtype.code));
 }
 
+nb::object Operand::lasting_alias() const {
+  return library->grad_enabled.is_none() ? object : object.attr("detach")();
+}
+
 void Operands::read_by_dlpack(Operand& operand) {
   const Library& library = *operand.library;
   if (library.exchange != nullptr) {

@@ -4,10 +4,12 @@
 #include <optional>
 #include <string>
 
-#include "runtime.hpp"
+#include "runtime/runtime.hpp"
 #include "tensor.hpp"
 
 namespace restride::python {
+
+using runtime::Stream;
 
 struct Library;
 
@@ -19,6 +21,8 @@ struct Operand : Tensor {
 
   /// Such as "a is float32".
   [[nodiscard]] std::string type_phrase() const;
+  /// An object that keeps this memory even if the user gives the array other data.
+  [[nodiscard]] nb::object lasting_alias() const;
 };
 
 class Operands {

@@ -17,8 +17,6 @@ detail::ExchangeBase make_exchange(const Pieces& to, const Pieces& from,
   return Exchange(Kokkos::DefaultExecutionSpace(), comm, listed(to), listed(from), options);
 }
 
-Memory default_memory() { return detail::memory_of<Kokkos::DefaultExecutionSpace::memory_space>(); }
-
 TEST(Exchange, KeepsItsViewsAlive) {
   const Kokkos::View<int*> wanted("wanted", 1);
   const int rank = my_rank();

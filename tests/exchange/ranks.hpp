@@ -8,6 +8,8 @@
 
 #include <restride/detail/exchange_base.hpp>
 
+#include "support/space.hpp"
+
 namespace restride::test {
 
 using Pieces = std::vector<detail::HeldPiece>;
@@ -28,6 +30,5 @@ inline int rank_count() {
 detail::ExchangeBase make_exchange(const Pieces& to, const Pieces& from,
                                    const ExchangeOptions& options = {},
                                    MPI_Comm comm = MPI_COMM_WORLD);
-Memory default_memory();
 
 }  // namespace restride::test

@@ -105,6 +105,8 @@ std::unique_ptr<Space> make_space(const std::string& name) {
   return space;
 }
 
+Memory default_memory() { return detail::memory_of<detail::DeviceExec::memory_space>(); }
+
 void run_blocking(const Call& call, const Options& options) {
   if (call.addend) return add(call.dst, call.src, *call.addend, options);
   if (call.axes) return permute(call.dst, call.src, *call.axes, options);

@@ -57,6 +57,9 @@ class Space {
 std::vector<std::string> space_names();
 std::unique_ptr<Space> make_space(const std::string& name);
 
+/// That of the default space.
+Memory default_memory();
+
 /// The forms that take no execution space.
 void run_blocking(const Call& call, const Options& options = {});
 

@@ -20,7 +20,11 @@ std::shared_ptr<std::byte> shared(const Bytes<MemorySpace>& bytes) {
   return {reinterpret_cast<std::byte*>(bytes.data()),
           [view = new Bytes<MemorySpace>(bytes)](std::byte* /*data*/) {
             if (!Kokkos::is_initialized()) return;
-            Kokkos::fence();
+            try {
+              Kokkos::fence();
+            } catch (const std::exception&) {
+              return;
+            }
             delete view;
           }};
 }

@@ -10,7 +10,8 @@
 namespace restride::detail {
 
 /// Aligned to a sector or more. For a device it is the device's own or else `pinned`, and freeing
-/// it waits for all kernels. If Kokkos has ended by then, it is left to the system.
+/// it waits for all kernels. Where that can't be done, as after Kokkos has ended, it is left to the
+/// system.
 std::shared_ptr<std::byte> allocate(const Executor& exec, const char* label, std::size_t bytes,
                                     bool pinned = false);
 

@@ -6,16 +6,17 @@ A wrong dtype raises TypeError; a wrong shape, stride or device raises ValueErro
 
 import atexit
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Protocol, TypeVar, overload
 
 from . import _load  # noqa: F401
 
 # isort: split
 from . import _core, _libraries  # noqa: F401
+from ._batch import LISTS, Batch
 from ._core import __version__, has_cuda
 
-__all__ = ["SupportsDLPack", "__version__", "add", "copy", "fill", "has_cuda", "permute"]
+__all__ = ["Batch", "SupportsDLPack", "__version__", "add", "copy", "fill", "has_cuda", "permute"]
 
 atexit.register(_core.stop)
 
@@ -27,6 +28,7 @@ class SupportsDLPack(Protocol):
 
 
 _Array = TypeVar("_Array", bound=SupportsDLPack)
+_Arrays = TypeVar("_Arrays", bound=SupportsDLPack | Sequence[SupportsDLPack])
 
 
 def _compiling(a: object, b: object, out: object) -> bool:
@@ -59,9 +61,9 @@ def add(
 ) -> _Array: ...
 @overload
 def add(
-    a: SupportsDLPack,
-    b: SupportsDLPack,
-    out: _Array,
+    a: SupportsDLPack | Sequence[SupportsDLPack],
+    b: SupportsDLPack | Sequence[SupportsDLPack],
+    out: _Arrays,
     *,
     scale_a: complex = 1,
     scale_b: complex = 1,
@@ -70,7 +72,7 @@ def add(
     blocks: int = 0,
     threads: int = 0,
     gather: bool = False,
-) -> _Array: ...
+) -> _Arrays: ...
 def add(
     a: Any,
     b: Any,
@@ -90,7 +92,15 @@ def add(
     `conj_a` and `conj_b` conjugate an input before it is scaled.
     `blocks` and `threads` set the launch shape; 0 leaves it to the planner.
     `gather` asks for one computed index an element in place of 16-byte accesses.
+    With a list as `out`, the inputs may be lists too, and all run as one `Batch`.
     """
+    if isinstance(out, LISTS):
+        if blocks or threads or gather:
+            raise ValueError("restride: a list of adds takes no launch shape")
+        batch = Batch()
+        batch.add(a, b, out, scale_a=scale_a, scale_b=scale_b, conj_a=conj_a, conj_b=conj_b)
+        batch.run()
+        return out
     if not _compiling(a, b, out):
         result = _core.add(a, b, out, scale_a, scale_b, conj_a, conj_b, blocks, threads, gather)
         if result is not None:
@@ -100,12 +110,18 @@ def add(
     return operator(a, b, out, scale_a, scale_b, conj_a, conj_b, blocks, threads, gather)
 
 
-def copy(dst: _Array, src: SupportsDLPack, *, scale: complex = 1, conj: bool = False) -> _Array:
+def copy(dst: _Arrays, src: SupportsDLPack | Sequence[SupportsDLPack], *, scale: complex = 1, conj: bool = False) -> _Arrays:
     """Do `dst[...] = scale * src`, with `src` conjugated if `conj`, and return `dst`.
 
     `src` broadcasts. The two may differ in layout, in dtype, and in being on the CPU or the GPU.
+    Lists of arrays, all on one device, run as one `Batch`.
     """
-    _core.copy(dst, src, scale, conj)
+    if isinstance(dst, LISTS):
+        batch = Batch()
+        batch.copy(dst, src, scale=scale, conj=conj)
+        batch.run()
+    else:
+        _core.copy(dst, src, scale, conj)
     return dst
 
 

@@ -21,7 +21,8 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
     variant("openmp", default=True, description="Run on all CPU cores")
     variant("sycl", default=False, description="Run on a SYCL device")
     variant("bench", default=True, description="Build restride-bench")
-    variant("mpi", default=False, when="+bench", description="Let restride-bench run on many ranks")
+    variant("mpi", default=False, description="Build exchanges, and run the benchmark on many ranks")
+    variant("fortran", default=False, description="Build the Fortran module")
     variant(
         "kokkos_kernels",
         default=True,
@@ -30,7 +31,9 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
     )
     variant("python", default=False, description="Build the Python module")
 
+    depends_on("c", type="build")
     depends_on("cxx", type="build")
+    depends_on("fortran", type="build", when="+fortran")
     depends_on("cmake@3.23:", type="build")
     conflicts("%cxx=gcc@:10", msg="restride needs C++20")
     conflicts("%cxx=llvm@:15", msg="restride needs C++20")
@@ -95,7 +98,8 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
             self.define("RESTRIDE_BUILD_TESTS", self.run_tests),
             self.define_from_variant("RESTRIDE_BUILD_BENCH", "bench"),
             self.define_from_variant("RESTRIDE_BUILD_PYTHON", "python"),
-            self.define("RESTRIDE_ENABLE_MPI", self.spec.satisfies("+mpi")),
+            self.define_from_variant("RESTRIDE_ENABLE_MPI", "mpi"),
+            self.define_from_variant("RESTRIDE_ENABLE_FORTRAN", "fortran"),
             self.define(
                 "CMAKE_DISABLE_FIND_PACKAGE_KokkosKernels",
                 not self.spec.satisfies("+kokkos_kernels"),
@@ -121,9 +125,11 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
         tools = self.spec["cmake"].prefix.bin
         examples = self.prefix.share.restride.examples
         args = [self.define("restride_ROOT", self.prefix), *self.compiler_args()]
-        Executable(tools.cmake)("-S", examples, "-B", "examples", *args)
-        Executable(tools.cmake)("--build", "examples")
-        Executable(tools.ctest)("--test-dir", "examples", "--output-on-failure", "--no-tests=error")
+        for language in ["", "c", *(["fortran"] if self.spec.satisfies("+fortran") else [])]:
+            build = f"examples-{language}"
+            Executable(tools.cmake)("-S", examples.join(language), "-B", build, *args)
+            Executable(tools.cmake)("--build", build)
+            Executable(tools.ctest)("--test-dir", build, "--output-on-failure", "--no-tests=error")
 
     def test_python(self) -> None:
         """permute a NumPy array"""

@@ -1,4 +1,4 @@
-#include "runtime.hpp"
+#include "runtime/runtime.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -14,12 +14,13 @@
 #include <unordered_map>
 #include <vector>
 
+#include <restride/detail/spaces.hpp>
 #include <restride/error.hpp>
 
 #include "core/strides.hpp"
 #include "gpu/kernels/device.hpp"
 
-namespace restride::python {
+namespace restride::runtime {
 namespace {
 
 // One thread at a time may use an instance. With a lock for each side, a long copy on the CPU holds
@@ -39,16 +40,19 @@ bool forked = false;
 bool kokkos_is_lost = false;
 
 /// Returns why Kokkos can't start, or null if it runs.
-const char* start() {
+const char* try_to_start() {
   if (started) return nullptr;
   wanted = true;
   const std::scoped_lock lock(host_mutex, device_mutex);
+#if KOKKOS_VERSION >= 30700
+  if (Kokkos::is_finalized()) started = true;
+#endif
   if (!started && !Kokkos::is_initialized()) {
     // Kokkos's warnings advise on thread binding, which is the application's to choose.
     std::vector<std::string> arguments{"restride", "--kokkos-disable-warnings"};
 #ifdef KOKKOS_ENABLE_CUDA
     int device = 0;
-    // Kokkos would abort the interpreter over this.
+    // Kokkos would abort the program over this.
     cudaError_t status = cudaGetDevice(&device);
     if (status == cudaSuccess) status = cudaSetDevice(device);
     if (status != cudaSuccess) {
@@ -72,7 +76,8 @@ const char* start() {
 
 /// Needs either lock.
 void require_not_stopped() {
-  if (stopped) throw std::runtime_error("restride: called after the interpreter began to exit");
+  if (stopped || !Kokkos::is_initialized())
+    throw std::runtime_error("restride: called after Kokkos has ended");
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
@@ -82,6 +87,8 @@ class DeviceGuard {
  public:
   explicit DeviceGuard(int device) : device_(device) {
     cudaGetDevice(&previous_);
+    if (device_ == Stream::kokkos_device)
+      device_ = Kokkos::is_initialized() ? Kokkos::Cuda().cuda_device() : previous_;
     if (previous_ != device_) cudaSetDevice(device_);
   }
   ~DeviceGuard() {
@@ -143,14 +150,17 @@ std::atomic<bool> warm = false;
 /// Needs the device's lock.
 const Kokkos::Cuda& instance_for(const Stream& stream) {
   static const int kokkos_device = Kokkos::Cuda().cuda_device();
-  if (stream.device != kokkos_device) {
+  if (stream.device != kokkos_device && stream.device != Stream::kokkos_device) {
     throw Error("restride: the arrays are on GPU " + std::to_string(stream.device) +
                 ", but Kokkos serves one GPU a process and was started on GPU " +
                 std::to_string(kokkos_device));
   }
   static Instances& instances = *new Instances;
   warm = true;
-  return instances.on(stream);
+  return instances.on(
+      stream.handle == Stream::blocking
+          ? Stream{stream.device, reinterpret_cast<std::uintptr_t>(cudaStreamLegacy)}
+          : stream);
 }
 
 /// Whether the GPU reaches this byte of host memory, and at the same address.
@@ -174,55 +184,65 @@ void find_pinned(Array& array) {
 
 #endif
 
+void start_for_gpu() {
+  if (const char* obstacle = try_to_start())
+    throw std::runtime_error(std::string("restride: the GPU can't be used: ") + obstacle);
+}
+
 }  // namespace
 
-#ifdef KOKKOS_ENABLE_CUDA
-
-bool has_cuda() { return true; }
-
-void run_on_gpu(detail::Call& call, const Options& options, const Stream& stream) {
+void run_on_gpu(const Job& job, const Stream& stream) {
   if (kokkos_is_lost) {
     throw std::runtime_error(
         "restride: a process forked after the first call can't use the GPU; start it with spawn");
   }
+  const bool blocks = stream.handle == Stream::blocking;
+  const bool crosses =
+      std::any_of(job.operands.begin(), job.operands.end(),
+                  [](const Array& array) { return detail::on_host(array.memory); });
+#ifdef KOKKOS_ENABLE_CUDA
   const DeviceGuard guard(stream.device);
-  const auto operands = std::span(call.arrays).first(call.count);
-  const bool crosses = std::any_of(operands.begin(), operands.end(), [](const Array& array) {
-    return detail::on_host(array.memory);
-  });
-  if ((crosses || !warm) && is_capturing(stream)) {
+  if ((crosses || job.allocates || !warm) && !blocks && is_capturing(stream)) {
     throw std::runtime_error(
         crosses ? "restride: a copy to or from the CPU waits, so a CUDA graph can't capture it"
-                : "restride: the first call on the GPU allocates, so a CUDA graph can't capture "
-                  "it; make one call before the capture, on any stream");
+        : job.allocates
+            ? "restride: planning a batch allocates, so a CUDA graph can't capture it; run it once "
+              "before"
+            : "restride: the first call on the GPU allocates, so a CUDA graph can't capture "
+              "it; make one call before the capture, on any stream");
   }
-  if (const char* obstacle = start()) {
-    throw std::runtime_error(std::string("restride: the GPU can't be used: ") + obstacle);
-  }
+#else
+  if (!blocks)
+    throw Error("restride: this build's Kokkos has no CUDA back end, so it takes no GPU stream");
+#endif
+  start_for_gpu();
 
   std::unique_lock host_lock(host_mutex, std::defer_lock);
   if (crosses) host_lock.lock();
   const std::scoped_lock device_lock(device_mutex);
   require_not_stopped();
+#ifdef KOKKOS_ENABLE_CUDA
   const Kokkos::Cuda& exec = instance_for(stream);
   if (crosses) {
     // On a thread new to CUDA, the driver gives no device pointer until there is a context.
-    cudaSetDevice(stream.device);
-    std::for_each(operands.begin(), operands.end(), find_pinned);
+    cudaSetDevice(exec.cuda_device());
+    std::for_each(job.operands.begin(), job.operands.end(), find_pinned);
   }
-  detail::submit(detail::Executor(exec), call, options);
-  if (crosses) exec.fence();
-}
-
 #else
-
-bool has_cuda() { return false; }
-
-void run_on_gpu(detail::Call& /*call*/, const Options& /*options*/, const Stream& /*stream*/) {
-  throw Error("restride: an array is on a GPU, but this build's Kokkos has no CUDA back end");
+  const detail::DeviceExec exec;
+#endif
+  if (blocks) Kokkos::fence();
+  job.work(detail::Executor(exec));
+  if (crosses || blocks) exec.fence();
 }
 
+bool has_cuda() {
+#ifdef KOKKOS_ENABLE_CUDA
+  return true;
+#else
+  return false;
 #endif
+}
 
 void watch_for_forks() {
   pthread_atfork(nullptr, nullptr, [] {
@@ -231,18 +251,20 @@ void watch_for_forks() {
   });
 }
 
-bool run_on_host_threads(const detail::Call& call, const Options& options) {
+bool start() {
   static std::atomic<bool> refused = false;
   if (forked || (refused && !started)) return false;
-  if (start() != nullptr) {
-    refused = true;
-    return false;
-  }
+  if (try_to_start() != nullptr) refused = true;
+  return started;
+}
+
+bool run_on_host_threads(const Job& job) {
+  if (!start()) return false;
   const std::scoped_lock lock(host_mutex);
   require_not_stopped();
   const Kokkos::DefaultHostExecutionSpace space;
   const detail::Executor exec(space);
-  detail::submit(exec, call, options);
+  job.work(exec);
   exec.fence();
   return true;
 }
@@ -253,7 +275,7 @@ void stop() {
   const std::scoped_lock lock(host_mutex, device_mutex);
   if (stopped) return;
   stopped = true;
-  Kokkos::finalize();
+  if (Kokkos::is_initialized()) Kokkos::finalize();
 }
 
-}  // namespace restride::python
+}  // namespace restride::runtime

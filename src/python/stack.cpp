@@ -1,4 +1,4 @@
-#include "run.hpp"
+#include "stack.hpp"
 
 #include <pthread.h>
 #include <ucontext.h>
@@ -9,32 +9,6 @@
 #include <functional>
 #include <memory>
 #include <utility>
-
-#include "gpu/plan/model.hpp"
-
-namespace restride::python {
-
-/// An execution space for where Kokkos can't run. It shares nothing, and so needs no lock.
-struct ThisThread {
-  using execution_space = ThisThread;
-};
-
-}  // namespace restride::python
-
-template <>
-const restride::detail::SpaceTable& restride::detail::space_table<restride::python::ThisThread>() {
-  static constexpr SpaceTable table{
-      .on_device = false,
-      .gpu = [](const void* /*space*/) -> const GpuModel& { return reference_gpu(); },
-      .concurrency = [](const void* /*space*/) { return 1; },
-      .fence = [](const void* /*space*/) {},
-      .for_blocks =
-          [](const void* /*space*/, const char* /*label*/, std::int64_t count,
-             BlockFunction function, const void* context) {
-            for (std::int64_t block = 0; block < count; ++block) function(context, block);
-          }};
-  return table;
-}
 
 namespace restride::python {
 namespace {
@@ -84,13 +58,7 @@ void on_spare_stack(const std::function<void()>& work) {
 
 }  // namespace
 
-void run(detail::Call& call, const Options& options, const std::optional<Stream>& stream) {
-  const auto work = [&] {
-    if (stream) return run_on_gpu(call, options, *stream);
-    if (run_on_host_threads(call, options)) return;
-    const ThisThread space;
-    detail::submit(detail::Executor(space), call, options);
-  };
+void with_enough_stack(const std::function<void()>& work) {
   if (stack_is_short()) return on_spare_stack(work);
   work();
 }

@@ -1,0 +1,11 @@
+# A project of its own, in Fortran alone:
+#   cmake -S examples/fortran -B build-fortran -DCMAKE_PREFIX_PATH=/where/restride/is/installed
+cmake_minimum_required(VERSION 3.23)
+project(restride_fortran_example LANGUAGES Fortran)
+find_package(restride 0.2 REQUIRED COMPONENTS fortran)
+
+add_executable(sections sections.f90)
+target_link_libraries(sections PRIVATE restride::fortran)
+
+enable_testing()
+add_test(NAME sections COMMAND sections)

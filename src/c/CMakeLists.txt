@@ -1,0 +1,5 @@
+restride_add_component(c restride_c.cpp)
+target_sources(restride_c PUBLIC FILE_SET HEADERS FILES restride.h)
+target_include_directories(restride_c PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(restride_c PRIVATE restride_link_only)
+restride_enable_warnings(restride_c)

@@ -1,0 +1,23 @@
+# A descriptor's layout is the Fortran compiler's own, so its header must be the one in use. It is
+# copied, since the other headers beside it would hide those of a different C++ compiler.
+cmake_path(GET CMAKE_Fortran_COMPILER PARENT_PATH compiler_folder)
+find_file(
+  RESTRIDE_FORTRAN_BINDING_HEADER ISO_Fortran_binding.h
+  PATHS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES} ${CMAKE_Fortran_IMPLICIT_LINK_DIRECTORIES}
+        ${compiler_folder}/..
+  PATH_SUFFIXES include include/flang opt/compiler/include
+  NO_DEFAULT_PATH REQUIRED)
+configure_file(${RESTRIDE_FORTRAN_BINDING_HEADER} binding/ISO_Fortran_binding.h COPYONLY)
+
+restride_add_component(fortran restride.f90 descriptors.cpp)
+set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
+set(installed_modules ${CMAKE_INSTALL_INCLUDEDIR}/restride/fortran)
+set_target_properties(restride_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules})
+target_include_directories(restride_fortran SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/binding)
+target_include_directories(restride_fortran INTERFACE $<BUILD_INTERFACE:${modules}>
+                                                      $<INSTALL_INTERFACE:${installed_modules}>)
+target_link_libraries(restride_fortran PRIVATE restride::c)
+restride_enable_warnings(restride_fortran)
+if(RESTRIDE_INSTALL)
+  install(FILES ${modules}/restride.mod DESTINATION ${installed_modules})
+endif()
