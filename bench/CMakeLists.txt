@@ -33,6 +33,7 @@ add_library(
   input/case_file.cpp
   input/fields.cpp
   input/file.cpp
+  input/filter.cpp
   input/generated.cpp
   input/random.cpp
   input/sectors.cpp
@@ -68,6 +69,7 @@ add_library(
   run/selection.cpp
   run/session.cpp
   run/world.cpp
+  run/world_forked.cpp
   sweep/axis.cpp
   sweep/custom_groups.cpp
   sweep/groups.cpp

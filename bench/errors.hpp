@@ -9,9 +9,17 @@ enum ExitCode {
   exit_ok = 0,
   exit_failed = 1,  ///< A wrong result, a failed check or a regression.
   exit_usage = 2,
-  exit_cannot_run = 3,  ///< No usable GPU, a device fault, or a rank that stopped answering.
+  exit_cannot_run = 3,    ///< No usable GPU, a device fault, or a rank that stopped answering.
+  exit_inconclusive = 4,  ///< Other work disturbed the times too much for a verdict.
   exit_interrupted = 130,
 };
+
+/// For the end of a run.
+inline const char* verdict_of(ExitCode code) {
+  if (code == exit_inconclusive) return "INCONCLUSIVE";
+  if (code == exit_interrupted) return "INTERRUPTED";
+  return code == exit_ok ? "PASS" : "FAIL";
+}
 
 /// A bad flag or a bad file.
 class UsageError : public std::runtime_error {

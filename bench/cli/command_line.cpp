@@ -140,7 +140,8 @@ void add_choice_flags(CLI::App& app, RunSettings& run) {
   flags.many("--impl NAMES",
              fmt::format("Only these, of {}", fmt::join(implementation_names(), ", ")),
              onto_implementations(run.implementations));
-  flags.add("--filter REGEX", "Only the cases whose 'OP/CASE/' has a match", into(run.filter));
+  flags.add("--filter REGEX", "Only the cases whose 'OP/CASE/' has a match",
+            into(run.filter, [](Text text) { return Filter(text); }));
   flags
       .add("--score IMPL", "Print one number: restride against this (default memcpy)",
            [&](Text text) { run.score = parse_implementation(text.empty() ? "memcpy" : text); })
@@ -316,6 +317,11 @@ void add_check_flags(CLI::App& app, Invocation& invocation) {
             into(invocation.run.nominal_gb_per_s, positive));
   flags.add("--retries N", "Further attempts at a case that is too slow (default 2)",
             into(invocation.retries, count_in(0, 100)));
+  flags.toggle("--strict", "Don't pass if other work disturbed every time",
+               invocation.thresholds.strict);
+  flags.add("--processes N",
+            "Without a launcher, run this many at once (default: one for each GPU)",
+            into(invocation.processes, count_in(1, 256)));
 }
 
 void add_compare_flags(CLI::App& app, Invocation& invocation) {
@@ -326,6 +332,7 @@ void add_compare_flags(CLI::App& app, Invocation& invocation) {
   flags.add("--tolerance F",
             "The slow-down allowed beyond the noise (default 0.05; 0.25 on the host)",
             into(invocation.compare.tolerance, not_negative));
+  flags.toggle("--strict", "Fail if any row of the old file is missing", invocation.compare.strict);
   flags.many("--impl NAMES", "Only these implementations",
              onto_implementations(invocation.compare.implementations));
 }
@@ -387,6 +394,10 @@ std::optional<Invocation> parse_command_line(const std::vector<std::string>& arg
     if (argument.starts_with("--kokkos-device-id=")) {
       own.insert(own.begin(), "--device" + argument.substr(argument.find('=')));
     } else if (argument.starts_with("--kokkos-")) {
+      if (argument.starts_with("--kokkos-num-threads=")) {
+        about("--kokkos-num-threads",
+              [&] { parse_positive_int(argument.substr(argument.find('=') + 1)); });
+      }
       invocation.run.kokkos_arguments.push_back(argument);
     } else {
       own.insert(own.begin(), argument);
@@ -401,7 +412,7 @@ std::optional<Invocation> parse_command_line(const std::vector<std::string>& arg
       "Flags that start with --kokkos- go to Kokkos.\nExit status: 0 if all is right, 1 for a "
       "wrong "
       "result, a failed check or a regression,\n2 for bad usage or a bad file, 3 if the machine "
-      "can't run it.");
+      "can't run it, 4 if inconclusive.");
   app.require_subcommand(0, 1);
   add_commands(app, invocation);
   try {

@@ -51,6 +51,11 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string one_line(std::string_view text, std::size_t longest) {
+  const std::string_view line = text.substr(0, std::min(longest, text.find('\n')));
+  return printable(line) + (line.size() < text.size() ? "..." : "");
+}
+
 std::string quoted_text(std::string_view text) {
   constexpr std::size_t longest = 80;
   return fmt::format("'{}{}'", printable(text.substr(0, longest)),

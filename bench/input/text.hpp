@@ -19,6 +19,9 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 /// With a question mark for each control character.
 std::string printable(std::string_view text);
 
+/// Up to the first line's end or that many bytes, printable, and with dots where it was cut.
+std::string one_line(std::string_view text, std::size_t longest);
+
 /// The printable text in quotes, cut short, for a message.
 std::string quoted_text(std::string_view text);
 

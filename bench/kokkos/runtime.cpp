@@ -1,12 +1,31 @@
 #include "kokkos/runtime.hpp"
 
+#include <unistd.h>
 #include <Kokkos_Core.hpp>
 
 #include <algorithm>
+#include <csignal>
+#include <cstdlib>
 #include <exception>
 #include <sstream>
+#include <string_view>
+
+#include "errors.hpp"
 
 namespace restride::bench {
+
+namespace {
+
+/// Kokkos prints why it refuses a setting, and then aborts.
+void on_abort(int /*signal*/) {
+  constexpr std::string_view message =
+      "restride-bench: Kokkos would not start; check the --kokkos- flags and the KOKKOS_ "
+      "variables\n";
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+  std::_Exit(exit_usage);
+}
+
+}  // namespace
 
 KokkosRuntime::KokkosRuntime(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), "restride-bench");
@@ -14,7 +33,13 @@ KokkosRuntime::KokkosRuntime(std::vector<std::string> arguments) {
   std::transform(arguments.begin(), arguments.end(), argv.begin(),
                  [](std::string& argument) { return argument.data(); });
   int argc = static_cast<int>(arguments.size());
-  Kokkos::initialize(argc, argv.data());
+  const auto usual = std::signal(SIGABRT, on_abort);
+  try {
+    Kokkos::initialize(argc, argv.data());
+  } catch (const std::exception& error) {
+    throw UsageError(std::string("Kokkos would not start: ") + error.what());
+  }
+  std::signal(SIGABRT, usual);
 }
 
 KokkosRuntime::~KokkosRuntime() {

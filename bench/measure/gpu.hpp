@@ -12,6 +12,9 @@ namespace restride::bench {
 
 bool built_for_gpu();
 
+/// Those that this process can see. It may start the driver.
+int gpu_count();
+
 /// Picks GPU `wanted`, or else the one for this rank of the node, and returns its number. Throws,
 /// with what to do about it, if it is missing or the build can't run on it. It comes before Kokkos
 /// starts, since Kokkos would abort. Gives nothing in a build without a GPU.

@@ -207,6 +207,11 @@ class CudaSpace final : public Space {
 
 bool built_for_gpu() { return true; }
 
+int gpu_count() {
+  int count = 0;
+  return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
 std::optional<int> choose_gpu(std::optional<int> wanted, int local_rank) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);

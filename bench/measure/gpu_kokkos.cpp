@@ -126,6 +126,8 @@ class KokkosSpace final : public Space {
 
 bool built_for_gpu() { return true; }
 
+int gpu_count() { return device::count(); }
+
 std::optional<int> choose_gpu(std::optional<int> wanted, int local_rank) {
   const int count = device::count();
   if (count == 0) {

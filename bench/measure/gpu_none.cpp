@@ -14,6 +14,8 @@ constexpr const char* no_gpu =
 
 bool built_for_gpu() { return false; }
 
+int gpu_count() { return 0; }
+
 std::optional<int> choose_gpu(std::optional<int> wanted, int /*local_rank*/) {
   if (wanted) throw UsageError(no_gpu);
   return {};

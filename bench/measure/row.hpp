@@ -37,10 +37,11 @@ struct Row {
   double of_memcpy = 0;  ///< Of the baseline, and zero if that was not run.
   std::map<std::string, double> counters;
 
-  std::string error;     ///< Why the result is wrong.
-  std::string skipped;   ///< Why there is none.
-  bool refused = false;  ///< The library would not take the overrides.
-  std::string taint;     ///< Why the time can't be trusted.
+  std::string error;      ///< Why the result is wrong.
+  std::string skipped;    ///< Why there is none.
+  bool refused = false;   ///< The library would not take the overrides.
+  std::string shortfall;  ///< Why `check` found it too slow.
+  std::string taint;      ///< Why the time can't be trusted.
 
   [[nodiscard]] bool timed() const { return timing.samples > 0; }
   /// Timed and right: only these rows count towards a figure.

@@ -7,10 +7,15 @@ size, a sweep's heat map, and the spread over nodes.
 
 import argparse
 import re
+import signal
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 from reading import ReportError, Result, read_results
+
+MAX_FILTER_SECONDS = 3
+MAX_LINE = 300
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -25,6 +30,16 @@ def make_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def give_up(*_: object) -> NoReturn:
+    raise ReportError(f"--filter: matching takes longer than the limit of {MAX_FILTER_SECONDS} s")
+
+
+def one_line(message: object) -> str:
+    text = str(message)
+    line = "".join(c if c.isprintable() else "?" for c in text.partition("\n")[0][:MAX_LINE])
+    return line if len(line) == len(text) else f"{line}..."
+
+
 def select(options: argparse.Namespace) -> list[Result]:
     results = [result for path in options.files for result in read_results(path)]
     if len(settings := sorted({result.setting for result in results})) > 1:
@@ -35,10 +50,14 @@ def select(options: argparse.Namespace) -> list[Result]:
             raise ReportError(f"no {min(missing)!r} among {', '.join(sorted(present))}")
         results = [result for result in results if result.impl in wanted]
     try:
-        pattern = re.compile(options.filter)
-    except re.error as error:
+        signal.signal(signal.SIGALRM, give_up)
+        signal.alarm(MAX_FILTER_SECONDS)
+        cases = set(filter(re.compile(options.filter).search, {r.case for r in results}))
+    except (re.error, RecursionError, OverflowError) as error:
         raise ReportError(f"--filter: {error}") from None
-    return [r for r in results if pattern.search(r.case) and (r.converts or not options.converting)]
+    finally:
+        signal.alarm(0)
+    return [r for r in results if r.case in cases and (r.converts or not options.converting)]
 
 
 def draw(results: list[Result], folder: Path, extension: str) -> None:
@@ -51,7 +70,10 @@ def draw(results: list[Result], folder: Path, extension: str) -> None:
     for op in dict.fromkeys(result.op for result in results):
         wrong = [r for r in results if r.op == op and not r.correct]
         for r in wrong:
-            print(f"wrong, and left out: {op}/{r.case}/{r.impl} on {r.node}", file=sys.stderr)
+            print(
+                one_line(f"wrong, and left out: {op}/{r.case}/{r.impl} on {r.node}"),
+                file=sys.stderr,
+            )
         for picture in PICTURES:
             figure = picture([r for r in results if r.op == op and r.correct])
             if figure is None:
@@ -75,7 +97,7 @@ def main() -> int:
     try:
         draw(select(options), options.output, options.format)
     except (ReportError, OSError) as error:
-        print(f"restride-report: {error}", file=sys.stderr)
+        print(f"restride-report: {one_line(error)}", file=sys.stderr)
         return 2
     return 0
 

@@ -13,6 +13,7 @@ from matplotlib.ticker import EngFormatter
 from reading import Result
 
 MAX_ROWS = 120
+MAX_SIDE = 128
 MAX_LABELLED_SIDE = 16
 MAX_LABEL_LENGTH = 48
 
@@ -66,7 +67,9 @@ def _dots(axes: Axes, impl: str, points: Iterable[tuple[float, float]], note: st
 def _figure(results: list[Result], subject: str, width: float, height: float) -> Figure:
     figure = Figure(figsize=(width, height), layout="constrained")
     hardware = ", ".join(_unique(result.hardware for result in results))
-    figure.suptitle(f"{results[0].op}: {subject}\n{hardware}, {results[0].setting}", fontsize=11)
+    figure.suptitle(
+        f"{results[0].op}: {subject}\n{hardware[:80]}, {results[0].setting[:40]}", fontsize=11
+    )
     return figure
 
 
@@ -139,11 +142,22 @@ def _in_order(values: Iterable[str]) -> list[str]:
         return unique
 
 
+def _bins(values: list[str]) -> dict[str, int]:
+    count = min(len(values), MAX_SIDE)
+    return {value: index * count // len(values) for index, value in enumerate(values)}
+
+
 def _heat_map(
     axes: Axes, cells: dict[tuple[str, str], float], xs: list[str], ys: list[str], top: float
 ) -> Any:
-    grid = [[cells.get((x, y), math.nan) for x in xs] for y in ys]
-    image = axes.imshow(grid, origin="lower", aspect="auto", vmin=0, vmax=top)
+    # Zipped axes fill a line of a vast grid, so neighbours on a long axis share a cell.
+    columns, rows = _bins(xs), _bins(ys)
+    grid = [[math.nan] * min(len(xs), MAX_SIDE) for _ in ys[:MAX_SIDE]]
+    binned = _medians(((rows[y], columns[x]), value) for (x, y), value in cells.items())
+    for (row, column), value in binned.items():
+        grid[row][column] = value
+    extent = (-0.5, len(xs) - 0.5, -0.5, len(ys) - 0.5)
+    image = axes.imshow(grid, origin="lower", aspect="auto", vmin=0, vmax=top, extent=extent)
     for axis, values in ((axes.xaxis, xs), (axes.yaxis, ys)):
         step = math.ceil(len(values) / MAX_LABELLED_SIDE)
         axis.set_ticks(range(0, len(values), step), values[::step], fontsize=8)

@@ -1,13 +1,15 @@
 """Reads result files into one list of measurements."""
 
 import json
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 FORMAT = 1
 MAX_FILE_BYTES = 256 << 20
+# Parsed, a value takes many times the room of its text. Commas and opening brackets count them.
+MAX_VALUES = 16_000_000
+MAX_FIGURE = 1e30
 
 
 class ReportError(Exception):
@@ -33,7 +35,16 @@ class Result:
 
 def _positive(row: dict[str, Any], key: str) -> float | None:
     value = float(row.get(key) or 0)
-    return value if 0 < value < math.inf else None
+    if not abs(value) < MAX_FIGURE or 0 < value < 1 / MAX_FIGURE:
+        raise ValueError(f"{key} is {value}")
+    return value if value > 0 else None
+
+
+def _text(context: dict[str, Any], key: str) -> str:
+    value = context.get(key, "")
+    if not isinstance(value, str):
+        raise TypeError(f"{key} is not text")
+    return value
 
 
 def _result(row: dict[str, Any], context: dict[str, Any]) -> Result:
@@ -41,18 +52,18 @@ def _result(row: dict[str, Any], context: dict[str, Any]) -> Result:
     if not op.isidentifier():  # It becomes part of a file's name.
         raise ValueError(f"unknown operation {op!r}")
     rank = int(row.get("rank", 0))
-    node = str(context.get(f"rank_{rank}_host", context.get("host_name", "")))
+    node = _text(context, f"rank_{rank}_host") or _text(context, "host_name")
     if int(context.get("ranks", 1)) > 1:
         node += f" rank {rank}"
-    axes = context.get("sweep_axes", "").split(",")
+    axes = _text(context, "sweep_axes").split(",")
     pairs = [pair.partition("=") for pair in case.split(",") if "=" in pair]
     return Result(
         op=op,
         case=case,
         impl=impl,
         node=node,
-        setting=f"{context.get('space')} memory, {context.get('cache')} cache",
-        hardware=context.get("gpu") or "CPU",
+        setting=f"{_text(context, 'space')} memory, {_text(context, 'cache')} cache",
+        hardware=_text(context, "gpu") or "CPU",
         correct=bool(row.get("correct", 1)) and not row.get("error_occurred"),
         converts=bool(row.get("converts")),
         point=tuple((axis, value) for axis, _, value in pairs if axis in axes),
@@ -69,6 +80,8 @@ def read_results(path: Path) -> list[Result]:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:
             raise ReportError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+        if sum(map(data.count, (b",", b"[", b"{"))) > MAX_VALUES:
+            raise ReportError(f"{path}: more values than the limit of {MAX_VALUES}")
         document = json.loads(data)
         context = document["context"]
         if int(context["restride_format"]) > FORMAT:
@@ -78,6 +91,13 @@ def read_results(path: Path) -> list[Result]:
         return [_result(row, context) for row in document["benchmarks"]]
     except OSError as error:
         raise ReportError(f"{path}: {error.strerror}") from None
-    except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
+    except (
+        KeyError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        RecursionError,
+        OverflowError,
+    ) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ReportError(f"{path}: not a result file of restride-bench --json: {cause}") from None

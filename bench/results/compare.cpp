@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "errors.hpp"
 #include "input/text.hpp"
@@ -25,31 +26,71 @@ std::string fact(const StoredRun& run, const std::string& key) {
   return found == run.facts.end() ? "" : found->second;
 }
 
-std::map<std::string, const StoredRow*> by_name(const StoredRun& run,
-                                                const std::vector<std::string>& wanted) {
-  std::map<std::string, const StoredRow*> rows;
+using Named = std::map<std::string, const StoredRow*>;
+
+std::string implementation_of(const std::string& name) {
+  const auto parts = split(name, "/");
+  return parts.size() > 2 ? parts[2] : "";
+}
+
+Named by_name(const StoredRun& run, const std::vector<std::string>& wanted) {
+  Named rows;
   for (const StoredRow& row : run.rows) {
-    const auto parts = split(row.name, "/");
-    const bool picked =
-        parts.size() > 2 && std::find(wanted.begin(), wanted.end(), parts[2]) != wanted.end();
-    if (wanted.empty() || picked) rows[row.name] = &row;
+    if (wanted.empty() ||
+        std::find(wanted.begin(), wanted.end(), implementation_of(row.name)) != wanted.end()) {
+      rows[one_line(row.name, 300)] = &row;
+    }
   }
   return rows;
 }
 
-/// The factor by which the two times may differ.
-double allowance(const Timing& before, const Timing& after, double tolerance) {
-  const Timing& slower = after.median > before.median ? after : before;
-  const double noise = sigmas * std::hypot(before.spread, after.spread) +
-                       resolution_seconds / std::min(before.median, after.median);
+/// A run of one rank stands for each rank of a larger one.
+Named for_each_rank(const Named& rows, const Named& other) {
+  std::set<std::string> ranks;
+  for (const auto& entry : other) {
+    const std::size_t at = entry.first.rfind("/rank:");
+    if (at != std::string::npos) ranks.insert(entry.first.substr(at));
+  }
+  const auto has_rank = [](const auto& entry) {
+    return entry.first.find("/rank:") != std::string::npos;
+  };
+  if (ranks.empty() || std::any_of(rows.begin(), rows.end(), has_rank)) return rows;
+  constexpr std::size_t most_rows = 4'000'000;
+  if (rows.size() * ranks.size() > most_rows)
+    throw UsageError("the old rows times the new ranks are past the limit of 4 million");
+  Named repeated;
+  for (const auto& [name, row] : rows) {
+    for (const std::string& rank : ranks) repeated[name + rank] = row;
+  }
+  return repeated;
+}
+
+enum class Change { none, faster, inconclusive, regression };
+
+struct Judgement {
+  Change change;
+  double allowed;  ///< The factor by which the two times may differ.
+};
+
+Judgement judge(const Timing& before, const Timing& after, double tolerance) {
+  // Noise beyond this could hide a real change.
+  constexpr double most_noise = 0.25;
+  const double least = 1 + tolerance + resolution_seconds / std::min(before.median, after.median);
+  const double noise = sigmas * std::hypot(before.spread, after.spread);
+  const double ratio = after.median / before.median;
   // Time that other work took from the core slows every sample alike, so no spread shows it.
-  return (1 + tolerance + noise) / (1 - slower.preempted);
+  const double at_best = ratio * (1 - after.preempted);
+  const double at_worst = ratio / (1 - before.preempted);
+  if (at_best > least + noise) return {Change::regression, least + noise};
+  const double allowed = least + std::min(noise, most_noise);
+  if (at_worst > allowed) return {Change::inconclusive, allowed};
+  return {1 / at_worst > least + noise ? Change::faster : Change::none, 1 / (least + noise)};
 }
 
 }  // namespace
 
-bool compare(std::FILE* out, const StoredRun& old_run, const StoredRun& new_run,
-             const CompareSettings& settings) {
+ExitCode compare(std::FILE* out, const StoredRun& old_run, const StoredRun& new_run,
+                 const CompareSettings& settings) {
   for (const char* key : {"space", "gpu", "cache", "threads", "ranks"}) {
     if (fact(old_run, key) == fact(new_run, key)) continue;
     fmt::print(out, "note: the runs differ in {}: {} and {}\n", key,
@@ -58,14 +99,21 @@ bool compare(std::FILE* out, const StoredRun& old_run, const StoredRun& new_run,
   const double tolerance = settings.tolerance.value_or(
       fact(new_run, "space") == "host" ? host_tolerance : device_tolerance);
 
-  auto unmatched = by_name(old_run, settings.implementations);
+  const Named fresh = by_name(new_run, settings.implementations);
+  Named missing = for_each_rank(by_name(old_run, settings.implementations), fresh);
+  const auto ours = [&] {
+    return std::count_if(missing.begin(), missing.end(), [](const auto& entry) {
+      return implementation_of(entry.first) == "restride";
+    });
+  };
+  const auto ours_before = ours();
   Ratios speeds;
-  int regressions = 0;
-  for (const auto& [name, after] : by_name(new_run, settings.implementations)) {
-    const auto match = unmatched.extract(name);
+  std::map<Change, int> counts;
+  for (const auto& [name, after] : fresh) {
+    const auto match = missing.extract(name);
     if (!after->correct) {
       fmt::print(out, "REGRESSION  {}: the result is wrong\n", name);
-      ++regressions;
+      ++counts[Change::regression];
     } else if (!match) {
       fmt::print(out, "only in new {}\n", name);
     } else if (!match.mapped()->correct) {
@@ -73,18 +121,22 @@ bool compare(std::FILE* out, const StoredRun& old_run, const StoredRun& new_run,
     } else {
       const Timing& before = match.mapped()->timing;
       const double ratio = after->timing.median / before.median;
-      const double allowed = allowance(before, after->timing, tolerance);
+      const auto [change, allowed] = judge(before, after->timing, tolerance);
       speeds.add(name, 1 / ratio);
-      if (std::max(ratio, 1 / ratio) <= allowed) continue;
-      regressions += ratio > 1 ? 1 : 0;
-      fmt::print(out, "{:<11} {}: {:.2f} us to {:.2f} us, {:+.1f}% with {:+.1f}% allowed\n",
-                 ratio > 1 ? "REGRESSION" : "faster", name, before.median * 1e6,
-                 after->timing.median * 1e6, (ratio - 1) * 100,
-                 ((ratio > 1 ? allowed : 1 / allowed) - 1) * 100);
+      ++counts[change];
+      if (change == Change::none) continue;
+      fmt::print(out, "{:<11} {}: {:.2f} us to {:.2f} us, {:+.1f}% with {:+.1f}% allowed{}\n",
+                 change == Change::regression ? "REGRESSION"
+                 : change == Change::faster   ? "faster"
+                                              : "inconclusive",
+                 name, before.median * 1e6, after->timing.median * 1e6, (ratio - 1) * 100,
+                 (allowed - 1) * 100,
+                 change == Change::inconclusive ? ", but a run was preempted or noisy" : "");
     }
   }
-  for (const auto& entry : unmatched) fmt::print(out, "only in old {}\n", entry.first);
+  for (const auto& entry : missing) fmt::print(out, "only in old {}\n", entry.first);
 
+  const int regressions = counts[Change::regression];
   if (speeds.count() > 0) {
     fmt::print(out,
                "{} rows matched; new speed over old: geometric mean {:.3f}, worst {:.3f} ({})\n",
@@ -92,8 +144,12 @@ bool compare(std::FILE* out, const StoredRun& old_run, const StoredRun& new_run,
   } else if (regressions == 0) {
     throw UsageError("the two files have no timed row in common");
   }
-  fmt::print(out, "{} regression{}\n", regressions, regressions == 1 ? "" : "s");
-  return regressions == 0;
+  const bool lost_all = ours_before > 0 && ours() == ours_before;
+  if (lost_all) fmt::print(out, "every row of restride is missing\n");
+  fmt::print(out, "{} regression{}, {} inconclusive, {} missing\n", regressions,
+             regressions == 1 ? "" : "s", counts[Change::inconclusive], missing.size());
+  if (regressions > 0 || lost_all || (settings.strict && !missing.empty())) return exit_failed;
+  return counts[Change::inconclusive] > 0 ? exit_inconclusive : exit_ok;
 }
 
 }  // namespace restride::bench

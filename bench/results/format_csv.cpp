@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <span>
 
 #include "input/table.hpp"
 #include "results/formats.hpp"
@@ -9,13 +10,17 @@
 namespace restride::bench {
 namespace {
 
-constexpr std::array counter_columns{"sm_mhz",          "memory_mhz", "throttled",
-                                     "other_processes", "asked_us",   "offset_us",
-                                     floor_counter,     "sector_MB",  "floor_GB_per_s"};
+constexpr std::array counter_columns{
+    "sm_mhz",    "memory_mhz",  "throttled", "other_processes", "asked_us",
+    "offset_us", floor_counter, "sector_MB", "floor_GB_per_s",  planning_counter};
 
-std::vector<std::string> cells_of(const Identity& who, const Row& row) {
+std::vector<std::string> cells_of(const Context& context, const Row& row) {
+  const Identity& who = context.ranks.at(row.rank);
   const auto figure = [&](double value) { return row.timed() ? fmt::format("{:.6g}", value) : ""; };
-  const char* status = !row.error.empty() ? "wrong" : row.timed() ? "ok" : "skipped";
+  const char* status = !row.error.empty()      ? "wrong"
+                       : !row.timed()          ? "skipped"
+                       : row.shortfall.empty() ? "ok"
+                                               : "slow";
   std::vector<std::string> cells{row.operation,
                                  row.name,
                                  row.implementation,
@@ -36,22 +41,27 @@ std::vector<std::string> cells_of(const Identity& who, const Row& row) {
                                  who.gpu_id,
                                  row.description,
                                  row.label,
-                                 row.error + row.skipped};
+                                 row.error + row.skipped + row.shortfall};
   for (const char* name : counter_columns) {
     cells.push_back(row.counters.contains(name) ? figure(row.counters.at(name)) : "");
   }
+  cells.insert(cells.end(), {context.verdict, who.verdict, row.taint});
   for (std::string& cell : cells) cell = as_text(cell);
   return cells;
 }
 
 }  // namespace
 
-std::string format_csv(const Context& context, const Rows& rows) {
-  std::string text = fmt::format(
-      "op,case,impl,status,time_us,spread,samples,GB_per_s,of_memcpy,elements_per_s,elements,"
-      "bytes_read,bytes_written,bytes_rw,rank,host,gpu,gpu_id,description,plan,message,{}\n",
-      fmt::join(counter_columns, ","));
-  for (const Row& row : rows) text += csv_line(cells_of(context.ranks.at(row.rank), row));
+Formatted format_csv(const Context& context, const Rows& rows, std::size_t first) {
+  Formatted text{
+      fmt::format(
+          "op,case,impl,status,time_us,spread,samples,GB_per_s,of_memcpy,elements_per_s,elements,"
+          "bytes_read,bytes_written,bytes_rw,rank,host,gpu,gpu_id,description,plan,message,{},"
+          "verdict,rank_verdict,disturbed\n",
+          fmt::join(counter_columns, ",")),
+      {}};
+  for (const Row& row : std::span(rows).subspan(first))
+    text.rows += csv_line(cells_of(context, row));
   return text;
 }
 

@@ -1,7 +1,9 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
+#include <span>
 #include <sstream>
 
 #include "input/text.hpp"
@@ -52,6 +54,8 @@ Run make_run(const Context& context, const Row& row, std::int64_t index) {
 
   std::map<std::string, double> counters = row.counters;
   counters.insert({{"correct", row.error.empty()},
+                   {"slow", !row.shortfall.empty()},
+                   {"disturbed", !row.taint.empty()},
                    {"rank", row.rank},
                    {"spread", row.timing.spread},
                    {"preempted", row.timing.preempted},
@@ -73,17 +77,23 @@ Run make_run(const Context& context, const Row& row, std::int64_t index) {
 
 }  // namespace
 
-std::string format_json(const Context& context, const Rows& rows) {
+Formatted format_json(const Context& context, const Rows& rows, std::size_t first) {
+  if (!context.verdict.empty()) add_fact("verdict", context.verdict);
   for (const auto& [key, value] : context.facts) add_fact(key, value);
   for (std::size_t rank = 0; rank < context.ranks.size(); ++rank) {
     add_fact(fmt::format("rank_{}_host", rank), context.ranks[rank].host);
     add_fact(fmt::format("rank_{}_gpu", rank), context.ranks[rank].gpu);
     add_fact(fmt::format("rank_{}_gpu_id", rank), context.ranks[rank].gpu_id);
+    if (!context.ranks[rank].verdict.empty())
+      add_fact(fmt::format("rank_{}_verdict", rank), context.ranks[rank].verdict);
   }
+  const auto has_run = [](const Row& row) { return row.skipped.empty(); };
+  const auto earlier = std::count_if(rows.begin(), rows.begin() + first, has_run);
   std::vector<Run> runs;
-  for (const Row& row : rows) {
-    if (row.skipped.empty()) {
-      runs.push_back(make_run(context, row, std::ssize(runs)));
+  for (const Row& row : std::span(rows).subspan(first)) {
+    if (!row.shortfall.empty()) add_fact("slow/" + row_name(context, row), row.shortfall);
+    if (has_run(row)) {
+      runs.push_back(make_run(context, row, earlier + std::ssize(runs)));
     } else {
       add_fact("skipped/" + row_name(context, row), row.skipped);
     }
@@ -92,10 +102,20 @@ std::string format_json(const Context& context, const Rows& rows) {
   std::ostringstream text;
   benchmark::JSONReporter reporter;
   reporter.SetOutputStream(&text);
+  const auto taken = [&] {
+    std::string part = text.str();
+    text.str({});
+    return part;
+  };
+  Formatted parts;
   reporter.ReportContext({});
+  parts.head = taken();
+  if (earlier > 0 && !runs.empty()) text << ",\n";
   reporter.ReportRuns(runs);
+  parts.rows = taken();
   reporter.Finalize();
-  return text.str();
+  parts.tail = taken();
+  return parts;
 }
 
 }  // namespace restride::bench

@@ -60,10 +60,14 @@ StoredRun read_run(const json& file) {
 StoredRun read_results(const std::string& path) {
   const std::string text = read_file(path, max_result_file_mib);
   try {
+    const auto opens_a_value = [](char c) { return c == ',' || c == '[' || c == '{'; };
+    if (std::count_if(text.begin(), text.end(), opens_a_value) > max_result_values) {
+      throw UsageError(fmt::format("it has more values than the limit of {}", max_result_values));
+    }
     return read_run(json::parse(text));
   } catch (const std::exception& error) {
-    throw UsageError(
-        fmt::format("can't read {} as a result file of --json: {}", path, error.what()));
+    throw UsageError(fmt::format("can't read {} as a result file of --json: {}", path,
+                                 one_line(error.what(), 250)));
   }
 }
 

@@ -13,6 +13,8 @@ namespace restride::bench {
 inline constexpr int result_format = 1;
 
 inline constexpr std::size_t max_result_file_mib = 256;
+/// Parsed, a value takes many times the room of its text. Commas and opening brackets count them.
+inline constexpr std::ptrdiff_t max_result_values = 16'000'000;
 
 /// A row of a result file.
 struct StoredRow {

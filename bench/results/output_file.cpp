@@ -35,6 +35,7 @@ OutputFile::OutputFile(const std::string& path) : path_(path) {
   if (earlier && access(path.c_str(), W_OK) != 0) fail(path_);
   if (earlier && (!fs::is_regular_file(status) || path == "/dev/stdout")) return;
 
+  if (earlier) mode_ = status.permissions();
   if (earlier) path_ = fs::canonical(path_);
   draft_ = earlier ? fs::path(path_.string() + ".partial") : path_;
   temporary_ = fmt::format("{}.{}.tmp", path_.string(), getpid());
@@ -44,6 +45,17 @@ OutputFile::OutputFile(const std::string& path) : path_(path) {
 
 void OutputFile::save(const std::string& text) const {
   if (!draft_.empty()) replace(draft_, text);
+}
+
+void OutputFile::extend(std::size_t dropped, const std::string& text) const {
+  if (draft_.empty()) return;
+  std::fstream file;
+  file.rdbuf()->pubsetbuf(nullptr, 0);
+  file.open(draft_, std::ios::in | std::ios::out);
+  file.seekp(-static_cast<std::streamoff>(dropped), std::ios::end);
+  file << text;
+  file.close();
+  if (file.fail()) fail(draft_);
 }
 
 fs::path OutputFile::finish(const std::string& text, bool succeeded) const {
@@ -58,6 +70,11 @@ fs::path OutputFile::finish(const std::string& text, bool succeeded) const {
 }
 
 void OutputFile::replace(const fs::path& path, const std::string& text) const {
+  if (mode_ && write_text(temporary_, "", std::ios::trunc)) {
+    // A file system without modes may refuse.
+    std::error_code ignored;
+    fs::permissions(temporary_, *mode_ | fs::perms::owner_write, ignored);
+  }
   if (!write_text(temporary_, text, std::ios::trunc)) {
     const int cause = errno;
     fs::remove(temporary_);

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace restride::bench {
 
-/// A result file that is whole at every moment, and that replaces an earlier one only when the run
-/// has succeeded. Until then, if there is an earlier file, the rows go to `PATH.partial`.
+/// A result file that is whole between any two writes, and that replaces an earlier one only when
+/// the run has succeeded. Until then, if there is an earlier file, the rows go to `PATH.partial`.
 class OutputFile {
  public:
   /// Throws `UsageError` if nothing can be written there.
@@ -14,8 +15,11 @@ class OutputFile {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  /// The rows so far.
+  /// The first rows.
   void save(const std::string& text) const;
+  /// More, in one write that replaces the last `dropped` bytes. So a long run's time goes as its
+  /// rows.
+  void extend(std::size_t dropped, const std::string& text) const;
 
   /// Returns where the text went.
   [[nodiscard]] std::filesystem::path finish(const std::string& text, bool succeeded) const;
@@ -26,6 +30,7 @@ class OutputFile {
   std::filesystem::path path_;
   std::filesystem::path draft_;  ///< Empty for a pipe or device, which is written once, at the end.
   std::filesystem::path temporary_;
+  std::optional<std::filesystem::perms> mode_;  ///< The earlier file's.
 };
 
 }  // namespace restride::bench

@@ -135,19 +135,28 @@ bool print_timer_verdict(std::FILE* out, const Rows& rows, double tolerance_us) 
   return agrees;
 }
 
-void print_ranks(std::FILE* out, const Context& context, const Rows& rows, double tolerance) {
+void judge_ranks(Context& context, const Rows& rows, double tolerance) {
   const std::vector<Ratios> speeds = rank_speeds(rows, context.ranks.size());
-  std::set<int> wrong;
-  for (const Row& row : rows) {
-    if (!row.error.empty()) wrong.insert(row.rank);
+  for (std::size_t rank = 0; rank < speeds.size(); ++rank) {
+    const Ratios& speed = speeds[rank];
+    context.ranks[rank].verdict = speed.count() == 0                       ? "idle"
+                                  : speed.geometric_mean() < 1 - tolerance ? "SLOW"
+                                                                           : "ok";
   }
+  for (const Row& row : rows) {
+    std::string& verdict = context.ranks.at(row.rank).verdict;
+    if (!row.shortfall.empty() && verdict != "WRONG") verdict = "SLOW";
+    if (!row.error.empty()) verdict = "WRONG";
+  }
+}
+
+void print_ranks(std::FILE* out, const Context& context, const Rows& rows) {
+  const std::vector<Ratios> speeds = rank_speeds(rows, context.ranks.size());
   fmt::print(out, "\nranks, with their speed as a share of the middle rank's\n");
   for (int rank = 0; rank < std::ssize(context.ranks); ++rank) {
-    const auto& [host, gpu, gpu_id] = context.ranks[rank];
+    const auto& [host, gpu, gpu_id, device, devices, verdict] = context.ranks[rank];
     const Ratios& speed = speeds[rank];
     const bool measured = speed.count() > 0;
-    const bool slow = measured && speed.geometric_mean() < 1 - tolerance;
-    const char* verdict = wrong.contains(rank) ? "WRONG" : slow ? "SLOW" : measured ? "ok" : "idle";
     fmt::print(out, "  rank {:<4} {:<5} {:>5}  {}{}\n", rank, verdict,
                measured ? fmt::format("{:.3f}", speed.geometric_mean()) : "-", host,
                gpu.empty() ? "" : fmt::format(", {}, {}", gpu, gpu_id));

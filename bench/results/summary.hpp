@@ -20,8 +20,11 @@ void print_call_cost(std::FILE* out, const Rows& rows);
 /// Returns whether every measured wait, less the offset, is within `tolerance_us` of the one asked.
 bool print_timer_verdict(std::FILE* out, const Rows& rows, double tolerance_us);
 
-/// Names the ranks that are wrong, or slower than their fellows by more than `tolerance`.
-void print_ranks(std::FILE* out, const Context& context, const Rows& rows, double tolerance);
+/// Gives each rank its verdict. One is slow if a row of its own is, or if it is behind its fellows
+/// by more than `tolerance`.
+void judge_ranks(Context& context, const Rows& rows, double tolerance);
+
+void print_ranks(std::FILE* out, const Context& context, const Rows& rows);
 
 /// How many results were checked, wrong, skipped and tainted.
 void print_tally(std::FILE* out, const Rows& rows);

@@ -1,9 +1,12 @@
 #include "run/check.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <set>
 
 #include "results/console.hpp"
 #include "results/figures.hpp"
@@ -44,6 +47,24 @@ constexpr std::array<Criterion, 3> criteria{
      {"restride", "memcpy", &Thresholds::of_memcpy, of_memcpy},
      {"restride", "native", &Thresholds::of_native, of_native}}};
 
+void print_gpus(std::FILE* out, const Context& context) {
+  std::map<std::string, std::vector<const Identity*>> nodes;
+  for (const Identity& rank : context.ranks) {
+    if (!rank.gpu.empty()) nodes[rank.host].push_back(&rank);
+  }
+  for (const auto& [host, ranks] : nodes) {
+    std::set<int> untested;
+    for (int device = 0; device < ranks.front()->devices; ++device) untested.insert(device);
+    for (const Identity* rank : ranks) {
+      fmt::print(out, "tested on {}: GPU {}, {}, {}\n", host, rank->device, rank->gpu,
+                 rank->gpu_id);
+      untested.erase(rank->device);
+    }
+    if (!untested.empty())
+      fmt::print(out, "not tested by this run on {}: GPU {}\n", host, fmt::join(untested, ", "));
+  }
+}
+
 }  // namespace
 
 std::vector<std::pair<const Row*, std::string>> shortfalls(const Rows& rows,
@@ -64,9 +85,10 @@ std::vector<std::pair<const Row*, std::string>> shortfalls(const Rows& rows,
   return found;
 }
 
-bool print_check_verdict(std::FILE* out, const Context& context, const Rows& rows,
-                         const Thresholds& thresholds) {
+ExitCode print_check_verdict(std::FILE* out, const Context& context, Rows& rows,
+                             const Thresholds& thresholds) {
   fmt::print(out, "\n");
+  print_gpus(out, context);
   for (const Criterion& criterion : criteria) {
     Ratios ratios;
     for (const Row& row : rows) {
@@ -81,13 +103,26 @@ bool print_check_verdict(std::FILE* out, const Context& context, const Rows& row
   }
   const auto found = shortfalls(rows, thresholds);
   for (const auto& [row, reason] : found) {
+    std::string& noted = rows[row - rows.data()].shortfall;
+    if (row->good()) noted += (noted.empty() ? "" : "; ") + reason;
     const auto retries = row->counters.find("retries");
     fmt::print(
         out, "failed: {}{}: {}{}\n", row->full_name(), where(context, row->rank), reason,
         retries == row->counters.end() ? "" : fmt::format(" ({} attempts)", retries->second + 1));
   }
-  fmt::print(out, "{}\n", found.empty() ? "PASS" : "FAIL");
-  return found.empty();
+  const auto disturbed =
+      std::count_if(rows.begin(), rows.end(), [](const Row& row) { return !row.taint.empty(); });
+  const bool all_disturbed = disturbed == std::ssize(rows);
+  if (disturbed > 0) {
+    fmt::print(out, "warning: other work or throttling disturbed {} of the {} times{}\n",
+               all_disturbed ? "all" : std::to_string(disturbed), rows.size(),
+               all_disturbed ? ", so the ratios prove little" : "");
+  }
+  const ExitCode code = !found.empty()                       ? exit_failed
+                        : all_disturbed && thresholds.strict ? exit_inconclusive
+                                                             : exit_ok;
+  fmt::print(out, "{}\n", verdict_of(code));
+  return code;
 }
 
 }  // namespace restride::bench

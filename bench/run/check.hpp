@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "errors.hpp"
 #include "measure/row.hpp"
 #include "operands.hpp"
 #include "results/context.hpp"
@@ -16,6 +17,7 @@ struct Thresholds {
   double memcpy_of_nominal = 0.7;
   double of_memcpy = 0.75;
   double of_native = 0.85;
+  bool strict = false;  ///< Times that were all disturbed are inconclusive.
 };
 
 /// A CPU's layout-converting copy is much further from its memcpy than a GPU's.
@@ -25,8 +27,8 @@ inline constexpr double host_of_memcpy = 0.1;
 std::vector<std::pair<const Row*, std::string>> shortfalls(const Rows& rows,
                                                            const Thresholds& thresholds);
 
-/// Returns whether the nodes pass.
-bool print_check_verdict(std::FILE* out, const Context& context, const Rows& rows,
-                         const Thresholds& thresholds);
+/// Marks the rows that are too slow, and prints which GPUs were tested and how they did.
+ExitCode print_check_verdict(std::FILE* out, const Context& context, Rows& rows,
+                             const Thresholds& thresholds);
 
 }  // namespace restride::bench

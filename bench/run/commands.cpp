@@ -26,7 +26,7 @@ std::vector<Job> adjusted(std::vector<Job> jobs, const Invocation& invocation) {
 Session::Verdict summary(void (*print)(std::FILE*, const Rows&)) {
   return [print](std::FILE* out, const Context& /*context*/, const Rows& rows) {
     print(out, rows);
-    return true;
+    return exit_ok;
   };
 }
 
@@ -128,7 +128,7 @@ ExitCode run_sweep(const Invocation& invocation, World& world) {
     return session.run(jobs, TableKind::sweep, summary(print_best_points));
   }
   return session.run(jobs, TableKind::timer, [&](std::FILE* out, const Context&, const Rows& rows) {
-    return print_timer_verdict(out, rows, invocation.timer_tolerance_us);
+    return print_timer_verdict(out, rows, invocation.timer_tolerance_us) ? exit_ok : exit_failed;
   });
 }
 
@@ -140,7 +140,7 @@ ExitCode run_check(const Invocation& invocation, World& world) {
   settings.implementations = {"memcpy", "restride", "native"};
   return Session(world, settings)
       .run(adjusted(tour_jobs(settings.place), invocation), TableKind::cases,
-           [&](std::FILE* out, const Context& context, const Rows& rows) {
+           [&](std::FILE* out, const Context& context, Rows& rows) {
              return print_check_verdict(out, context, rows, thresholds);
            },
            {invocation.retries,
@@ -151,7 +151,7 @@ ExitCode run_compare(const Invocation& invocation, const World& world) {
   if (world.rank != 0) return exit_ok;
   const StoredRun old_run = read_results(invocation.old_file);
   const StoredRun new_run = read_results(invocation.new_file);
-  return compare(stdout, old_run, new_run, invocation.compare) ? exit_ok : exit_failed;
+  return compare(stdout, old_run, new_run, invocation.compare);
 }
 
 }  // namespace

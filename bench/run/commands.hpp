@@ -37,6 +37,7 @@ struct Invocation {
   Thresholds thresholds;
   std::optional<double> min_of_memcpy;
   int retries = 2;
+  std::optional<int> processes;
 
   std::string old_file;
   std::string new_file;

@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "measure/space.hpp"
-#include "results/formats.hpp"
-
 namespace restride::bench {
 
 Recorder::Recorder(const RunSettings& settings) {
@@ -13,19 +10,16 @@ Recorder::Recorder(const RunSettings& settings) {
 }
 
 void Recorder::save(const Context& context, const Rows& rows) {
-  const double start = now();
-  if (start < next_save_) return;
-  for (const auto& [file, format] : files_) file.save(format(context, rows));
-  // Each save writes every row, so a long run must do it less often to keep its share of the time.
-  constexpr double rest_per_work = 10;
-  constexpr double negligible = 0.005;
-  const double took = now() - start;
-  next_save_ = took < negligible ? 0 : now() + rest_per_work * took;
+  for (const auto& [file, format] : files_) {
+    const Formatted text = format(context, rows, saved_);
+    saved_ == 0 ? file.save(text.whole()) : file.extend(text.tail.size(), text.rows + text.tail);
+  }
+  saved_ = rows.size();
 }
 
 void Recorder::finish(const Context& context, const Rows& rows, bool succeeded) const {
   for (const auto& [file, format] : files_) {
-    const auto written = file.finish(format(context, rows), succeeded);
+    const auto written = file.finish(format(context, rows, 0).whole(), succeeded);
     if (written != file.path()) {
       fmt::print(stderr, "the earlier {} is kept; this run's rows are in {}\n",
                  file.path().string(), written.string());

@@ -5,6 +5,7 @@
 
 #include "measure/row.hpp"
 #include "results/context.hpp"
+#include "results/formats.hpp"
 #include "results/output_file.hpp"
 #include "run/settings.hpp"
 
@@ -21,10 +22,10 @@ class Recorder {
   void finish(const Context& context, const Rows& rows, bool succeeded) const;
 
  private:
-  using Format = std::string (*)(const Context&, const Rows&);
+  using Format = Formatted (*)(const Context&, const Rows&, std::size_t);
 
   std::vector<std::pair<OutputFile, Format>> files_;
-  double next_save_ = 0;
+  std::size_t saved_ = 0;  ///< Rows.
 };
 
 }  // namespace restride::bench

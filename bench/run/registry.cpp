@@ -4,10 +4,8 @@
 
 #include <array>
 #include <exception>
-#include <sstream>
 
 #include "errors.hpp"
-#include "input/text.hpp"
 
 namespace restride::bench {
 namespace {
@@ -21,7 +19,7 @@ class SilentReporter final : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
-void run_registered(const std::vector<Job>& jobs, const std::string& filter,
+void run_registered(const std::vector<Job>& jobs, const Filter& filter,
                     const std::function<bool(std::size_t)>& body) {
   static std::string program = "restride-bench";
   std::array<char*, 2> argv{program.data(), nullptr};
@@ -29,8 +27,6 @@ void run_registered(const std::vector<Job>& jobs, const std::string& filter,
   benchmark::Initialize(&argc, argv.data());
 
   SilentReporter reporter;
-  std::ostringstream complaints;
-  reporter.SetErrorStream(&complaints);
   std::size_t matched = 0;
   bool going = true;
   // One job at a time, since Google Benchmark can't be stopped partway through a list.
@@ -46,15 +42,14 @@ void run_registered(const std::vector<Job>& jobs, const std::string& filter,
       }
     };
     const std::string name = jobs[index].operation() + "/" + jobs[index].work.name;
+    if (!filter.takes(name + "/")) continue;
     // The job takes its own samples: as many as the noise needs, each from a cold cache.
     benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(1)->Repetitions(1);
-    matched += benchmark::RunSpecifiedBenchmarks(&reporter, filter);
+    matched += benchmark::RunSpecifiedBenchmarks(&reporter, "all");
     benchmark::ClearRegisteredBenchmarks();
     if (failure) std::rethrow_exception(failure);
   }
-  if (matched == 0) {
-    throw UsageError("--filter matches no case: " + split(complaints.str(), "\n").front());
-  }
+  if (matched == 0) throw UsageError("--filter matches no case");
 }
 
 }  // namespace restride::bench

@@ -29,11 +29,9 @@ void catch_interruptions() {
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
-std::vector<std::string> kokkos_arguments(const World& world, const RunSettings& settings) {
+std::vector<std::string> kokkos_arguments(std::optional<int> device, const RunSettings& settings) {
   std::vector<std::string> arguments = settings.kokkos_arguments;
-  if (const auto device = choose_gpu(settings.device, world.local_rank)) {
-    arguments.push_back(fmt::format("--kokkos-device-id={}", *device));
-  }
+  if (device) arguments.push_back(fmt::format("--kokkos-device-id={}", *device));
   return arguments;
 }
 
@@ -60,7 +58,8 @@ Session::Session(World& world, RunSettings settings)
       // A tuning loop reads the score, and nothing else, from standard output.
       out_(settings_.score.empty() ? stdout : stderr),
       recorder_(world.rank == 0 ? Recorder(settings_) : Recorder()),
-      kokkos_(kokkos_arguments(world, settings_)),
+      device_(choose_gpu(settings_.device, world.local_rank)),
+      kokkos_(kokkos_arguments(device_, settings_)),
       space_(settings_.place == Place::device ? make_gpu_space(world.local_size)
                                               : make_host_space(world.local_size)),
       runner_(world, *space_, settings_) {}
@@ -85,9 +84,11 @@ void Session::introduce() {
 
   std::set<std::string> gpus;
   for (const std::string& message :
-       world_->gather(fmt::format("{}\n{}\n{}", host_name(), hardware.gpu, hardware.uuid))) {
+       world_->gather(fmt::format("{}\n{}\n{}\n{}\n{}", host_name(), hardware.gpu, hardware.uuid,
+                                  device_.value_or(-1), gpu_count()))) {
     const auto parts = split(message, "\n");
-    context_.ranks.push_back({parts.at(0), parts.at(1), parts.at(2)});
+    context_.ranks.push_back(
+        {parts.at(0), parts.at(1), parts.at(2), std::stoi(parts.at(3)), std::stoi(parts.at(4))});
     if (!parts[2].empty() && !gpus.insert(parts[2]).second) {
       fmt::print(stderr,
                  "warning: rank {} shares its GPU with another; start one rank for each GPU\n",
@@ -156,35 +157,44 @@ ExitCode Session::run(const std::vector<Job>& jobs, TableKind kind, const Verdic
       console.print_case(index, context_, rows);
       return true;
     });
+    const bool interrupted = world_->any(stop_asked != 0);
+    const ExitCode code = leads ? conclude(verdict, interrupted) : exit_ok;
+    for (const ExitCode each : {exit_failed, exit_inconclusive, exit_interrupted}) {
+      if (world_->any(code == each)) return each;
+    }
+    return exit_ok;
   } catch (...) {
-    if (!rows_.empty()) recorder_.finish(context_, rows_, false);
+    if (!rows_.empty() && context_.verdict.empty()) {
+      context_.verdict = verdict_of(exit_failed);
+      recorder_.finish(context_, rows_, false);
+    }
     throw;
   }
-
-  const bool interrupted = world_->any(stop_asked != 0);
-  const bool failed = world_->any(leads && conclude(verdict, interrupted) != exit_ok);
-  return failed ? exit_failed : interrupted ? exit_interrupted : exit_ok;
 }
 
 ExitCode Session::conclude(const Verdict& verdict, bool interrupted) {
   const bool wrong = any_wrong(rows_);
   if (!wrong) require_accepted(rows_);
-  if (!rows_.empty())
-    recorder_.finish(context_, rows_, !wrong && !interrupted && has_timing(rows_));
   print_tally(out_, rows_);
+  judge_ranks(context_, rows_, settings_.rank_tolerance);
+  ExitCode code = exit_interrupted;
   if (interrupted) {
     fmt::print(stderr, "interrupted\n");
-    return wrong ? exit_failed : exit_ok;
+  } else {
+    if (world_->size > 1) print_ranks(out_, context_, rows_);
+    code = verdict(out_, context_, rows_);
+    judge_ranks(context_, rows_, settings_.rank_tolerance);
   }
-  if (world_->size > 1) print_ranks(out_, context_, rows_, settings_.rank_tolerance);
-  const bool passed = verdict(out_, context_, rows_);
-  if (!settings_.score.empty()) {
+  if (wrong) code = exit_failed;
+  context_.verdict = verdict_of(code);
+  if (!rows_.empty())
+    recorder_.finish(context_, rows_, !wrong && !interrupted && has_timing(rows_));
+  if (!settings_.score.empty() && !interrupted) {
     const auto figure = score(rows_, settings_.score);
     if (!figure) throw UsageError("--score: no case ran with both restride and " + settings_.score);
     fmt::print("{:.6g}\n", *figure);
   }
-  std::fflush(stdout);
-  return passed && !wrong ? exit_ok : exit_failed;
+  return code;
 }
 
 }  // namespace restride::bench

@@ -22,8 +22,8 @@ struct Retry {
 
 class Session {
  public:
-  /// Prints the summary of all ranks' rows, and returns whether the run passed.
-  using Verdict = std::function<bool(std::FILE* out, const Context&, const Rows&)>;
+  /// Prints the summary of all ranks' rows, and judges the run.
+  using Verdict = std::function<ExitCode(std::FILE* out, const Context&, Rows&)>;
 
   /// Starts Kokkos, so a process can have one session.
   Session(World& world, RunSettings settings);
@@ -41,6 +41,7 @@ class Session {
   RunSettings settings_;
   std::FILE* out_;
   Recorder recorder_;
+  std::optional<int> device_;
   KokkosRuntime kokkos_;
   std::unique_ptr<Space> space_;
   Runner runner_;

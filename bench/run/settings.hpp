@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "input/filter.hpp"
 #include "measure/sampling.hpp"
 #include "operands.hpp"
 
@@ -23,7 +24,7 @@ struct RunSettings {
   std::vector<std::string> implementations;  ///< Empty for the default ones.
   bool tune = false;
   bool candidates = false;
-  std::string filter;
+  Filter filter;
   std::uint64_t seed = 1;
   Sampling sampling;
 

@@ -1,9 +1,7 @@
-#include <fmt/format.h>
 #include <mpi.h>
 
 #include <chrono>
 #include <numeric>
-#include <stdexcept>
 #include <thread>
 
 #include "measure/space.hpp"
@@ -65,12 +63,7 @@ class MpiWorld final : public World {
   void await() {
     const double deadline = now() + timeout;
     for (int done = 0; MPI_Test(&request_, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;) {
-      if (now() > deadline) {
-        throw std::runtime_error(fmt::format(
-            "another rank has not answered for {} s; look for a hung GPU or node among the ranks "
-            "that print no such message, or raise --timeout",
-            timeout));
-      }
+      if (now() > deadline) give_up();
       // Spinning would take a core from the ranks that are still measuring.
       std::this_thread::sleep_for(std::chrono::microseconds(50));
     }

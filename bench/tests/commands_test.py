@@ -1,5 +1,6 @@
 """Each command of restride-bench, at small sizes."""
 
+import csv
 from pathlib import Path
 
 from program import COPY_HEADER, QUICK, ProgramTest
@@ -84,6 +85,30 @@ class Cases(ProgramTest):
         out, _ = self.bench("copy --suite small --filter odd_1KiB --list")
         self.assertEqual([line.split(",")[0] for line in out.splitlines()], ["name", "odd_1KiB"])
 
+    def test_the_filter_sees_only_the_name_and_always_ends(self):
+        def listed(pattern, status=0):
+            return self.bench(
+                f"copy --name {'n' * 150} --shape 4 --list --filter {pattern}", status
+            )
+
+        for pattern in ("all", "^copy/n+/$", "-x", "(" * 900 + "n" + ")" * 900):
+            self.assertEqual(len(listed(pattern)[0].splitlines()), 2)
+        for pattern in ("1", "repeat", "-n", "(.*)*(.*)*(.*)*(.*)*z"):
+            self.assertIn("matches no case", listed(pattern, 2)[1])
+        for pattern in ("(" * 50000 + ")" * 50000, "((n?){900}){900}"):
+            self.assertIn("too large", listed(pattern, 2)[1])
+        self.assertIn("no regular expression", listed("n)|(n", 2)[1])
+
+    def test_an_error_is_one_short_line(self):
+        for words in ("x" * 9000, f"copy --cases {'x' * 9000}"):
+            err = self.bench(words, 2)[1]
+            self.assertEqual((err.count("\n"), len(err) < 700), (1, True))
+
+    def test_a_full_disk_under_standard_output_is_an_error(self):
+        full = ("sh", "-c", 'exec "$@" > /dev/full', "sh")
+        for words in ("copy --list", "copy --random 900 --list", f"add --shape 9 {QUICK} --score"):
+            self.bench(words, 2, full)
+
     def test_the_score_is_alone_on_standard_output(self):
         out, _ = self.bench(f"add --shape 5000 {QUICK} --score loop --json s.json")
         times = {row["name"]: row["real_time"] for row in self.load("s.json")["benchmarks"]}
@@ -113,11 +138,30 @@ class Cases(ProgramTest):
             "add --shape 4 --impl deep_copy": "no implementation",
             "add --shape 4 --filter other": "matches no case",
             "copy --shape 4 --device 9999": "GPU",
+            "add --shape 4 --kokkos-num-threads=0": "--kokkos-num-threads",
+            "add --shape 4 --kokkos-tools-args": "Kokkos would not start",
+            "batch --cells 2 --ghosts 3": "reach past",
+            "batch --mesh 1000x1000x1000": "limit is 1000000",
+            "exchange --shape 4x4": "3 axes",
             "sweep": "--preset",
             "other": "other",
         }.items():
             with self.subTest(words):
                 self.assertIn(cause, self.bench(words, status=2)[1])
+
+
+class Batches(ProgramTest):
+    def test_every_suite_is_right_for_every_implementation(self):
+        rows = self.rows("batch --suite ghosts,ghosts-wide,ghosts-f32,folds,arrays --scale 0.01")
+        self.assertEqual(sum(name.endswith("/restride") for name in rows), 18)
+        self.assertIn("batch/exchange_64_of_32_f64_g2/teams", rows)
+
+    def test_a_row_counts_the_ghost_cells(self):
+        rows = self.rows("batch --mesh 2x1x3 --cells 5 --ghosts 1 --fields 2 --dtype u8")
+        row = rows["batch/exchange_6_of_5_u8_g1/restride"]
+        self.assertEqual((row["entries"], row["launches"]), (6 * 26, 1))
+        self.assertEqual(row["bytes_written"], 6 * 2 * (7**3 - 5**3))
+        self.assertGreater(row["planning_ms"], 0)
 
 
 class Sweeps(ProgramTest):
@@ -164,3 +208,26 @@ class Check(ProgramTest):
         out, _ = self.bench(f"check --scale 0.001 {QUICK} --nominal 1e9 --retries 1", status=1)
         self.assertRegex(out, r"failed: copy/transpose/memcpy: .* nominal .*\(2 attempts\)")
         self.assertTrue(out.endswith("\nFAIL\n"))
+
+    def test_the_files_hold_the_verdict(self):
+        words = f"check {LENIENT} {QUICK} --retries 0 --csv f.csv --json f.json"
+        self.bench(words)
+        self.assertEqual(self.load("f.json")["context"]["verdict"], "PASS")
+        self.bench(f"{words.replace('--min-of-nominal 0', '')} --nominal 1e9", status=1)
+        context, rows = self.load("f.json").values()
+        self.assertEqual((context["verdict"], context["rank_0_verdict"]), ("FAIL", "SLOW"))
+        self.assertIn("nominal", context["slow/copy/transpose/memcpy"])
+        self.assertTrue(all(row["slow"] == row["name"].endswith("/memcpy") for row in rows))
+        table = csv.DictReader((self.folder / "f.csv").read_text().splitlines())
+        seen = {(row["impl"] == "memcpy", row["status"], row["verdict"]) for row in table}
+        self.assertEqual(seen, {(True, "slow", "FAIL"), (False, "ok", "FAIL")})
+
+    def test_several_processes_give_one_verdict(self):
+        rows = self.rows(f"check {LENIENT} --processes 3")
+        self.assertEqual({row["rank"] for row in rows.values()}, {0, 1, 2})
+        self.assertEqual(self.console.count("PASS"), 1)
+        self.assertIn("rank_2_verdict", self.load("rows.json")["context"])
+
+    def test_a_task_without_mpi_knows_its_place_on_the_node(self):
+        launcher = ("env", "SLURM_LOCALID=3", "FLUX_JOB_SIZE=4")
+        self.assertIn("as number 3 of its node", self.bench("--version", launcher=launcher)[1])

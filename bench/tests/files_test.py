@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -34,11 +35,23 @@ class Writing(ProgramTest):
         )
 
     def test_a_killed_run_keeps_its_finished_rows(self):
-        process = self.start(f"{ENDLESS} --json out.json")
-        self.await_first_row(process)
+        process = self.start(f"copy --random 10000 --scale 1e-5 {QUICK} --json o.json --csv o.csv")
+        self.assertTrue(any(line.lstrip().startswith("300/") for line in process.stdout))
+        # Stopping lets a write end, so that the test doesn't depend on where the kill falls.
+        process.send_signal(signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)
         process.kill()
+        printed = 300 + process.stdout.read().count("/10000 ")
         self.finish(process, -signal.SIGKILL)
-        self.assertEqual(self.load("out.json")["benchmarks"][0]["name"], "copy/random_1_000/memcpy")
+        context, rows = self.load("o.json").values()
+        self.assertNotIn("verdict", context)
+        self.assertGreaterEqual(sum(row["name"].endswith("/restride") for row in rows), printed)
+        self.assertGreaterEqual((self.folder / "o.csv").read_text().count(",restride,ok,"), printed)
+
+    def test_a_replaced_file_keeps_its_mode(self):
+        (self.folder / "out.json").touch(0o600)
+        self.bench(f"copy --shape 9x9 {QUICK} --json out.json")
+        self.assertEqual((self.folder / "out.json").stat().st_mode & 0o777, 0o600)
 
     def test_an_interrupted_run_keeps_its_rows_and_the_earlier_file(self):
         (self.folder / "out.csv").write_text("earlier")
@@ -69,6 +82,9 @@ class Comparing(ProgramTest):
         super().setUp()
         self.bench(f"copy --shape 1Mi --name v {QUICK} --impl memcpy,restride,loop --json old.json")
         self.new = self.load("old.json")
+        for row in self.new["benchmarks"]:
+            row["preempted"] = 0
+        (self.folder / "old.json").write_text(json.dumps(self.new))
 
     def compare(self, status, flags=""):
         (self.folder / "new.json").write_text(json.dumps(self.new))
@@ -94,6 +110,20 @@ class Comparing(ProgramTest):
         self.assertIn("format 2", self.compare(2))
         self.new = [1]
         self.assertIn("can't read new.json", self.compare(2))
+
+    def test_disturbed_and_missing_rows_do_not_pass(self):
+        ours = self.new["benchmarks"][1]
+        ours.update(real_time=4 * ours["real_time"], preempted=0.8)
+        self.assertIn("inconclusive copy/v/restride", self.compare(4))
+        del self.new["benchmarks"][1]
+        self.assertIn("1 missing", self.compare(1))
+        self.compare(0, "--impl memcpy --strict")
+
+    def test_hostile_files_get_one_short_line(self):
+        for text in ("[" + "[]," * 9_000_000, '{"a": 1e400}', '{"a": "' + "x" * 100_000):
+            (self.folder / "new.json").write_text(text)
+            err = self.bench("compare old.json new.json", 2)[1]
+            self.assertEqual((err.count("\n"), len(err) < 400), (1, True))
 
     def test_google_benchmarks_own_tool_reads_the_files(self):
         command = [

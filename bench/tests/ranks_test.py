@@ -33,6 +33,15 @@ class Ranks(ProgramTest):
     def test_a_slow_rank_is_named(self):
         self.rows("add --shape 5000", with_second_rank('exec "$@" --scale 2000'))
         self.assertRegex(self.console, r"rank 0 +ok .*\n +rank 1 +SLOW")
+        self.assertEqual(self.load("rows.json")["context"]["rank_1_verdict"], "SLOW")
+
+    def test_every_exchange_is_right_for_every_implementation(self):
+        for launcher in ((), (BOTH[0], "-n", "3"), (BOTH[0], "-n", "4")):
+            rows = self.rows("exchange --scale 0.0005", launcher)
+            self.assertEqual(
+                sum("/restride" in name and row["rank"] == 0 for name, row in rows.items()), 10
+            )
+        self.assertIn("0 wrong", self.bench(f"exchange --shape 2x3x1 {QUICK}", 0, launcher)[0])
 
     def test_the_others_go_on_when_one_rank_skips(self):
         rows = self.rows("add --name v --shape 5000", with_second_rank('exec "$@" --scale 1e11'))

@@ -60,9 +60,9 @@ TEST(Summary, NamesSlowAndWrongRanks) {
     rows.push_back(timed("a", "restride", seconds, static_cast<int>(rows.size())));
   }
   rows[3].error = "wrong";
-  const Context context{{},
-                        {{"n0", "", ""}, {"n1", "", ""}, {"n2", "H100", "GPU-2"}, {"n3", "", ""}}};
-  const std::string text = printed([&](std::FILE* out) { print_ranks(out, context, rows, 0.1); });
+  Context context{{}, {{"n0", "", ""}, {"n1", "", ""}, {"n2", "H100", "GPU-2"}, {"n3", "", ""}}};
+  judge_ranks(context, rows, 0.1);
+  const std::string text = printed([&](std::FILE* out) { print_ranks(out, context, rows); });
   EXPECT_THAT(text, HasSubstr("rank 1    ok    1.000  n1"));
   EXPECT_THAT(text, HasSubstr("rank 2    SLOW  0.680  n2, H100, GPU-2"));
   EXPECT_THAT(text, HasSubstr("rank 3    WRONG"));
@@ -98,7 +98,7 @@ TEST(Compare, AllowsForEachRowsNoise) {
     bool passed = false;
     printed([&](std::FILE* out) {
       passed = compare(out, {{}, {{"copy/a/restride", {1, spread}}}},
-                       {{}, {{"copy/a/restride", {seconds, spread}, correct}}}, {});
+                       {{}, {{"copy/a/restride", {seconds, spread}, correct}}}, {}) == exit_ok;
     });
     return passed;
   };
@@ -109,14 +109,58 @@ TEST(Compare, AllowsForEachRowsNoise) {
   EXPECT_FALSE(passes(1, 0, false));
 }
 
-TEST(Compare, AllowsForACoreThatWasShared) {
-  const StoredRun quiet{{}, {{"copy/a/restride", {.median = 1}}}};
+ExitCode verdict(const std::vector<StoredRow>& before, const std::vector<StoredRow>& after,
+                 bool strict = false) {
+  ExitCode code = exit_ok;
   printed([&](std::FILE* out) {
-    EXPECT_TRUE(
-        compare(out, quiet, {{}, {{"copy/a/restride", {.median = 2, .preempted = 0.5}}}}, {}));
-    EXPECT_FALSE(
-        compare(out, quiet, {{}, {{"copy/a/restride", {.median = 3, .preempted = 0.5}}}}, {}));
+    code = compare(out, {{}, before}, {{}, after}, {{}, {}, strict});
   });
+  return code;
+}
+
+TEST(Compare, WhatDisturbanceCouldHideIsInconclusive) {
+  const auto ours = [](Timing timing) {
+    return std::vector<StoredRow>{{"copy/a/restride", timing}};
+  };
+  EXPECT_EQ(verdict(ours({1}), ours({.median = 4, .preempted = 0.75})), exit_inconclusive);
+  EXPECT_EQ(verdict(ours({1}), ours({.median = 4, .spread = 1.5})), exit_inconclusive);
+  EXPECT_EQ(verdict(ours({.median = 4, .preempted = 0.75}), ours({4})), exit_inconclusive);
+  EXPECT_EQ(verdict(ours({1}), ours({.median = 3, .preempted = 0.5})), exit_failed);
+  EXPECT_EQ(verdict(ours({1}), ours({.median = 1, .preempted = 0.5})), exit_ok);
+}
+
+TEST(Compare, MissingRowsFailIfAllAreRestridesOrIfStrict) {
+  const StoredRow plain{"copy/a/memcpy", {1}};
+  const StoredRow a{"copy/a/restride", {1}};
+  const StoredRow b{"copy/b/restride", {1}};
+  EXPECT_EQ(verdict({plain, a, b}, {plain, a}), exit_ok);
+  EXPECT_EQ(verdict({plain, a, b}, {plain, a}, true), exit_failed);
+  EXPECT_EQ(verdict({plain, a, b}, {plain}), exit_failed);
+}
+
+TEST(Compare, OneRankJudgesEachOfMany) {
+  const std::vector<StoredRow> alone{{"copy/a/restride", {1}}};
+  const StoredRow first{"copy/a/restride/rank:0", {1}};
+  EXPECT_EQ(verdict(alone, {first, {"copy/a/restride/rank:1", {1}}}, true), exit_ok);
+  EXPECT_EQ(verdict(alone, {first, {"copy/a/restride/rank:1", {2}}}), exit_failed);
+  EXPECT_EQ(verdict(alone, {first, {"copy/a/memcpy/rank:1", {1}}}, true), exit_failed);
+}
+
+TEST(Check, NamesItsGpusAndSaysWhenEveryTimeWasDisturbed) {
+  Rows rows{timed("a", "restride", 1), timed("a", "restride", 1, 1)};
+  for (Row& row : rows) row.taint = "the CPU was busy with other work";
+  const Context context{{}, {{"n1", "H100", "GPU-a", 0, 4}, {"n1", "H100", "GPU-c", 2, 4}}};
+  for (const bool strict : {false, true}) {
+    const std::string text = printed([&](std::FILE* out) {
+      EXPECT_EQ(print_check_verdict(out, context, rows, {.strict = strict}),
+                strict ? exit_inconclusive : exit_ok);
+    });
+    EXPECT_THAT(
+        text,
+        HasSubstr("tested on n1: GPU 2, H100, GPU-c\nnot tested by this run on n1: GPU 1, 3\n"));
+    EXPECT_THAT(text, HasSubstr("disturbed all of the 2 times"));
+    EXPECT_THAT(text, testing::EndsWith(strict ? "\nINCONCLUSIVE\n" : "\nPASS\n"));
+  }
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "core/validate.hpp"
 #include "dispatch/launch.hpp"
+#include "gpu/plan/cost.hpp"
 
 namespace restride {
 namespace detail {
@@ -72,7 +73,7 @@ std::vector<int> choose_alone(const Entries& entries, std::span<const int> group
   std::vector<int> chosen;
   for (int k = 0; k < std::ssize(entries.list); ++k) {
     if (entries.list[k].kind != Entry::nothing && groups[k] == no_group &&
-        problem(k).bytes() >= least_bytes && !suits_chunks(problem(k))) {
+        problem(k).bytes() >= least_bytes && !needs_no_tile(problem(k))) {
       chosen.push_back(k);
     }
   }

@@ -1,6 +1,7 @@
 """restride-report, run as a command."""
 
 import json
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -100,6 +101,10 @@ def test_nodes_come_from_ranks_and_from_files(report):
         (["name,dtype"], "0.json: not a result file"),
         (['{"context": {}, "benchmarks": []}'], "restride_format"),
         ([document([], restride_format="2")], "later restride-report"),
+        ([document([row("copy/a/b")], gpu=5)], "gpu is not text"),
+        ([document([row("copy/a/b", real_time=1.5)]).replace("1.5", "1e400")], "real_time is inf"),
+        ([document([row("copy/a/b", rank=1e400)])], "not a result file"),
+        ([document([row("copy/a/b", real_time="x" * 9000)])], "not a result file"),
         ([document([])], "nothing to draw"),
         ([document([row("../a/restride")])], "unknown operation"),
         ([document([row("copy/a/b")]), document([row("copy/a/b")], space="host")], "mix"),
@@ -109,3 +114,18 @@ def test_bad_input(report, documents, cause):
     done, pictures = report(*documents)
     assert (done.returncode, pictures) == (2, {})
     assert cause in done.stderr
+    assert len(done.stderr) < 400
+
+
+def test_input_past_a_limit_is_refused(report):
+    assert "more values" in report("[" + "[]," * 9_000_000)[0].stderr
+    done, _ = report(document([row(f"copy/{'a' * 200}/b")]), options=["--filter", "(.*)*(.*)*z"])
+    assert (done.returncode, "limit of 3 s" in done.stderr) == (2, True)
+
+
+def test_a_long_zipped_sweep_takes_little_memory(report):
+    rows = [row(f"copy/threads={n},blocks={n}/native") for n in range(10_000)]
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    _, pictures = report(document(rows, sweep_axes="threads,blocks"))
+    assert set(pictures) == {"copy-sweep"}
+    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss <= max(before, 500_000)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+#include <utility>
 
 #include "gpu/plan/footprint.hpp"
 #include "gpu/plan/grid.hpp"
@@ -192,6 +194,21 @@ float partial_sectors_per_word(const Problem& problem) {
 bool writes_sectors_in_part(const Problem& problem) {
   const float all = Footprint(problem, dst_operand).cover(whole_box(problem), sector_bytes).units;
   return 2 * partial_sectors_per_word(problem) * problem.words() > all;
+}
+
+bool needs_no_tile(const Problem& problem) {
+  bool wide = problem.dst_word >= bank_bytes;
+  bool stepped = false;
+  for (int operand = src_operand; operand < problem.operands(); ++operand) {
+    std::int64_t last = 0;
+    for (const Axis& axis : std::span(problem.axes).first(problem.rank)) {
+      if (axis.stride[operand] != 0 && axis.pace(operand) < std::exchange(last, axis.pace(operand)))
+        return false;
+    }
+    wide = wide && problem.word(operand) >= bank_bytes;
+    stepped = stepped || problem.axes[0].pace(operand) > problem.word(operand);
+  }
+  return wide || stepped || writes_sectors_in_part(problem);
 }
 
 float input_sectors(const Problem& problem) {

@@ -14,6 +14,10 @@ float partial_sectors_per_word(const Problem& problem);
 /// Whether that is most of them.
 bool writes_sectors_in_part(const Problem& problem);
 
+/// Whether a tile has nothing to offer. No input's order differs from the destination's, and either
+/// the words are wide or gaps keep narrow ones from moving in packs.
+bool needs_no_tile(const Problem& problem);
+
 /// The least that memory allows if the destination is dense: an input's gaps within sectors are
 /// read too, and what it repeats is read once.
 float input_sectors(const Problem& problem);

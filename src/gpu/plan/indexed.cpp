@@ -5,7 +5,6 @@
 #include "gpu/plan/cost.hpp"
 
 namespace restride::detail {
-int knob(const char*, int);
 namespace {
 
 void push(Indexed& plan, const Axis& axis, const Stretch& stretch, std::int64_t place) {
@@ -46,7 +45,10 @@ void follow(Indexed& plan, const Problem& problem, const ThreadOrder& order) {
   for (int k = 0; k < max_operands && own.count > 1; ++k)
     words.step[k] = static_cast<int>(own.spacing * problem.axes[own.axis].stride[k]);
   words.count = own.count;
-  words.prefetches = knob("R_PREFETCH", 1) && writes_sectors_in_part(problem);
+  // A short call ends before its stores would have queued up.
+  constexpr std::int64_t long_call_bytes = 10 << 20;
+  words.prefetches =
+      writes_sectors_in_part(problem) && problem.span(dst_operand) >= long_call_bytes;
   words.spacing = Divisor(own.spacing);
   words.extent = static_cast<int>(problem.axes[own.axis].extent);
 }

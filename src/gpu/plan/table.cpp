@@ -61,7 +61,7 @@ std::optional<TileShape> tile_among_many(const Problem& problem, const Request& 
   constexpr std::int64_t crowd_words = 1 << 23;
   const bool forced = request.options.kernel == Kernel::tiled;
   if (request.options.kernel == Kernel::indexed || problem.rank >= max_outer_axes ||
-      (!forced && (suits_chunks(problem) || problem.bytes() < least_bytes))) {
+      (!forced && (needs_no_tile(problem) || problem.bytes() < least_bytes))) {
     return {};
   }
   // The costs are those of a launch, which the others help to fill.
@@ -148,18 +148,6 @@ Record record_chunks(const Problem& problem, const Scalars& scalars, const Reque
 }
 
 }  // namespace
-
-bool suits_chunks(const Problem& problem) {
-  for (int operand = 0; operand < problem.operands(); ++operand) {
-    if (problem.word(operand) < 4) return false;
-    const std::int64_t fastest = problem.axes[0].pace(operand);
-    for (int k = 1; k < problem.rank; ++k) {
-      const std::int64_t pace = problem.axes[k].pace(operand);
-      if (pace != 0 && pace < fastest) return false;
-    }
-  }
-  return true;
-}
 
 void plan_records(const Problem& problem, const Scalars& scalars, const Request& request,
                   bool may_tile, std::vector<std::byte>& table,

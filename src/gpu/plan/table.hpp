@@ -61,9 +61,6 @@ void visit_chunk_operation(const Problem& problem, const Scalars& scalars, const
   });
 }
 
-/// Whether chunks move it as fast as any kernel could, beside other work.
-bool suits_chunks(const Problem& problem);
-
 struct Record {
   std::int64_t offset;
   std::type_index type;  ///< Of its operation.

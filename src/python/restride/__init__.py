@@ -110,7 +110,13 @@ def add(
     return operator(a, b, out, scale_a, scale_b, conj_a, conj_b, blocks, threads, gather)
 
 
-def copy(dst: _Arrays, src: SupportsDLPack | Sequence[SupportsDLPack], *, scale: complex = 1, conj: bool = False) -> _Arrays:
+def copy(
+    dst: _Arrays,
+    src: SupportsDLPack | Sequence[SupportsDLPack],
+    *,
+    scale: complex = 1,
+    conj: bool = False,
+) -> _Arrays:
     """Do `dst[...] = scale * src`, with `src` conjugated if `conj`, and return `dst`.
 
     `src` broadcasts. The two may differ in layout, in dtype, and in being on the CPU or the GPU.

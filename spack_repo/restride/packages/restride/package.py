@@ -21,7 +21,9 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
     variant("openmp", default=True, description="Run on all CPU cores")
     variant("sycl", default=False, description="Run on a SYCL device")
     variant("bench", default=True, description="Build restride-bench")
-    variant("mpi", default=False, description="Build exchanges, and run the benchmark on many ranks")
+    variant(
+        "mpi", default=False, description="Build exchanges, and run the benchmark on many ranks"
+    )
     variant("fortran", default=False, description="Build the Fortran module")
     variant(
         "kokkos_kernels",
