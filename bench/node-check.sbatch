@@ -3,7 +3,8 @@
 #
 #   sbatch --nodes=16 node-check.sbatch
 #
-# Set both counts below to the number of GPUs in a node. Each rank then takes its own.
+# Set both counts below to the number of GPUs in a node. Each rank then takes its own. Without MPI,
+# run `restride-bench check` once on each node with no launcher: it takes all the GPUs.
 #SBATCH --job-name=restride-check
 #SBATCH --ntasks-per-node=4
 #SBATCH --gpus-per-node=4

@@ -91,6 +91,7 @@ void check_random_jobs(std::uint64_t stream,
                        const std::function<std::vector<Element>(Random&)>& draw_elements) {
   Random random(stream);
   std::set<Walk> walks;
+  bool copies = false;
   std::set<Reorder> reorders;
   for (int k = 0; k < 1000; ++k) {
     Job job(random_job(random, draw_elements(random)));
@@ -101,10 +102,11 @@ void check_random_jobs(std::uint64_t stream,
       plan.prefetch = random.one_in(2);
       ASSERT_TRUE(job.run_variants(plan));
       walks.insert(plan.walk);
+      copies = copies || job.problem().moves_bits();
       if (plan.walk == Walk::tiles) reorders.insert(plan.reorder[detail::src_operand]);
     }
   }
-  EXPECT_EQ(walks.size(), 3U);
+  EXPECT_EQ(walks.size(), copies ? 4U : 3U);
   EXPECT_EQ(reorders.size(), 5U);
 }
 

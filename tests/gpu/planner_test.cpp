@@ -41,6 +41,13 @@ TEST(Planner, TilesTheBatchesThatGatheringWouldSlow) {
   EXPECT_EQ(kernel_for(matrices, left(Dtype::f64, matrices.extents)), Kernel::tiled);
 }
 
+TEST(Planner, TilesAnInputInTheSameOrderOnlyToPackItsNarrowWords) {
+  const auto reversing = [](const Layout& line) { return kernel_for(line, line.flipped(0)); };
+  EXPECT_EQ(reversing(right(Dtype::u8, {1 << 27})), Kernel::tiled);
+  EXPECT_EQ(reversing(right(Dtype::f64, {1 << 24})), Kernel::indexed);
+  EXPECT_EQ(kernel_for(right(Dtype::u8, {1 << 26}), {Dtype::u8, {1 << 26}, {2}}), Kernel::indexed);
+}
+
 TEST(Planner, GivesAThreadSeveralWordsInTheLargestPiece) {
   const Layout largest = right(Dtype::c128, {1 << 30});
   const detail::Request request{{.access = Access::gather}, true, 1, 16, 1,

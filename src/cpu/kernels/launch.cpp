@@ -28,6 +28,7 @@ void with_work(const Problem& problem, const Blocking& blocking, const Pointers&
 }
 
 void walk(const cpu::Work& work, Range range) {
+  if (range.first == range.end) return;
   if (work.blocking.walk == Walk::runs) return walk_runs(work, range);
   if (work.blocking.walk == Walk::strided) return walk_strided(work, range);
   if (work.blocking.walk == Walk::cells) return walk_cells(work, range);

@@ -48,7 +48,6 @@ class TileWalk {
 
   void run(Range tiles) {
     TileCursor cursor(work_, tiles);
-    if (cursor.done()) return;
     PlacedTile* now = tiles_.data();
     PlacedTile* next = now + 1;
     for (place(*now, cursor); !cursor.done(); std::swap(now, next)) {

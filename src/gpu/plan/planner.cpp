@@ -10,7 +10,6 @@
 #include "gpu/plan/tile_choice.hpp"
 
 namespace restride::detail {
-int knob(const char*, int);
 namespace {
 
 constexpr std::size_t max_tiled_candidates = 24;
@@ -49,8 +48,7 @@ class Planner {
     if (const auto plan = chains ? squares(*chains) : std::nullopt) return *plan;
     const auto [gathered, order] = best_order();
     const float least = std::min(rows, gathered);
-    if (chains && least > good_enough() &&
-        !(knob("R_FOLLOW", 1) && can_use(Kernel::indexed) && needs_no_tile(problem_))) {
+    if (chains && least > good_enough() && !(can_use(Kernel::indexed) && needs_no_tile(problem_))) {
       const auto shape = cheapest_shape(problem_, *chains, tile_limits(), least);
       if (shape) return tiled(*chains, *shape);
     }

@@ -9,12 +9,7 @@
 #include "gpu/plan/order_choice.hpp"
 #include "gpu/plan/tile_choice.hpp"
 
-#include <cstdlib>
 namespace restride::detail {
-int knob(const char* name, int usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : usual;
-}
 namespace {
 
 int team_size(const Request& request) { return std::min(128, request.gpu->limits.team_size); }
