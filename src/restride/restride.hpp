@@ -3,7 +3,6 @@
 #include <restride/adaptors.hpp>
 #include <restride/array.hpp>
 #include <restride/batch.hpp>
-#include <restride/block.hpp>
 #include <restride/deep_copy.hpp>
 #include <restride/describe.hpp>
 #include <restride/error.hpp>
