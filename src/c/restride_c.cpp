@@ -38,12 +38,15 @@ thread_local std::array<char, 2048> last_error{};
 
 [[maybe_unused]] const bool watches_for_forks = (runtime::watch_for_forks(), true);
 
+/// If this is inlined, GCC 16.2 looks up the thread's variable ahead of the handlers, in the
+/// register that holds the exception.
+[[gnu::noinline]] int report(int status, const char* message) {
+  std::snprintf(last_error.data(), last_error.size(), "%s", message);
+  return status;
+}
+
 template <class Body>
 int guarded(const Body& body) noexcept {
-  const auto report = [](int status, const char* message) {
-    std::snprintf(last_error.data(), last_error.size(), "%s", message);
-    return status;
-  };
   try {
     body();
     return RESTRIDE_OK;
