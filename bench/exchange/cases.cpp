@@ -19,7 +19,7 @@ std::vector<std::string> scheme_names() { return {"pencil", "resplit", "slab", "
 /// Shares the ranks out over these axes, as evenly as their prime factors allow.
 Extents grid_over(const Extents& axes, std::size_t rank, int ranks) {
   Extents grid(rank, 1);
-  for (int factor = ranks; ranks > 1; --factor) {
+  for (int factor = ranks; factor > 1; --factor) {
     bool prime = true;
     for (int k = 2; k * k <= factor && prime; ++k) prime = factor % k != 0;
     for (; prime && ranks % factor == 0; ranks /= factor) {

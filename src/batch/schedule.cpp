@@ -123,9 +123,9 @@ class Scheduler {
     std::int64_t steps = shape.steps;
     std::int64_t grain = shape.grain;
     if (parts.size() > 1) {
-      int width = 0;
-      task.widths = 0;
-      for (std::size_t k = 0; k < parts.size(); ++k) {
+      int width = pattern.width;
+      task.widths = static_cast<std::uint32_t>(width);
+      for (std::size_t k = 1; k < parts.size(); ++k) {
         task.widths |= static_cast<std::uint32_t>(pattern_at(parts[k]).width) << (8 * k);
         width += pattern_at(parts[k]).width;
       }

@@ -44,6 +44,7 @@ std::vector<Step> steps_through(Indices strides, Indices extents, Indices dense,
     axes.push_back({extents[k], {dense[k], strides[k]}});
   axes.resize(sort_and_merge(axes));
   std::vector<Step> steps;
+  steps.reserve(axes.size());
   for (const Axis& axis : axes) steps.push_back({static_cast<int>(axis.extent), axis.stride[1]});
   if (steps.size() == 1 && steps[0].stride == 1) steps.clear();
   return steps;

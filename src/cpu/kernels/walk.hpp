@@ -17,8 +17,8 @@ struct Work {
   const Steps& steps;
 };
 
-void walk_runs(const Work& work, Range words);
-void walk_strided(const Work& work, Range words);
+void walk_runs(const Work& work, Range range);
+void walk_strided(const Work& work, Range range);
 void walk_cells(const Work& work, Range words);
 void walk_tiles(const Work& work, Range tiles);
 
