@@ -69,7 +69,9 @@ struct Blocks {
 template <class Space>
 void for_blocks([[maybe_unused]] const void* space, [[maybe_unused]] const char* label,
                 std::int64_t count, BlockFunction function, const void* context) {
-  if (!serves_this_thread<Space>()) {
+  // As Kokkos does with a small `deep_copy`, a single block leaves the other threads asleep. A
+  // profiler is still shown its kernel.
+  if (!serves_this_thread<Space>() || (count == 1 && !Kokkos::Tools::profileLibraryLoaded())) {
     for (std::int64_t block = 0; block < count; ++block) function(context, block);
   } else if constexpr (!is_device<Space>) {
     using Policy = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
