@@ -12,7 +12,7 @@ target_include_directories(restride_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
                                                  ${CMAKE_CURRENT_BINARY_DIR})
 # The CPU's kernels rely on the vectorizer, which GCC holds back below -O3.
 set_source_files_properties(
-  cpu/kernels/isa_avx2.cpp cpu/kernels/isa_portable.cpp
+  cpu/kernels/isa_avx2.cpp cpu/kernels/isa_avx512.cpp cpu/kernels/isa_portable.cpp
   PROPERTIES COMPILE_OPTIONS "$<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:-O3;-fno-trapping-math>")
 
 # A shared library would hold a second copy of a static Kokkos, whose globals are then freed twice.

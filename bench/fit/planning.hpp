@@ -11,8 +11,7 @@
 
 namespace restride::bench {
 
-/// The first launch on this GPU or, without one, on two CPU threads.
-inline std::string plan_text(const Case& work, const detail::GpuModel* gpu) {
+inline detail::Problem problem_of(const Case& work) {
   Operands operands = work.operands();
   // Planning looks at addresses and never through them.
   const auto place = [](Array& array, const Layout& layout) {
@@ -27,9 +26,16 @@ inline std::string plan_text(const Case& work, const detail::GpuModel* gpu) {
             3,
             {operands.dst, operands.src, place(*operands.addend, work.layouts[2])}};
   }
-  const detail::Request request{
-      {}, gpu != nullptr, 2, static_cast<std::int64_t>(operands.dst.element_size), 1, gpu};
-  return to_string(plan_launches(make_problem(call, operation_of(call)), request).front());
+  return make_problem(call, operation_of(call));
+}
+
+/// The first launch on this GPU or, without one, on two CPU threads with AVX2.
+inline std::string plan_text(const Case& work, const detail::GpuModel* gpu) {
+  const auto element = static_cast<std::int64_t>(work.operands().dst.element_size);
+  detail::Launch launch =
+      plan_launches(problem_of(work), {{}, gpu != nullptr, 2, element, 1, gpu}).front();
+  if (gpu == nullptr) launch.plan = plan_blocking(launch.problem, 2, {}, 1, detail::cpu::Isa::avx2);
+  return to_string(launch);
 }
 
 }  // namespace restride::bench

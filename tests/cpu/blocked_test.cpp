@@ -39,6 +39,11 @@ class Job {
     return detail::plan_blocking(problem_, 1, tile);
   }
 
+  /// As if it were a small part of a call that is far too large for any cache.
+  [[nodiscard]] Blocking large_plan(Isa isa) const {
+    return detail::plan_blocking(problem_, 1, {}, std::int64_t{1} << 24, isa);
+  }
+
   testing::AssertionResult run(const Blocking& plan, const OneByOne& space = {}) {
     const auto [data, scalars] = arguments_of(trial_.call());
     detail::launch_blocked(detail::Executor(space), problem_, plan, pointers_of(problem_, data),
@@ -48,7 +53,8 @@ class Job {
 
   /// With each instruction set that this processor has, and each kind of store.
   testing::AssertionResult run_variants(Blocking plan) {
-    for (const Isa isa : std::set{Isa::portable, detail::cpu::best_isa()}) {
+    for (const Isa isa : {Isa::portable, Isa::avx2, Isa::avx512}) {
+      if (isa > detail::cpu::best_isa()) break;
       for (const bool streaming : {false, true}) {
         plan.isa = isa;
         plan.streaming = streaming;
@@ -166,6 +172,85 @@ TEST(Blocked, ManyShortAxesInLargeArrays) {
     Blocking plan = job.plan();
     plan.prefetch = true;
     ASSERT_TRUE(job.run_variants(plan));
+  }
+}
+
+TEST(Blocked, PlansForLargeCalls) {
+  Random random(7);
+  int through = 0;
+  int sheets = 0;
+  int short_rows = 0;
+  for (int k = 0; k < 600; ++k) {
+    const std::int64_t count = random.pick({2000, 20'000, 60'000});
+    Job job(k % 2 == 0 ? random_job(random, std::vector<Element>(2, random.pick(word_types)))
+                       : random_wild_case(random, count));
+    Blocking plan = job.large_plan(random.pick({Isa::portable, Isa::avx2, Isa::avx512}));
+    plan.threads = random.pick({1, 1, 2, 7});
+    ASSERT_TRUE(job.run_variants(plan));
+    through += plan.through ? 1 : 0;
+    sheets += plan.grouping.sheet.rank < plan.grouping.down.rank ? 1 : 0;
+    short_rows += plan.packed && plan.joined_rows == 1 ? 1 : 0;
+  }
+  EXPECT_GT(std::min({through, sheets, short_rows}), 0);
+}
+
+/// There are enough rows for shuffles to be worked out, and the last tiles are ragged.
+TEST(Blocked, ShufflesCellsThatLieCloseTogether) {
+  for (const Element element :
+       std::vector<Element>{Dtype::u8, Dtype::f16, Element(3), Dtype::f32}) {
+    const Extents matrices{4001, 3, 3};
+    const Extents pixels{41, 501, 3};
+    const Layout image = right(element, pixels);
+    const Layout stepped{element, {101, 2501}, {5003, 2}};
+    for (const Case& spec :
+         std::vector<Case>{{right(element, matrices), dense(element, matrices, {0, 2, 1})},
+                           {image, image.flipped(1)},
+                           {image, image.flipped(2)},
+                           {image, right(element, {41, 501, 4}).slice(2, 0, 3)},
+                           {right(element, stepped.extents), stepped}}) {
+      Job job(spec);
+      for (const Isa isa : {Isa::avx2, Isa::avx512}) {
+        const Blocking plan = job.large_plan(isa);
+        ASSERT_EQ(plan.walk, Walk::tiles) << spec;
+        ASSERT_TRUE(job.run_variants(plan));
+      }
+    }
+  }
+}
+
+/// Shuffles are kept from tile to tile, whose offsets and widths change at the edges.
+TEST(Blocked, RandomGathersOfManyTiles) {
+  Random random(8);
+  for (int k = 0; k < 150; ++k) {
+    const int rank = static_cast<int>(random.between(2, 5));
+    const Extents extents = random_extents(random, rank, 30'000);
+    const Dtype from = random.pick({Dtype::u8, Dtype::f16, Dtype::f32});
+    const Dtype to = random.one_in(3) ? random.pick({Dtype::f32, Dtype::f64}) : from;
+    const Layout src = random_source(random, from, extents, random_order(random, rank));
+    Job job({right(to, extents).shifted(random.below(9)), randomly_flipped(random, src)});
+    for (int tile = 0; tile < 4; ++tile) {
+      const auto side = [&] { return random.pick({0, 1, 3, 8, 16, 32, 64}); };
+      Blocking plan = job.plan({side(), side()});
+      plan.reorder[detail::src_operand] = Reorder::gather;
+      plan.through = plan.turned[detail::src_operand] = false;
+      plan.threads = random.pick({1, 2});
+      ASSERT_TRUE(job.run_variants(plan));
+    }
+  }
+}
+
+TEST(Blocked, RowsOfEveryAlignmentSkipTheBuffer) {
+  for (const Dtype dtype : {Dtype::u8, Dtype::f16, Dtype::f32, Dtype::f64}) {
+    for (std::int64_t start = 0; start < 64; start += 3) {
+      const Extents extents{37 + start, 300 + start};
+      Job job({right(dtype, extents).shifted(start), left(dtype, extents)});
+      for (const Tile tile : {Tile{32, 128}, Tile{0, 400}}) {
+        Blocking plan = job.plan(tile);
+        plan.through = true;
+        plan.threads = 3;
+        ASSERT_TRUE(job.run_variants(plan));
+      }
+    }
   }
 }
 
@@ -302,10 +387,10 @@ TEST(Blocked, EveryCandidateIsRight) {
 }
 
 TEST(Blocked, TheLargestTilesFitTheBuffer) {
-  const Extents extents{1100, 1100};
+  const Extents extents{600, 2100};
   for (const Dtype dtype : {Dtype::u8, Dtype::f64}) {
     Job job({right(dtype, extents).shifted(1), left(dtype, extents)});
-    for (const Tile tile : {Tile{500, 0}, Tile{0, 1024}}) {
+    for (const Tile tile : {Tile{500, 0}, Tile{0, 2048}}) {
       ASSERT_TRUE(job.run_variants(job.plan(tile)));
     }
   }
@@ -316,7 +401,7 @@ TEST(Blocked, HonoursOrRefusesATile) {
   const Tile tile = tile_of(job.plan({24, 80}));
   EXPECT_EQ(tile.src, 24);
   EXPECT_EQ(tile.dst, 80);
-  for (const Tile bad : {Tile{-1, 8}, Tile{8, 1025}, Tile{256, 256}}) {
+  for (const Tile bad : {Tile{-1, 8}, Tile{8, 2049}, Tile{256, 256}}) {
     EXPECT_THROW(static_cast<void>(job.plan(bad)), Error);
   }
 }

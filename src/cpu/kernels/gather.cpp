@@ -1,4 +1,4 @@
-// Fills a tile's buffer cell by cell, from any offsets.
+// Fills and empties a tile's buffer cell by cell, at any offsets.
 #include <algorithm>
 
 #include "cpu/kernels/kernels.hpp"
@@ -49,12 +49,37 @@ void gather(const TileMove& move, Prefetcher& shared) {
   shared = prefetcher;
 }
 
+template <int Piece, bool Exact>
+void scatter(std::byte* dst, std::span<const std::int64_t> offsets, const std::byte* buffer,
+             std::int64_t bytes, Prefetcher& shared) {
+  Prefetcher prefetcher = shared;
+  for (const std::int64_t offset : offsets) {
+    move_cell<Piece, Exact>(dst + offset, buffer, bytes);
+    buffer += bytes;
+    prefetcher.advance(bytes);
+  }
+  shared = prefetcher;
+}
+
+template <class Use>
+auto with_piece(int cell_bytes, const Use& use) {
+  const auto floor = static_cast<int>(std::bit_floor(static_cast<unsigned>(cell_bytes)));
+  return with_constant<1, 2, 4, 8, 16, 32>(std::min(floor, 32), use);
+}
+
 }  // namespace
 
 BufferKernel gather_kernel(int cell_bytes) {
-  const auto floor = static_cast<int>(std::bit_floor(static_cast<unsigned>(cell_bytes)));
-  return with_constant<1, 2, 4, 8, 16, 32>(std::min(floor, 32), [&](auto piece) -> BufferKernel {
+  return with_piece(cell_bytes, [&](auto piece) -> BufferKernel {
     return piece() == cell_bytes ? &gather<piece(), true> : &gather<piece(), false>;
+  });
+}
+
+void scatter_rows(std::byte* dst, std::span<const std::int64_t> offsets, const std::byte* buffer,
+                  int row_bytes, Prefetcher& prefetcher) {
+  with_piece(row_bytes, [&](auto piece) {
+    const auto kernel = piece() == row_bytes ? &scatter<piece(), true> : &scatter<piece(), false>;
+    kernel(dst, offsets, buffer, row_bytes, prefetcher);
   });
 }
 

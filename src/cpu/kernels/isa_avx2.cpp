@@ -6,7 +6,6 @@
 
 #if defined(__x86_64__) && !defined(__HIP_DEVICE_COMPILE__)
 
-#include <cpuid.h>
 #include <immintrin.h>
 
 #ifdef __clang__
@@ -24,6 +23,7 @@ namespace {
 struct Avx2 {
   static constexpr int bytes = 32;
   static constexpr bool converts_f16 = true;
+  static constexpr int shuffle_bytes = 16;
   using Register = Vector<std::uint8_t, bytes>;
 
   static void store_streaming(std::byte* to, Register value) {
@@ -40,6 +40,12 @@ struct Avx2 {
     const auto both = reinterpret_cast<__m256i>(value);
     _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
                      lane == 0 ? _mm256_castsi256_si128(both) : _mm256_extracti128_si256(both, 1));
+  }
+
+  using Lane = Vector<std::uint8_t, shuffle_bytes>;
+  static Lane pick(Lane window, Lane picks) {
+    return reinterpret_cast<Lane>(
+        _mm_shuffle_epi8(reinterpret_cast<__m128i>(window), reinterpret_cast<__m128i>(picks)));
   }
 
   static __m256 read_f16(const std::byte* from) { return _mm256_cvtph_ps(load_lane(from)); }
@@ -65,32 +71,8 @@ struct Avx2 {
 #pragma GCC pop_options
 #endif
 
-namespace restride::detail::cpu {
-
-Isa best_isa() {
-  static const bool avx2 = [] {
-    __builtin_cpu_init();
-    unsigned unused = 0;
-    unsigned features = 0;
-    __get_cpuid(1, &unused, &unused, &features, &unused);
-    return __builtin_cpu_supports("avx2") && (features & bit_F16C) != 0;
-  }();
-  return avx2 ? Isa::avx2 : Isa::portable;
+const restride::detail::cpu::KernelSet& restride::detail::cpu::avx2_kernels() {
+  return kernel_set<Avx2>;
 }
-
-const KernelSet& kernels_for(Isa isa) {
-  return isa == Isa::avx2 ? kernel_set<Avx2> : portable_kernels();
-}
-
-}  // namespace restride::detail::cpu
-
-#else
-
-namespace restride::detail::cpu {
-
-Isa best_isa() { return Isa::portable; }
-const KernelSet& kernels_for(Isa /*isa*/) { return portable_kernels(); }
-
-}  // namespace restride::detail::cpu
 
 #endif

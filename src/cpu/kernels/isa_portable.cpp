@@ -15,7 +15,7 @@ struct Portable {
   static constexpr int bytes = 16;
 
 #ifdef __aarch64__
-  // Every 64-bit Arm processor has these conversions.
+  // Every 64-bit Arm processor has these conversions, and table lookups.
   static constexpr bool converts_f16 = true;
 
   static Vector<float, bytes> read_f16(const std::byte* from) {
@@ -29,8 +29,16 @@ struct Portable {
     return reinterpret_cast<Vector<std::uint16_t, bytes>>(vcvt_high_f16_f32(
         vcvt_f16_f32(reinterpret_cast<float32x4_t>(first)), reinterpret_cast<float32x4_t>(second)));
   }
+
+  static constexpr int shuffle_bytes = bytes;
+  using Lane = Vector<std::uint8_t, bytes>;
+  static Lane pick(Lane window, Lane picks) {
+    return reinterpret_cast<Lane>(
+        vqtbl1q_u8(reinterpret_cast<uint8x16_t>(window), reinterpret_cast<uint8x16_t>(picks)));
+  }
 #else
   static constexpr bool converts_f16 = false;
+  static constexpr int shuffle_bytes = 0;
 #endif
 
 #ifdef __SSE2__

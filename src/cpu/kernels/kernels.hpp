@@ -73,9 +73,44 @@ struct TileMove {
 
 using BufferKernel = void (*)(const TileMove& move, Prefetcher& prefetcher);
 
+/// The bytes of a tile's rows that are its own to write. A cut between two tiles may move back to
+/// a line boundary.
+struct RowCuts {
+  std::int64_t start;
+  std::int64_t end;
+  int start_shift;  ///< A mask of the cut's offset in its line: all of it or none.
+  int end_shift;
+
+  [[nodiscard]] std::int64_t from(const std::byte* row) const {
+    return std::max<std::int64_t>(start - (line_offset(row + start) & start_shift), 0);
+  }
+  [[nodiscard]] std::int64_t to(const std::byte* row) const {
+    return end - (line_offset(row + end) & end_shift);
+  }
+};
+
 /// Transposes a tile with no buffer: row i goes to `buffer + dst_rows[i]`. Columns must be at least
-/// a lane long, and rows a line; whole lines if they are streamed.
+/// `through_lane` long, and rows a line.
 using ThroughKernel = void (*)(const TileMove& move, const std::int64_t* dst_rows,
+                               const RowCuts& cuts, Prefetcher& prefetcher);
+
+/// Builds stripes of the buffer a vector at a time, from windows of the source that are as long.
+struct ShuffleMove {
+  struct Window {
+    std::int64_t offset;  ///< From the stripe's first cell.
+    bool last;            ///< Of its vector.
+  };
+  /// In `picks`, for a byte that comes from another window.
+  static constexpr std::uint8_t elsewhere = 0x80;
+
+  const Window* windows;
+  const std::uint8_t* picks;  ///< For each window, which of its bytes each byte of the vector is.
+  std::int64_t vectors;       ///< Of a stripe.
+  std::int64_t stripe_rows;
+};
+
+/// Does the tile's whole stripes.
+using ShuffleKernel = void (*)(const TileMove& move, const ShuffleMove& shuffle,
                                Prefetcher& prefetcher);
 
 /// What is compiled once for each instruction set.
@@ -92,13 +127,19 @@ struct KernelSet {
   /// Reverses the order of the cells in so many bytes.
   void (*turn)(std::byte* buffer, std::int64_t bytes, int cell_bytes);
 
-  ThroughKernel (*through)(int cell_bytes, bool streaming);
+  /// Null if there is none for such cells or rows.
+  ThroughKernel (*through)(int cell_bytes, bool streaming, bool whole_lines);
+
+  ShuffleKernel shuffle;  ///< Null without an instruction for it.
+  int shuffle_bytes;      ///< Of its vectors.
 
   /// Orders this thread's streaming stores before whatever it does next.
   void (*drain)();
 };
 
 const KernelSet& portable_kernels();
+const KernelSet& avx2_kernels();
+const KernelSet& avx512_kernels();
 const KernelSet& kernels_for(Isa isa);
 
 StridedKernel strided_kernel(const Problem& problem);
@@ -115,6 +156,7 @@ class Steps {
 
   Steps(const Problem& problem, const Scalars& scalars, const KernelSet& kernels, bool streaming);
 
+  /// A plain operation needs `Buffer`s, since it does whole lines.
   void apply(std::byte* dst, const std::byte* a, const std::byte* b, std::int64_t count) const;
 
   const Problem& problem;
@@ -127,9 +169,14 @@ class Steps {
   std::array<StepKernel, max_operands> convert_{};  ///< Null where the type stays.
   StepKernel compute_ = nullptr;
   WriteKernel stream_out_ = nullptr;
+  WriteKernel plain_ = nullptr;  ///< The whole of a plain operation, through the cache.
 };
 
 BufferKernel gather_kernel(int cell_bytes);
+
+/// Moves rows that follow each other in a buffer to `dst + offsets[i]`.
+void scatter_rows(std::byte* dst, std::span<const std::int64_t> offsets, const std::byte* buffer,
+                  int row_bytes, Prefetcher& prefetcher);
 
 /// Integers are unsigned so that they wrap, and the 16-bit formats are their bits.
 template <Dtype Type>

@@ -70,23 +70,33 @@ class Prefetcher {
   std::int64_t until_next_ = never;
 };
 
+/// Bytes at an offset from some address.
+struct ByteRange {
+  std::int64_t start;
+  std::int64_t bytes;
+};
+
 /// What exceeds its capacity is left to the hardware.
 template <std::size_t Capacity>
 class PrefetchList {
  public:
+  static constexpr std::int64_t capacity = Capacity;
+
   void clear() { count_ = 0; }
 
   void add(const std::byte* start, std::int64_t bytes) {
-    const std::int64_t zero = 0;
-    add_each(start, {&zero, 1}, bytes);
+    const ByteRange whole{0, bytes};
+    add_each(start, {&whole, 1}, 0);
   }
 
-  /// Ranges of one length, which start at these offsets.
-  void add_each(const std::byte* base, std::span<const std::int64_t> offsets, std::int64_t bytes) {
+  /// Each range is made longer by `extra` bytes.
+  void add_each(const std::byte* base, std::span<const ByteRange> ranges, std::int64_t extra) {
     std::size_t count = count_;
-    for (const std::int64_t offset : offsets) {
+    for (const ByteRange& range : ranges) {
+      const std::byte* start = base + range.start;
+      const std::int64_t bytes = range.bytes + extra;
       for (std::int64_t at = 0; at < bytes && count < Capacity; at += Stretch::max_bytes) {
-        stretches_[count++] = {base + offset + at, std::min(bytes - at, Stretch::max_bytes)};
+        stretches_[count++] = {start + at, std::min(bytes - at, Stretch::max_bytes)};
       }
     }
     count_ = count;

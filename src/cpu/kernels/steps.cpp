@@ -8,6 +8,7 @@ Steps::Steps(const Problem& problem, const Scalars& scalars, const KernelSet& ke
              bool streaming)
     : problem(problem), scalars(scalars), write(kernels.write(problem, streaming)) {
   const Operation& operation = problem.operation;
+  if (operation.form == Form::plain) plain_ = kernels.write(problem, false);
   if (operation.form <= Form::plain) return;
   for (int k = 0; k < problem.operands(); ++k) {
     const Dtype type = operation.types[k];
@@ -23,6 +24,11 @@ Steps::Steps(const Problem& problem, const Scalars& scalars, const KernelSet& ke
 
 void Steps::apply(std::byte* dst, const std::byte* a, const std::byte* b,
                   std::int64_t count) const {
+  if (plain_ != nullptr) {
+    const Run run{dst, a, b, round_up(count * problem.dst_word, line_bytes)};
+    WriteState state{*this, nullptr};
+    return plain_({&run, 1}, state);
+  }
   std::array<Buffer, max_operands> buffers;
   const auto in_work_type = [&](int operand, const std::byte* words) -> const std::byte* {
     if (convert_[operand] == nullptr) return words;

@@ -61,7 +61,10 @@ void strided_in_steps(const Pointers& start, const Axis& inner, const Axis& oute
 
 StridedKernel strided_kernel(const Problem& problem) {
   StridedKernel kernel = &strided_in_steps;
-  if (problem.operation.form <= Form::plain) {
+  // Only vectors convert 16-bit floats in hardware.
+  const bool halves = problem.operation.inputs == 2 && problem.dst_word == 2 &&
+                      is_real(problem.operation.types[dst_operand]);
+  if (problem.operation.form <= Form::plain && !halves) {
     visit_operation<Form::plain>(problem, {}, [&](auto op) { kernel = &strided<decltype(op)>; });
   }
   return kernel;

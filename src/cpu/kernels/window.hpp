@@ -7,14 +7,16 @@ namespace restride::detail::cpu {
 
 class Window {
  public:
+  /// How many axes wrap within the window, and where in those it starts. That fixes the offsets.
+  using Pattern = std::pair<int, std::int64_t>;
+
   /// The tables are kept if they would come out the same, as they mostly do.
   void place(const Problem& problem, const Group& group, std::int64_t first, std::int64_t count) {
     if (first == first_ && count == count_) return;
     Odometer odometer(problem, group, first);
     origin_ = odometer.offset();
-    ahead_ = odometer.ahead();
     const Pattern pattern = pattern_of(problem, group, odometer, count);
-    const bool same = count == count_ && pattern == pattern_;
+    const bool same = count <= filled_ && pattern == pattern_;
     first_ = first;
     count_ = count;
     pattern_ = pattern;
@@ -24,19 +26,15 @@ class Window {
   [[nodiscard]] std::int64_t first() const { return first_; }
   [[nodiscard]] std::int64_t count() const { return count_; }
 
-  /// The positions before the group's first axis wraps.
-  [[nodiscard]] std::int64_t ahead() const { return ahead_; }
+  [[nodiscard]] Pattern pattern() const { return pattern_; }
 
   /// The first position's offsets. All others count from these.
   [[nodiscard]] const Strides& origin() const { return origin_; }
   [[nodiscard]] const std::int64_t* offsets(int operand) const { return offsets_[operand].data(); }
-  [[nodiscard]] std::int64_t lowest(int operand) const { return lowest_[operand]; }
+  /// No offset is above this.
   [[nodiscard]] std::int64_t highest(int operand) const { return highest_[operand]; }
 
  private:
-  /// How many axes wrap within the window, and where in those it starts. That fixes the offsets.
-  using Pattern = std::pair<int, std::int64_t>;
-
   static Pattern pattern_of(const Problem& problem, const Group& group, const Odometer& odometer,
                             std::int64_t count) {
     std::int64_t period = 1;
@@ -54,14 +52,14 @@ class Window {
   void fill(const Problem& problem, const Group& group, Odometer& odometer) {
     const Strides stride = group.rank > 0 ? problem.axes[group.axes[0]].stride : Strides{};
     const int operands = problem.operands();
-    lowest_ = highest_ = {};
+    filled_ = count_;
+    highest_ = {};
     for (std::int64_t done = 0; done < count_;) {
       const std::int64_t steps = std::min(odometer.ahead(), count_ - done);
       for (int o = 0; o < operands; ++o) {
         const std::int64_t start = odometer.offset()[o] - origin_[o];
         std::int64_t* out = offsets_[o].data() + done;
         for (std::int64_t k = 0; k < steps; ++k) out[k] = start + k * stride[o];
-        lowest_[o] = std::min({lowest_[o], start, out[steps - 1]});
         highest_[o] = std::max({highest_[o], start, out[steps - 1]});
       }
       odometer.advance(steps);
@@ -71,12 +69,30 @@ class Window {
 
   std::int64_t first_ = -1;
   std::int64_t count_ = 0;
-  std::int64_t ahead_ = 0;
+  std::int64_t filled_ = 0;  ///< The tables serve any count up to this.
   Pattern pattern_;
   Strides origin_;
-  Strides lowest_;
   Strides highest_;
   std::array<std::array<std::int64_t, max_side + spare_columns(1)>, max_operands> offsets_;
+};
+
+struct PlacedTile {
+  Window down;
+  Window across;      ///< The columns that are buffered, which may start before the tile's own.
+  std::int64_t left;  ///< The tile's own columns.
+  std::int64_t right;
+  Pointers corner;  ///< The cell where both windows start.
+
+  [[nodiscard]] TileMove move_of(int operand, int cell, std::byte* to, std::int64_t pitch) const {
+    return {to,
+            pitch,
+            corner[operand],
+            down.offsets(operand),
+            across.offsets(operand),
+            down.count(),
+            across.count(),
+            cell};
+  }
 };
 
 }  // namespace restride::detail::cpu

@@ -26,11 +26,14 @@ enum class Reorder : std::uint8_t {
   transpose,  ///< Square blocks, in registers.
   split,      ///< Short records into a row for each field.
   zip,        ///< A few rows into short records.
-  gather,     ///< Cell by cell.
+  gather,     ///< Cell by cell, or by byte shuffles.
   reverse,    ///< Rows that run backward.
 };
 
-enum class Isa : std::uint8_t { portable, avx2 };
+/// A processor that runs one of these runs those before it.
+enum class Isa : std::uint8_t { portable, avx2, avx512 };
+
+constexpr int vector_bytes(Isa isa) { return 16 << static_cast<int>(isa); }
 
 /// The best that this processor runs.
 Isa best_isa();
@@ -49,6 +52,7 @@ struct Grouping {
   int lead = src_operand;  ///< The source that `down` follows.
   Group across;            ///< Along a row.
   Group down;              ///< Along a column.
+  Group sheet;             ///< The start of `down`, if that goes on through further matrices.
   Group outer;             ///< From matrix to matrix.
 };
 
@@ -65,8 +69,9 @@ struct Blocking {
   cpu::Grouping grouping;
   int rows = 0;  ///< Of a tile, in cells.
   int columns = 0;
-  int band = 1;          ///< The tiles that a walk goes down before it moves across.
-  bool joined = false;   ///< Whether a tile's rows follow each other in the destination.
+  int band = 1;                  ///< The tiles that a walk goes down before it moves across.
+  std::int64_t joined_rows = 1;  ///< So many follow each other in the destination.
+  bool packed = false;   ///< Whether rows follow each other in the buffer: joined or short ones.
   bool through = false;  ///< Whether tiles that can skip the buffer do.
   std::array<cpu::Reorder, max_operands> reorder{};
   /// The source runs backward, so its tile is reordered from the far corner and then turned round.
@@ -75,7 +80,8 @@ struct Blocking {
 
 /// `forced` is in words; a side left at zero is chosen. Throws `Error` for an impossible tile.
 /// `parts` is as in a `Request`.
-Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::int64_t parts = 1);
+Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::int64_t parts = 1,
+                       cpu::Isa isa = cpu::best_isa());
 
 /// In words; zeros for a plan without tiles.
 Tile tile_of(const Blocking& blocking);

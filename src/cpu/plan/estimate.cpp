@@ -1,6 +1,7 @@
 #include "cpu/plan/estimate.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "cpu/plan/limits.hpp"
 
@@ -12,9 +13,9 @@ constexpr std::int64_t per_tile = 300;
 constexpr std::int64_t per_src_run = 30;
 constexpr std::int64_t per_aligned_dst_run = 20;
 constexpr std::int64_t per_ragged_dst_run = 80;
-constexpr std::int64_t per_table_entry = 8;
+constexpr std::int64_t per_table_entry = 30;
 constexpr std::int64_t per_shuffled_line = 16;
-constexpr std::int64_t per_gathered_cell = 3;
+constexpr double per_gathered_cell = 3;
 
 /// The source bytes that one tile, or a few in a row, read without a gap.
 std::int64_t src_run(const Problem& problem, const Blocking& plan) {
@@ -39,47 +40,76 @@ std::int64_t src_run(const Problem& problem, const Blocking& plan) {
   return run;
 }
 
-/// A side's table of offsets is rebuilt for each tile, unless it spans whole turns of the group's
-/// inner axes or seldom leaves the first.
-std::int64_t new_entries(const Problem& problem, const Group& group, std::int64_t side) {
-  if (group.rank < 2) return 0;
-  const std::int64_t period = group.extent / problem.axes[group.axes[group.rank - 1]].extent;
-  return side % period == 0 || problem.axes[group.axes[0]].extent > 4 * side ? 0 : side;
+/// A side's table of offsets is rebuilt around each wrap of the first axis that it doesn't span in
+/// whole turns.
+double new_entries(const Problem& problem, const Group& group, std::int64_t side) {
+  std::int64_t period = 1;
+  for (int k = 0; k + 1 < group.rank && side < group.extent; ++k) {
+    period *= problem.axes[group.axes[k]].extent;
+    if (side % period == 0) continue;
+    return static_cast<double>(side) *
+           std::min(1.0, 4.0 * static_cast<double>(side) / static_cast<double>(period));
+  }
+  return 0;
 }
 
-double reorder_cycles(const Blocking& plan, std::int64_t cell) {
-  const std::int64_t side = std::max<std::int64_t>(lane_bytes / cell, 1);
-  switch (plan.reorder[plan.grouping.lead]) {
-    case Reorder::gather:
-      return static_cast<double>(per_gathered_cell * plan.rows * plan.columns);
-    case Reorder::transpose:
-      return static_cast<double>(round_up(plan.rows, side) * round_up(plan.columns, side) * cell *
-                                 per_shuffled_line) /
-             line_bytes;
-    default:
-      return static_cast<double>(plan.rows * plan.columns * cell * per_shuffled_line) / line_bytes;
+/// The windows of the source that a vector of the buffer takes its cells from.
+double windows_per_vector(const Problem& problem, const Blocking& plan, int operand, int bytes,
+                          double cell) {
+  double cells = bytes / cell;
+  double windows = 1;
+  double span = cell;
+  for (const Group* group : {&plan.grouping.across, &plan.grouping.down}) {
+    for (int k = 0; k < group->rank && cells > 1; ++k) {
+      const Axis& axis = problem.axes[group->axes[k]];
+      const double steps = std::min(static_cast<double>(axis.extent), cells);
+      if (axis.pace(operand) < bytes) {
+        span += (steps - 1) * static_cast<double>(axis.pace(operand));
+      } else {
+        windows *= steps;
+      }
+      cells /= steps;
+    }
+    if (!plan.packed) break;
   }
+  return windows * std::ceil(span / bytes) * std::max(cells, 1.0);
 }
 
 }  // namespace
+
+double reorder_cycles(const Problem& problem, const Blocking& plan, int operand, Reorder reorder) {
+  const std::int64_t cell = std::int64_t{plan.grouping.cell} * problem.word(operand);
+  if (reorder == Reorder::gather) {
+    const int bytes = plan.isa == Isa::avx512 ? line_bytes : lane_bytes;
+    const auto size = static_cast<double>(cell);
+    const double by_shuffles = windows_per_vector(problem, plan, operand, bytes, size) *
+                               cells_for_window(bytes, 1) * line_bytes / bytes;
+    return per_gathered_cell * std::min(line_bytes / size, by_shuffles);
+  }
+  if (reorder != Reorder::transpose) return per_shuffled_line;
+  const std::int64_t side = lane_bytes / cell;
+  const std::int64_t rows = std::min<std::int64_t>(plan.rows, plan.grouping.sheet.extent);
+  return static_cast<double>(per_shuffled_line * round_up(rows, side) *
+                             round_up(plan.columns, side)) /
+         static_cast<double>(rows * plan.columns);
+}
 
 double cycles_per_line(const Problem& problem, const Blocking& plan) {
   const Grouping& groups = plan.grouping;
   const std::int64_t cell = std::int64_t{groups.cell} * problem.word(groups.lead);
   const auto bytes = static_cast<double>(plan.rows * plan.columns * cell);
 
-  const std::int64_t entries = new_entries(problem, groups.down, plan.rows) +
-                               new_entries(problem, groups.across, plan.columns) / plan.band;
-  const double tile =
-      reorder_cycles(plan, cell) + static_cast<double>(per_tile + entries * per_table_entry);
+  const double entries = new_entries(problem, groups.down, plan.rows) +
+                         new_entries(problem, groups.across, plan.columns) / plan.band;
+  const double tile = per_tile + entries * per_table_entry;
 
-  std::int64_t dst_run = groups.across.extent * cell;
-  if (plan.joined) dst_run *= problem.axes[groups.down.axes[0]].extent;
+  const std::int64_t dst_run = plan.joined_rows * groups.across.extent * cell;
   const auto per_dst_run =
       static_cast<double>(dst_run % line_bytes == 0 ? per_aligned_dst_run : per_ragged_dst_run);
-  return line_bytes *
-         (tile / bytes + per_dst_run / static_cast<double>(dst_run) +
-          static_cast<double>(per_src_run) / static_cast<double>(src_run(problem, plan)));
+  return reorder_cycles(problem, plan, groups.lead, plan.reorder[groups.lead]) +
+         line_bytes *
+             (tile / bytes + per_dst_run / static_cast<double>(dst_run) +
+              static_cast<double>(per_src_run) / static_cast<double>(src_run(problem, plan)));
 }
 
 }  // namespace restride::detail::cpu

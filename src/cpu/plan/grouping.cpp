@@ -8,9 +8,12 @@
 namespace restride::detail::cpu {
 namespace {
 
-/// A broadcast axis counts as the slowest, since it reads nothing new.
-std::int64_t pace(const Axis& axis, int operand) {
-  return axis.pace(operand) > 0 ? axis.pace(operand) : std::numeric_limits<std::int64_t>::max();
+/// A broadcast axis counts as the slowest, since it reads nothing new, unless it fills long rows.
+std::int64_t pace(const Problem& problem, int k, int operand) {
+  const Axis& axis = problem.axes[k];
+  const bool fills_rows = k == 0 && axis.extent * problem.dst_word >= 4 * line_bytes;
+  return axis.pace(operand) > 0 || fills_rows ? axis.pace(operand)
+                                              : std::numeric_limits<std::int64_t>::max();
 }
 
 /// Hands out each axis once.
@@ -31,7 +34,7 @@ class AxisPool {
     int best = none;
     for (int k = 0; k < problem_.rank; ++k) {
       if (!is_free(k)) continue;
-      if (best == none || pace(problem_.axes[k], operand) < pace(problem_.axes[best], operand)) {
+      if (best == none || pace(problem_, k, operand) < pace(problem_, best, operand)) {
         best = k;
       }
     }
@@ -92,8 +95,8 @@ int row_alignment(const Problem& problem, const Grouping& grouping) {
 }
 
 Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
-  // Past this length, a side's ragged ends no longer matter.
-  constexpr std::int64_t long_side = 16384;
+  const std::int64_t long_side = priority.long_side;
+  constexpr std::int64_t small_matrix = 4 * kib;
   constexpr std::int64_t near_stride = 2 * line_bytes;
 
   Grouping result;
@@ -148,7 +151,14 @@ Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
   for (int axis = pool.fastest(lead); axis != AxisPool::none; axis = pool.fastest(lead)) {
     // An axis that moves within the source's lines joins the columns even across a gap, or those
     // lines would be fetched again for each matrix.
-    pool.give(pace(problem.axes[axis], lead) < near_stride ? down : result.outer, axis);
+    if (pace(problem, axis, lead) >= near_stride) break;
+    pool.give(down, axis);
+  }
+  // Small matrices share a tile, and the cost of placing it.
+  result.sheet = down;
+  for (int axis = pool.fastest(lead); axis != AxisPool::none; axis = pool.fastest(lead)) {
+    const bool small = across.extent * down.extent * result.cell * problem.dst_word < small_matrix;
+    pool.give(small && result.outer.rank == 0 ? down : result.outer, axis);
   }
   return result;
 }

@@ -1,6 +1,8 @@
 // Sizes that the planner and the kernels must agree on.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 
 #include "core/integers.hpp"
@@ -15,9 +17,22 @@ inline constexpr int line_bytes = 64;
 /// The part of a vector register within which shuffles are cheap on every instruction set.
 inline constexpr int lane_bytes = 16;
 
+/// The bytes that a tile without a buffer reads of a column at a time, for vectors of this size.
+constexpr int through_lane(int vector_bytes, int cell_bytes) {
+  return vector_bytes < line_bytes ? lane_bytes : std::min(lane_bytes * cell_bytes, line_bytes);
+}
+
+/// A window of a byte shuffle takes as long as gathering this many cells one by one. A cell of an
+/// odd size takes two moves, and wide ones are few enough to keep up with memory.
+constexpr double cells_for_window(int vector_bytes, std::int64_t cell_bytes) {
+  const double cells = vector_bytes < line_bytes ? 2 : 3;
+  if (!std::has_single_bit(static_cast<std::uint64_t>(cell_bytes))) return cells / 2;
+  return cell_bytes < 8 ? cells : 2 * cells;
+}
+
 /// A tile's buffer and offset tables live in its thread's scratch.
 inline constexpr int buffer_bytes = 96 * 1024;
-inline constexpr int max_side = 1024;
+inline constexpr int max_side = 2048;
 
 /// The most fields in a record that `Reorder::split` and `Reorder::zip` take.
 inline constexpr int max_fields = 4;

@@ -71,15 +71,28 @@ bool has_short_runs(const Problem& problem) {
   return false;
 }
 
+/// The same for the rows of tiles, which may be short though the destination has no gaps.
+bool writes_scraps(const Problem& problem, const Blocking& plan) {
+  const Grouping& groups = plan.grouping;
+  const std::int64_t run = plan.joined_rows * groups.across.extent * groups.cell * problem.dst_word;
+  return run < 4 * line_bytes && run % line_bytes != 0;
+}
+
 Walk choose_walk(const Problem& problem, bool large) {
   const Axis& row = problem.axes[0];
   const bool cells = has_cells(problem);
   if (problem.dense_rows() && !cells) return Walk::runs;
   const bool long_rows = row.extent * problem.dst_word >= line_bytes;
   const bool crossed = crossed_source(problem, cells ? 1 : 0) != dst_operand;
-  if (problem.moves_bits() && !crossed && problem.rank > 1 && has_short_runs(problem))
+  // The hardware follows a long row of words that are close together.
+  const bool stepped =
+      !problem.dense_rows() && long_rows && row.stride[dst_operand] < line_bytes / 2;
+  if (problem.moves_bits() && !crossed && problem.rank > 1 && has_short_runs(problem) && !stepped)
     return Walk::cells;
-  if (cells && long_rows && !(crossed && large)) return Walk::runs;
+  // A cursor takes longer over a row of a line or two than memory does.
+  const bool gathers =
+      crossed || (row.extent * problem.dst_word <= 2 * line_bytes && !has_short_runs(problem));
+  if (cells && long_rows && !(gathers && large)) return Walk::runs;
   if (problem.words() < few_words) return Walk::strided;
   if (crossed) return Walk::tiles;
   // Gathering into a dense destination lets it be streamed, and the arithmetic use vectors.
@@ -99,35 +112,44 @@ Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, Tile fo
     choose_tile(problem, plan, forced);
     return plan;
   };
-  Blocking best = with({1024, 512});
+  // Past this length, a side's ragged ends no longer matter.
+  constexpr int long_side = 16384;
+  RowPriority priority{1024, 512, long_side};
+  Blocking best = with(priority);
   if (problem.rank < 3 || problem.words() < search_words || forced.src > 0 || forced.dst > 0) {
     return best;
   }
   // The estimate is rough, so another plan has to look clearly better than the usual one.
   double to_beat = 0.9 * cycles_per_line(problem, best);
-  for (const int over_others : {1024, 256, 64, 0}) {
-    for (const int over_fastest : {4096, 128, 0}) {
-      const Blocking plan = with({over_others, over_fastest});
-      if (const double cycles = cycles_per_line(problem, plan); cycles < to_beat) {
-        to_beat = cycles;
-        best = plan;
-      }
+  const auto consider = [&](RowPriority other) {
+    const Blocking plan = with(other);
+    if (const double cycles = cycles_per_line(problem, plan); cycles < to_beat) {
+      to_beat = cycles;
+      best = plan;
+      priority = other;
     }
+  };
+  for (const int over_others : {1024, 256, 64, 0}) {
+    for (const int over_fastest : {4096, 128, 0}) consider({over_others, over_fastest, long_side});
   }
+  // Sides of fewer axes more often keep their tables from tile to tile.
+  for (const int side : {2048, 1024, 384})
+    consider({std::min(priority.over_others, side), priority.over_fastest, side});
   return best;
 }
 
 }  // namespace
 }  // namespace cpu
 
-Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::int64_t parts) {
+Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::int64_t parts,
+                       cpu::Isa isa) {
   using namespace cpu;
   if (forced.src < 0 || forced.dst < 0) {
     fail("a tile of ", forced.src, " x ", forced.dst, " has a negative side");
   }
   const std::int64_t bytes = traffic(problem);
   Blocking plan;
-  plan.isa = best_isa();
+  plan.isa = isa;
   // A thread's share should outweigh the lines that it has to fetch from other cores.
   plan.threads = static_cast<int>(std::clamp<std::int64_t>(bytes / (16 * kib), 1, threads));
   plan.prefetch = parts * bytes > plan.threads * private_cache;
@@ -136,6 +158,10 @@ Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::in
   const bool tiled = (forced.src > 0 || forced.dst > 0) && problem.operation.inputs > 0;
   plan.walk = tiled ? Walk::tiles : choose_walk(problem, plan.prefetch);
   if (plan.walk == Walk::tiles) plan = cheapest_tiles(problem, plan, forced);
+  if (plan.walk == Walk::tiles && plan.streaming && writes_scraps(problem, plan)) {
+    plan.streaming = false;
+    choose_tile(problem, plan, forced);
+  }
   if (plan.walk == Walk::strided) plan.streaming = plan.prefetch = false;
   if (plan.walk == Walk::runs && reads_long_runs(problem, plan.streaming)) plan.prefetch = false;
   return plan;
@@ -158,7 +184,7 @@ std::string to_string(const Blocking& blocking) {
     if (blocking.through) text += " without a buffer";
   }
   if (blocking.walk == cpu::Walk::runs || blocking.walk == cpu::Walk::tiles) {
-    text += blocking.isa == cpu::Isa::avx2 ? ", AVX2" : ", 16-byte vectors";
+    text += std::array{", 16-byte vectors", ", AVX2", ", AVX-512"}[static_cast<int>(blocking.isa)];
   }
   if (blocking.prefetch) text += ", prefetch";
   if (blocking.streaming) text += ", streaming stores";

@@ -5,13 +5,14 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "cpu/plan/estimate.hpp"
 #include "cpu/plan/grouping.hpp"
 #include "cpu/plan/limits.hpp"
 
 namespace restride::detail::cpu {
 namespace {
 
-// The sizes were measured on AMD Zen 3.
+// The sizes were measured on AMD Zen 3, and those for AVX-512 on Zen 4.
 
 /// Scattered runs of this length come from memory about as fast as long ones.
 constexpr std::int64_t src_run = 256;
@@ -26,9 +27,6 @@ constexpr std::int64_t tile_bytes = 16 * kib;
 /// Each row may lie in a page of its own, and this many stay in the TLB from tile to tile.
 constexpr std::int64_t band_rows = 1024;
 
-/// Of smaller cells, the registers can't hold a block whose rows are whole lines.
-constexpr std::int64_t min_through_cell = 2;
-
 /// The shape of most first-level caches.
 constexpr std::int64_t way_bytes = 4 * kib;
 constexpr std::int64_t cache_ways = 8;
@@ -40,21 +38,27 @@ class Tiler {
         plan_(plan),
         groups_(plan.grouping),
         dst_cell_(std::int64_t{groups_.cell} * problem.dst_word),
-        src_cell_(std::int64_t{groups_.cell} * std::max(problem.src_word, problem.addend_word)) {}
+        src_cell_(std::int64_t{groups_.cell} * std::max(problem.src_word, problem.addend_word)),
+        crossed_(crossed_source(problem, groups_.cell > 1 ? 1 : 0) != dst_operand) {}
 
-  void choose(Tile forced) {
+  void choose(Tile forced, std::int64_t longest) {
     const Group& down = groups_.down;
     const Group& across = groups_.across;
+    const std::int64_t sheet = groups_.sheet.extent;
     const std::int64_t cell = std::max(src_cell_, dst_cell_);
     const std::int64_t step =
         down.rank > 0 ? std::max(problem_.axes[down.axes[0]].pace(groups_.lead), src_cell_) : 1;
     // Long cells pass through the first-level cache beside their copies.
     const std::int64_t bytes = cell >= line_bytes ? tile_bytes / 2 : tile_bytes;
-    std::int64_t rows = std::min(ceil_div(src_run, step), down.extent);
+    // Without a buffer, vectors of a whole line do best on fewer and longer columns.
+    const int taller = has_line_vectors() && step == src_cell_ && can_go_through() ? 2 : 1;
+    std::int64_t rows = crossed_ ? std::min(ceil_div(taller * src_run, step), sheet) : 1;
     // The tile is filled up along its rows, or else down its columns.
-    std::int64_t columns = std::max(ceil_div(row_bytes(), dst_cell_), bytes / (rows * cell));
-    columns = cut(across, columns, dst_cell_);
-    rows = cut(down, std::max(rows, bytes / (columns * cell)), src_cell_);
+    std::int64_t columns =
+        std::max(ceil_div(row_bytes() / taller, dst_cell_), bytes / (rows * cell));
+    columns = cut(across, columns, dst_cell_, longest);
+    rows = cut(down, std::max(rows, bytes / (columns * cell)), src_cell_, longest);
+    if (sheet < down.extent && rows > sheet) rows -= rows % sheet;
     if (forced.src > 0) rows = forced_side(forced.src, down);
     if (forced.dst > 0) columns = forced_side(forced.dst, across);
 
@@ -81,18 +85,31 @@ class Tiler {
     return ragged ? ragged_dst_run : dst_run;
   }
 
-  /// Without a buffer, each source line is read in four visits, and must survive in the first-level
-  /// cache between them. Columns a multiple of a way's size apart all compete for one set.
-  [[nodiscard]] bool skips_buffer() const {
-    if (!problem_.moves_bits() || src_cell_ < min_through_cell || src_cell_ >= lane_bytes ||
-        problem_.axes[0].stride[dst_operand] != problem_.dst_word ||
-        (plan_.streaming && row_alignment(problem_, groups_) != line_bytes)) {
+  [[nodiscard]] bool has_line_vectors() const { return vector_bytes(plan_.isa) == line_bytes; }
+
+  /// Whether a tile that is transposed might do without the buffer, whatever its size.
+  [[nodiscard]] bool can_go_through() const {
+    const bool ragged = plan_.streaming && row_alignment(problem_, groups_) != line_bytes;
+    if (!problem_.moves_bits() || src_cell_ >= lane_bytes || groups_.down.rank == 0 ||
+        groups_.sheet.rank < groups_.down.rank ||
+        problem_.axes[0].stride[dst_operand] != problem_.dst_word) {
       return false;
     }
-    // Streaming to several rows in turn is slow if they fall into the same sets.
-    const std::int64_t pitch = problem_.axes[groups_.down.axes[0]].stride[dst_operand];
-    if (plan_.streaming && pitch % (way_bytes / 2) == 0) return false;
-
+    const int lane = through_lane(vector_bytes(plan_.isa), static_cast<int>(src_cell_));
+    if (groups_.down.extent * src_cell_ < lane) return false;
+    if (has_line_vectors()) {
+      // Only a buffer's rows can complete each other's partial lines.
+      if (ragged && (src_cell_ == 1 || groups_.across.extent * dst_cell_ < ragged_dst_run / 2))
+        return false;
+      if (src_cell_ > 1) return true;
+    } else {
+      // Streaming half a line to several rows in turn is slow if they fall into the same sets.
+      const std::int64_t pitch = problem_.axes[groups_.down.axes[0]].stride[dst_operand];
+      if (ragged || src_cell_ == 1 || (plan_.streaming && pitch % (way_bytes / 2) == 0))
+        return false;
+    }
+    // Each source line is read in four visits, and must survive in the first-level cache between
+    // them. Columns a multiple of a way's size apart all compete for one set.
     std::int64_t rivals = 1;
     std::int64_t columns = dst_run / dst_cell_;
     for (int k = 0; k < groups_.across.rank && columns > 1; ++k) {
@@ -107,9 +124,10 @@ class Tiler {
 
   /// A side near `wanted` that leaves no sliver at the end. If it can, it is whole cache lines, and
   /// whole turns of the group's short axes, so that one table of offsets serves every tile.
-  [[nodiscard]] std::int64_t cut(const Group& group, std::int64_t wanted, std::int64_t cell) const {
-    wanted = std::min<std::int64_t>(wanted, max_side);
-    if (group.extent <= std::min<std::int64_t>(wanted + wanted / 2, max_side)) return group.extent;
+  [[nodiscard]] std::int64_t cut(const Group& group, std::int64_t wanted, std::int64_t cell,
+                                 std::int64_t longest) const {
+    wanted = std::min(wanted, longest);
+    if (group.extent <= std::min(wanted + wanted / 2, longest)) return group.extent;
     const std::int64_t line = line_bytes / std::gcd<std::int64_t>(line_bytes, cell);
     std::int64_t unit = line <= wanted ? line : 1;
     std::int64_t period = 1;
@@ -120,7 +138,7 @@ class Tiler {
     }
     const std::int64_t side =
         round_up(ceil_div(group.extent, ceil_div(group.extent, wanted)), unit);
-    return std::min(side > max_side ? side - unit : side, group.extent);
+    return std::min(side > longest ? side - unit : side, group.extent);
   }
 
   [[nodiscard]] std::int64_t forced_side(std::int64_t words, const Group& group) const {
@@ -137,17 +155,26 @@ class Tiler {
     plan_.columns = static_cast<int>(columns);
     const std::int64_t bands = ceil_div(groups_.down.extent, band_rows);
     plan_.band = static_cast<int>(ceil_div(ceil_div(groups_.down.extent, bands), rows));
-    plan_.joined = columns == groups_.across.extent && follows(dst_operand, dst_cell_) &&
-                   problem_.axes[0].stride[dst_operand] == problem_.dst_word;
+    // Sources in the destination's order are read in that order.
+    if (!crossed_) plan_.band = 1;
+    const bool whole = columns == groups_.across.extent &&
+                       problem_.axes[0].stride[dst_operand] == problem_.dst_word;
+    plan_.joined_rows = whole ? rows_that_follow(dst_operand, dst_cell_) : 1;
+    plan_.packed = plan_.joined_rows > 1 || (whole && columns * dst_cell_ < line_bytes);
     for (int o = src_operand; o < problem_.operands(); ++o) choose_reorder(o);
     plan_.through = plan_.reorder[src_operand] == Reorder::transpose &&
-                    !plan_.turned[src_operand] && skips_buffer();
+                    !plan_.turned[src_operand] && can_go_through();
   }
 
-  /// Whether each whole row of a matrix starts where the one before ends.
-  [[nodiscard]] bool follows(int operand, std::int64_t cell) const {
-    return groups_.down.rank > 0 &&
-           problem_.axes[groups_.down.axes[0]].stride[operand] == groups_.across.extent * cell;
+  /// So many whole rows in turn each start where the one before ends.
+  [[nodiscard]] std::int64_t rows_that_follow(int operand, std::int64_t cell) const {
+    std::int64_t rows = 1;
+    for (int k = 0; k < groups_.down.rank; ++k) {
+      const Axis& axis = problem_.axes[groups_.down.axes[k]];
+      if (axis.stride[operand] != rows * groups_.across.extent * cell) break;
+      rows *= axis.extent;
+    }
+    return rows;
   }
 
   void choose_reorder(int o) {
@@ -163,21 +190,27 @@ class Tiler {
     const auto spaced = [&](const Group& group, std::int64_t step) {
       return evenly_spaced(problem_, group, o, step) || evenly_spaced(problem_, group, o, -step);
     };
-    if (evenly_spaced(problem_, groups_.across, o, cell) && (!plan_.joined || follows(o, cell))) {
+    const std::int64_t written_together = !plan_.packed           ? 1
+                                          : plan_.joined_rows > 1 ? plan_.joined_rows
+                                                                  : groups_.down.extent;
+    if (evenly_spaced(problem_, groups_.across, o, cell) &&
+        rows_that_follow(o, cell) % written_together == 0) {
       return Reorder::direct;
     }
-    if (cell >= lane_bytes || !std::has_single_bit(static_cast<std::uint64_t>(cell)))
+    const Group& sheet = groups_.sheet;
+    const bool cuts_sheets = sheet.rank < groups_.down.rank && plan_.rows % sheet.extent != 0;
+    if (cell >= lane_bytes || !std::has_single_bit(static_cast<std::uint64_t>(cell)) || cuts_sheets)
       return Reorder::gather;
     if (plan_.columns * cell >= line_bytes && evenly_spaced(problem_, groups_.across, o, -cell))
       return Reorder::reverse;
-    if (plan_.rows == 1 || plan_.columns == 1 || !spaced(groups_.down, cell))
-      return Reorder::gather;
-    if (plan_.columns <= max_fields && plan_.joined) return Reorder::zip;
-    if (plan_.rows <= max_fields && plan_.rows == groups_.down.extent &&
-        spaced(groups_.across, plan_.rows * cell)) {
+    const std::int64_t rows = std::min<std::int64_t>(plan_.rows, sheet.extent);
+    if (rows == 1 || plan_.columns == 1 || !spaced(sheet, cell)) return Reorder::gather;
+    if (plan_.columns <= max_fields && plan_.packed) return Reorder::zip;
+    if (rows <= max_fields && rows == sheet.extent && spaced(groups_.across, rows * cell))
       return Reorder::split;
-    }
-    return Reorder::transpose;
+    const bool shuffles = 1.5 * reorder_cycles(problem_, plan_, o, Reorder::gather) <
+                          reorder_cycles(problem_, plan_, o, Reorder::transpose);
+    return shuffles ? Reorder::gather : Reorder::transpose;
   }
 
   [[nodiscard]] bool fits() const {
@@ -197,12 +230,24 @@ class Tiler {
   const Grouping& groups_;
   std::int64_t dst_cell_;
   std::int64_t src_cell_;  ///< The larger of the inputs'.
+  bool crossed_;           ///< Whether a source is in another order than the destination.
 };
 
 }  // namespace
 
 void choose_tile(const Problem& problem, Blocking& plan, Tile forced) {
-  Tiler(problem, plan).choose(forced);
+  // Long sides take long tables, which a small call must fill and a gather keep in the cache.
+  Tiler tiler(problem, plan);
+  tiler.choose(forced, plan.prefetch ? max_side : max_side / 2);
+  if (std::max(plan.rows, plan.columns) > max_side / 2 &&
+      std::ranges::count(plan.reorder, Reorder::gather) > 0)
+    tiler.choose(forced, max_side / 2);
+  // Columns too short for the widest vectors may still skip the buffer in narrower ones.
+  if (plan.isa != Isa::avx512 || plan.through || plan.reorder[src_operand] != Reorder::transpose)
+    return;
+  Blocking narrower = plan;
+  narrower.isa = Isa::avx2;
+  if (try_tile(problem, narrower, plan.rows, plan.columns) && narrower.through) plan = narrower;
 }
 
 bool try_tile(const Problem& problem, Blocking& plan, std::int64_t rows, std::int64_t columns) {

@@ -1,12 +1,15 @@
 // Instantiates every vector kernel for one instruction set.
 //
-// An `Isa` gives `bytes` (of a vector), `store_streaming`, `drain` and `converts_f16`; `read_f16`
-// and `narrow_f16` if that is true; and `load_lanes` and `store_lane` if a vector has two lanes.
+// An `Isa` gives `bytes` (of a vector), `store_streaming` and `drain`; `converts_f16`, with
+// `read_f16` and `narrow_f16` if true; `shuffle_bytes`, with `pick` if not zero; and `load_lanes`
+// and `store_lane` if a vector has two lanes.
 #pragma once
 
 #include "cpu/kernels/simd/records.hpp"
 #include "cpu/kernels/simd/reverse.hpp"
+#include "cpu/kernels/simd/shuffle.hpp"
 #include "cpu/kernels/simd/steps.hpp"
+#include "cpu/kernels/simd/through.hpp"
 #include "cpu/kernels/simd/transpose.hpp"
 #include "cpu/kernels/simd/write.hpp"
 
@@ -31,17 +34,9 @@ void turn(std::byte* buffer, std::int64_t bytes, int cell_bytes) {
 }
 
 template <class Isa>
-ThroughKernel select_through(int cell_bytes, bool streaming) {
-  return with_constant<2, 4, 8>(cell_bytes, [&](auto cell) -> ThroughKernel {
-    using Kernels = BlockTransposer<Isa, cell(), 1, Isa::bytes / lane_bytes>;
-    if (streaming) return &Kernels::template through<true>;
-    return &Kernels::template through<false>;
-  });
-}
-
-template <class Isa>
 inline constexpr KernelSet kernel_set{
-    &select_write<Isa>, &select_convert<Isa>, &select_compute<Isa>, &select_buffer<Isa>,
-    &turn<Isa>,         &select_through<Isa>, &Isa::drain};
+    &select_write<Isa>,    &select_convert<Isa>, &select_compute<Isa>,
+    &select_buffer<Isa>,   &turn<Isa>,           &select_through<Isa>,
+    select_shuffle<Isa>(), Isa::shuffle_bytes,   &Isa::drain};
 
 }  // namespace restride::detail::cpu

@@ -1,0 +1,46 @@
+// Fills a tile's buffer from any offsets. Where small cells lie close together in the source, it
+// works out byte shuffles that build the buffer a vector at a time, and keeps them for the tiles
+// that have the same offsets.
+#pragma once
+
+#include "cpu/kernels/window.hpp"
+
+namespace restride::detail::cpu {
+
+class Gatherer {
+ public:
+  /// `move` has the windows' offsets. Shuffles read up to a line past a cell, which `may_overread`
+  /// allows.
+  void fill(const KernelSet& kernels, const TileMove& move, const Window& down,
+            const Window& across, bool may_overread, Prefetcher& prefetcher);
+
+ private:
+  /// A stripe is one row, or several short ones whose offsets repeat all down the tile.
+  struct Shape {
+    Window::Pattern down;
+    Window::Pattern across;
+    std::int64_t rows = 0;  ///< Zero unless they are short.
+    std::int64_t columns = 0;
+
+    [[nodiscard]] bool serves(const Shape& other) const {
+      return (rows > 0) == (other.rows > 0) && down == other.down && across == other.across &&
+             rows >= other.rows && columns >= other.columns;
+    }
+  };
+
+  void work_out(const TileMove& move, int vector_bytes);
+
+  static constexpr int max_picks = 16 * kib;
+
+  Shape known_;
+  Shape wanted_;
+  std::int64_t waited_ = 0;  ///< The rows of `wanted_` that have gone cell by cell.
+  /// Working a stripe out takes as long as gathering dozens, and is wasted if offsets keep
+  /// changing.
+  std::int64_t stripes_to_wait_ = 32;
+  std::int64_t stripe_rows_ = 0;  ///< Zero if shuffles don't pay.
+  std::array<ShuffleMove::Window, max_picks / lane_bytes> windows_;
+  alignas(line_bytes) std::array<std::uint8_t, max_picks> picks_;
+};
+
+}  // namespace restride::detail::cpu

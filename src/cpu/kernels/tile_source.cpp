@@ -1,0 +1,82 @@
+#include "cpu/kernels/tile_source.hpp"
+
+namespace restride::detail::cpu {
+
+std::byte* TileSource::reset(const Work& work, int operand, std::int64_t columns, std::byte* room) {
+  const Blocking& plan = work.blocking;
+  work_ = &work;
+  operand_ = operand;
+  cell_ = plan.grouping.cell * work.problem.word(operand);
+  origin_ = work.pointers[operand];
+  const Reorder reorder = plan.reorder[operand];
+  if (reorder == Reorder::direct) return room;
+  const auto fields =
+      static_cast<int>(reorder == Reorder::split ? plan.grouping.sheet.extent : plan.columns);
+  if (reorder != Reorder::gather) filler_ = work.kernels.buffer(reorder, cell_, fields);
+
+  const std::int64_t lowest = work.problem.lowest(operand);
+  const std::int64_t span = work.problem.span(operand);
+  end_ = lowest + span;
+  // A tiny source, as of a broadcast, is moved to where vectors can read past its end.
+  if (span + line_bytes <= std::ssize(tiny_copy_)) {
+    std::memcpy(tiny_copy_.data(), origin_ + lowest, span);
+    origin_ = tiny_copy_.data() - lowest;
+    end_ += line_bytes;
+  }
+  buffer_ = room;
+  pitch_ = plan.packed ? columns * cell_ : padded_pitch(columns * cell_);
+  return room + round_up(plan.rows * pitch_, line_bytes) + line_bytes;
+}
+
+void TileSource::fill(const PlacedTile& tile, Prefetcher& prefetcher) {
+  if (buffer_ == nullptr) return;
+  const Blocking& plan = work_->blocking;
+  TileMove move = tile.move_of(operand_, cell_, buffer_, pitch_);
+  const std::int64_t rows = std::min(move.rows, plan.grouping.sheet.extent);
+  // A transposition reads a whole lane from each column, however few the rows.
+  const bool overreads = plan.reorder[operand_] == Reorder::transpose &&
+                         rows * cell_ < lane_bytes && !can_read_past(tile, lane_bytes);
+  if (filler_ == nullptr || overreads) {
+    return gatherer_.fill(work_->kernels, move, tile.down, tile.across,
+                          can_read_past(tile, line_bytes), prefetcher);
+  }
+  move.rows = rows;
+  for (std::int64_t i = 0; i < tile.down.count(); i += rows) {
+    move.src = tile.corner[operand_] + move.down[i];
+    move.buffer = buffer_ + i * pitch_;
+    fill_sheet(move, prefetcher);
+  }
+}
+
+void TileSource::fill_sheet(TileMove move, Prefetcher& prefetcher) {
+  const Blocking& plan = work_->blocking;
+  std::byte* buffer = move.buffer;
+  const std::int64_t last_row = move.rows - 1;
+  bool upward = move.down[last_row] < 0;
+  if (plan.turned[operand_]) {
+    const std::int64_t corner = move.across[move.columns - 1];
+    for (std::int64_t j = 0; j < move.columns; ++j)
+      turned_columns_[j] = move.across[move.columns - 1 - j] - corner;
+    move.src += move.down[last_row] + corner;
+    move.across = turned_columns_.data();
+    upward = !upward;
+  }
+  if (upward && plan.reorder[operand_] == Reorder::split) {
+    // Each record has its fields last first.
+    move.src -= last_row * cell_;
+    move.buffer += last_row * move.pitch;
+    move.pitch = -move.pitch;
+  }
+  filler_(move, prefetcher);
+  if (plan.turned[operand_])
+    work_->kernels.turn(buffer, last_row * pitch_ + move.columns * cell_, cell_);
+}
+
+/// Whether the operand goes on for so many bytes after each of the tile's cells.
+bool TileSource::can_read_past(const PlacedTile& tile, int bytes) const {
+  const std::int64_t last =
+      tile.corner[operand_] - origin_ + tile.across.highest(operand_) + tile.down.highest(operand_);
+  return last + bytes + cell_ <= end_;
+}
+
+}  // namespace restride::detail::cpu
