@@ -150,8 +150,8 @@ Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::in
   const std::int64_t bytes = traffic(problem);
   Blocking plan;
   plan.isa = isa;
-  // A thread's share should outweigh the lines that it has to fetch from other cores.
-  plan.threads = static_cast<int>(std::clamp<std::int64_t>(bytes / (16 * kib), 1, threads));
+  // A thread's share should outweigh waking it, and the lines that it fetches from other cores.
+  plan.threads = static_cast<int>(std::clamp<std::int64_t>(bytes / (32 * kib), 1, threads));
   plan.prefetch = parts * bytes > plan.threads * private_cache;
   plan.streaming = parts * bytes > std::max(shared_cache, plan.threads * shared_cache_per_thread);
   plan.streaming = plan.streaming && !has_short_runs(problem);
