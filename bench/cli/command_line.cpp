@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <limits>
 
@@ -381,6 +382,20 @@ void add_commands(CLI::App& app, Invocation& invocation) {
     add_run_flags(*each, invocation);
 }
 
+/// Kokkos 3.4 reads past the end of a flag that lacks its value.
+void check_kokkos_flag(Text flag) {
+  constexpr std::array switches{"--kokkos-disable-warnings", "--kokkos-help",
+                                "--kokkos-print-configuration", "--kokkos-tools-help",
+                                "--kokkos-tune-internals"};
+  const std::size_t equals = flag.find('=');
+  if (equals == std::string::npos && std::ranges::count(switches, flag) == 0) {
+    throw UsageError(fmt::format("{} needs a value after '=', or is unknown", quoted_text(flag)));
+  }
+  if (flag.starts_with("--kokkos-num-threads=")) {
+    about("--kokkos-num-threads", [&] { parse_positive_int(flag.substr(equals + 1)); });
+  }
+}
+
 }  // namespace
 
 std::optional<Invocation> parse_command_line(const std::vector<std::string>& arguments,
@@ -394,10 +409,7 @@ std::optional<Invocation> parse_command_line(const std::vector<std::string>& arg
     if (argument.starts_with("--kokkos-device-id=")) {
       own.insert(own.begin(), "--device" + argument.substr(argument.find('=')));
     } else if (argument.starts_with("--kokkos-")) {
-      if (argument.starts_with("--kokkos-num-threads=")) {
-        about("--kokkos-num-threads",
-              [&] { parse_positive_int(argument.substr(argument.find('=') + 1)); });
-      }
+      check_kokkos_flag(argument);
       invocation.run.kokkos_arguments.push_back(argument);
     } else {
       own.insert(own.begin(), argument);
@@ -410,9 +422,8 @@ std::optional<Invocation> parse_command_line(const std::vector<std::string>& arg
   app.set_version_flag("--version", fmt::format("restride-bench {}", version));
   app.footer(
       "Flags that start with --kokkos- go to Kokkos.\nExit status: 0 if all is right, 1 for a "
-      "wrong "
-      "result, a failed check or a regression,\n2 for bad usage or a bad file, 3 if the machine "
-      "can't run it, 4 if inconclusive.");
+      "wrong result, a failed check or a regression,\n2 for bad usage or a bad file, 3 if the "
+      "machine can't run it, 4 if inconclusive.");
   app.require_subcommand(0, 1);
   add_commands(app, invocation);
   try {

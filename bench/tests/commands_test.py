@@ -139,7 +139,10 @@ class Cases(ProgramTest):
             "add --shape 4 --filter other": "matches no case",
             "copy --shape 4 --device 9999": "GPU",
             "add --shape 4 --kokkos-num-threads=0": "--kokkos-num-threads",
-            "add --shape 4 --kokkos-tools-args": "Kokkos would not start",
+            "add --shape 4 --kokkos-tools-args": "needs a value",
+            "add --shape 4 --kokkos-device-id": "needs a value",
+            # Kokkos 3 refuses the first, and later ones the second.
+            "add --shape 4 --kokkos-threads=x --kokkos-map-device-id-by=x": "would not start",
             "batch --cells 2 --ghosts 3": "reach past",
             "batch --mesh 1000x1000x1000": "limit is 1000000",
             "exchange --shape 4x4": "3 axes",
