@@ -29,9 +29,9 @@ std::int64_t stripe_rows_of(const TileMove& move) {
 void Gatherer::fill(const KernelSet& kernels, const TileMove& move, const Window& down,
                     const Window& across, bool may_overread, Prefetcher& prefetcher) {
   const BufferKernel gather = gather_kernel(static_cast<int>(move.cell_bytes));
+  const std::int64_t most_cells = kernels.shuffle_bytes / move.cell_bytes;
   if (kernels.shuffle == nullptr || !may_overread ||
-      cells_for_window(kernels.shuffle_bytes, move.cell_bytes) >
-          kernels.shuffle_bytes / move.cell_bytes) {
+      cells_for_window(kernels.shuffle_bytes, move.cell_bytes) > static_cast<double>(most_cells)) {
     return gather(move, prefetcher);
   }
   Shape shape{{}, across.pattern(), 0, move.columns};
