@@ -46,7 +46,8 @@ class Executor {
   }
 
   /// Host spaces only: one `Kokkos::parallel_for` that calls `body(block)` for each block below
-  /// `count`, statically scheduled. So a host kernel is compiled once for all host spaces.
+  /// `count`, statically scheduled. So a host kernel is compiled once for all host spaces. A single
+  /// block runs on the calling thread, unless a profiler is loaded.
   template <class Body>
   void for_blocks(const char* label, std::int64_t count, const Body& body) const {
     table_->for_blocks(
