@@ -239,6 +239,68 @@ TEST(Blocked, RandomGathersOfManyTiles) {
   }
 }
 
+/// One table serves tile after tile, and rows are cut at every place in a line and in a cell.
+TEST(Blocked, RandomGathersByATableOfWords) {
+  Random random(9);
+  std::set<std::pair<int, bool>> kinds;
+  for (int k = 0; k < 400; ++k) {
+    const int rank = static_cast<int>(random.between(2, 5));
+    const Extents extents = random_extents(random, rank, 6000);
+    const Element element(random.pick({1, 2, 4, 8, 12, 16, 24, 48}));
+    const Layout dst = dense(element, extents, random_order(random, rank));
+    const Layout src = random_source(random, element, extents, random_order(random, rank));
+    Job job({dst.shifted(random.below(5)), randomly_flipped(random, src)});
+    const auto side = [&] { return random.pick({0, 1, 3, 8, 16, 33}); };
+    for (Blocking plan : {job.large_plan(Isa::avx2), job.plan({side(), side()})}) {
+      if (!plan.through || plan.reorder[detail::src_operand] != Reorder::gather) continue;
+      plan.threads = random.pick({1, 2, 5});
+      ASSERT_TRUE(job.run_variants(plan));
+      kinds.emplace(job.problem().dst_word, plan.joined_rows > 1);
+    }
+  }
+  // Each size of word, and the three widest also in joined rows.
+  EXPECT_EQ(kinds.size(), 8U);
+}
+
+TEST(Blocked, WritesARepeatedWordAsARun) {
+  for (const Dtype dtype : word_types) {
+    for (std::int64_t start = 0; start < 64; start += 7) {
+      const Extents extents{5, 257 + start};
+      const Layout column{dtype, extents, {3, 0}};
+      for (const Layout& dst : {right(dtype, extents).shifted(start),
+                                right(dtype, {5, 400}).slice(1, start, start + extents[1])}) {
+        Job job({dst, column});
+        Blocking plan = job.large_plan(Isa::portable);
+        plan.threads = 1 + static_cast<int>(start);
+        ASSERT_EQ(plan.walk, Walk::runs) << dst;
+        ASSERT_TRUE(job.run_variants(plan));
+      }
+    }
+  }
+}
+
+/// The columns go on across a gap, and tiles start and end anywhere in a sheet.
+TEST(Blocked, ReordersSheetsThatTilesCut) {
+  Random random(10);
+  std::set<std::pair<Reorder, bool>> reorders;
+  for (int k = 0; k < 300; ++k) {
+    const Dtype dtype = random.pick({Dtype::u8, Dtype::f16, Dtype::f32});
+    const std::int64_t sheet = random.pick({3, 5, 9, 21, 70});
+    const Extents extents{random.between(3, 9), sheet, random.pick({2, 3, 20, 75})};
+    const Layout src{dtype, extents, {sheet + 2, 1, extents[0] * (sheet + 2)}};
+    Job job({right(dtype, extents), randomly_flipped(random, src)});
+    Blocking plan = job.plan({static_cast<int>(random.between(1, 3 * sheet)), 0});
+    plan.threads = random.pick({1, 3});
+    ASSERT_TRUE(job.run_variants(plan));
+    const std::int64_t rows = plan.grouping.sheet.extent;
+    if (rows < plan.grouping.down.extent && plan.rows % rows != 0)
+      reorders.emplace(plan.reorder[detail::src_operand], plan.turned[detail::src_operand]);
+  }
+  for (const Reorder reorder : {Reorder::transpose, Reorder::zip}) {
+    for (const bool turned : {false, true}) EXPECT_TRUE(reorders.contains({reorder, turned}));
+  }
+}
+
 TEST(Blocked, RowsOfEveryAlignmentSkipTheBuffer) {
   for (const Dtype dtype : {Dtype::u8, Dtype::f16, Dtype::f32, Dtype::f64}) {
     for (std::int64_t start = 0; start < 64; start += 3) {

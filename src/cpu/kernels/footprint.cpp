@@ -40,10 +40,12 @@ void Footprint::reset(const Problem& problem, const Grouping& groups, int operan
   inner_.positions = outer_.positions = 0;
 }
 
-void Footprint::list(const std::byte* corner, const Window& down, const Window& across,
-                     List& list) {
-  update(inner_, down_is_inner_ ? down : across, cell_);
-  update(outer_, down_is_inner_ ? across : down, inner_.longest);
+bool Footprint::update(const Window& down, const Window& across) {
+  const bool inner = update(inner_, down_is_inner_ ? down : across, cell_);
+  return update(outer_, down_is_inner_ ? across : down, inner_.longest) || inner;
+}
+
+void Footprint::list(const std::byte* corner, List& list) const {
   if (inner_.count * outer_.count > List::capacity) return;
   for (const ByteRange& part : std::span(inner_.ranges.data(), inner_.count)) {
     list.add_each(corner + part.start, std::span(outer_.ranges.data(), outer_.count),
@@ -52,11 +54,11 @@ void Footprint::list(const std::byte* corner, const Window& down, const Window& 
 }
 
 /// Neighbours are joined along one axis after another.
-void Footprint::update(Side& side, const Window& window, std::int64_t unit) const {
+bool Footprint::update(Side& side, const Window& window, std::int64_t unit) const {
   const std::int64_t count = window.count();
   // A tile at the edge may be a little shorter.
   const bool fits = count <= side.positions && 2 * count > side.positions;
-  if (fits && side.pattern == window.pattern() && side.unit == unit) return;
+  if (fits && side.pattern == window.pattern() && side.unit == unit) return false;
   side.positions = count;
   side.pattern = window.pattern();
   side.unit = unit;
@@ -94,6 +96,37 @@ void Footprint::update(Side& side, const Window& window, std::int64_t unit) cons
            ranges;
   side.longest = longest;
   side.count = size;
+  return true;
+}
+
+void Lookahead::reset(const Work& work) {
+  const Problem& problem = work.problem;
+  const Pointers& at = work.pointers;
+  count_ = 0;
+  for (int o = problem.operands() - 1; o >= (work.streaming ? src_operand : dst_operand); --o) {
+    const bool in_place = o > dst_operand && at[o] == at[dst_operand];
+    if (!in_place) parts_[count_++].footprint.reset(problem, work.blocking.grouping, o);
+  }
+}
+
+Footprint::List& Lookahead::of(const PlacedTile& tile) {
+  bool changed = false;
+  std::size_t listed = 0;
+  for (auto& [footprint, corner, end] : std::span(parts_.data(), count_)) {
+    const std::byte* next = tile.corner[footprint.operand()];
+    changed = footprint.update(tile.down, tile.across) || changed;
+    if (changed) {
+      list_.truncate(listed);
+      footprint.list(next, list_);
+      end = list_.size();
+    } else {
+      list_.move(listed, end, next - corner);
+    }
+    corner = next;
+    listed = end;
+  }
+  list_.truncate(listed);
+  return list_;
 }
 
 }  // namespace restride::detail::cpu

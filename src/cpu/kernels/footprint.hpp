@@ -10,9 +10,13 @@ class Footprint {
   using List = PrefetchList<max_side>;
 
   void reset(const Problem& problem, const Grouping& groups, int operand);
+  [[nodiscard]] int operand() const { return operand_; }
+
+  /// False if it has kept its shape.
+  bool update(const Window& down, const Window& across);
 
   /// Adds nothing if the tile is so sparse that its list would cost more than it gains.
-  void list(const std::byte* corner, const Window& down, const Window& across, List& list);
+  void list(const std::byte* corner, List& list) const;
 
  private:
   /// A side's ranges are kept for as long as its window has the same offsets.
@@ -26,7 +30,7 @@ class Footprint {
     std::array<ByteRange, max_side + spare_columns(1)> ranges;
   };
 
-  void update(Side& side, const Window& window, std::int64_t unit) const;
+  bool update(Side& side, const Window& window, std::int64_t unit) const;
 
   const Problem* problem_;
   int operand_;
@@ -34,6 +38,26 @@ class Footprint {
   bool down_is_inner_;
   Side inner_;  ///< The side with the operand's fastest axis.
   Side outer_;
+};
+
+/// All that the next tile will read. The list is kept and moved while the tiles have one shape.
+class Lookahead {
+ public:
+  void reset(const Work& work);
+
+  /// What is added to the result is dropped by the next call.
+  Footprint::List& of(const PlacedTile& tile);
+
+ private:
+  struct Part {
+    Footprint footprint;
+    const std::byte* corner;
+    std::size_t end;  ///< Of its stretches in the list.
+  };
+
+  std::array<Part, max_operands> parts_;
+  std::size_t count_;
+  Footprint::List list_;
 };
 
 }  // namespace restride::detail::cpu

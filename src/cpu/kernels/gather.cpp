@@ -19,15 +19,17 @@ void move_cell(std::byte* to, const std::byte* from, std::int64_t bytes) {
   }
 }
 
-template <int Piece, bool Exact>
+/// With `Loose`, a cell is moved as one `Piece` that is longer, and the next overwrites the
+/// surplus.
+template <int Piece, bool Exact, bool Loose = false>
 void gather(const TileMove& move, Prefetcher& shared) {
   constexpr std::int64_t batch = Piece >= lane_bytes ? 4 : 16;
   const TileMove s = move;
   Prefetcher prefetcher = shared;
-  const std::int64_t cell = Exact ? Piece : s.cell_bytes;
+  const std::int64_t cell = Exact && !Loose ? Piece : s.cell_bytes;
 
   // The inner loop goes along rows unless they are too short to fill a batch.
-  const bool by_row = s.columns >= batch || s.columns >= s.rows;
+  const bool by_row = Loose || s.columns >= batch || s.columns >= s.rows;
   const std::int64_t lines = by_row ? s.rows : s.columns;
   const std::int64_t count = by_row ? s.columns : s.rows;
   const std::int64_t step = by_row ? cell : s.pitch;
@@ -69,7 +71,13 @@ auto with_piece(int cell_bytes, const Use& use) {
 
 }  // namespace
 
-BufferKernel gather_kernel(int cell_bytes) {
+BufferKernel gather_kernel(const TileMove& move, bool may_overread) {
+  const auto cell_bytes = static_cast<int>(move.cell_bytes);
+  const auto longer = static_cast<int>(std::bit_ceil(static_cast<unsigned>(cell_bytes)));
+  if (may_overread && cell_bytes < longer && longer <= lane_bytes && move.columns >= 8) {
+    return with_constant<4, 8, 16>(
+        longer, [](auto piece) -> BufferKernel { return &gather<piece(), true, true>; });
+  }
   return with_piece(cell_bytes, [&](auto piece) -> BufferKernel {
     return piece() == cell_bytes ? &gather<piece(), true> : &gather<piece(), false>;
   });

@@ -28,7 +28,7 @@ std::int64_t stripe_rows_of(const TileMove& move) {
 
 void Gatherer::fill(const KernelSet& kernels, const TileMove& move, const Window& down,
                     const Window& across, bool may_overread, Prefetcher& prefetcher) {
-  const BufferKernel gather = gather_kernel(static_cast<int>(move.cell_bytes));
+  const BufferKernel gather = gather_kernel(move, may_overread);
   const std::int64_t most_cells = kernels.shuffle_bytes / move.cell_bytes;
   if (kernels.shuffle == nullptr || !may_overread ||
       cells_for_window(kernels.shuffle_bytes, move.cell_bytes) > static_cast<double>(most_cells)) {
@@ -49,7 +49,7 @@ void Gatherer::fill(const KernelSet& kernels, const TileMove& move, const Window
     known_ = shape;
     wanted_ = {};
     stripes_to_wait_ *= 2;
-    work_out(move, kernels.shuffle_bytes);
+    work_out(move, kernels.shuffle_bytes, kernels.window_bytes);
   }
   if (stripe_rows_ == 0) return gather(move, prefetcher);
 
@@ -73,8 +73,8 @@ void Gatherer::fill(const KernelSet& kernels, const TileMove& move, const Window
   if (rest.rows > 0 && rest.columns > 0) gather(rest, prefetcher);
 }
 
-/// Each window starts at the lowest byte that its vector still lacks.
-void Gatherer::work_out(const TileMove& move, int vector_bytes) {
+/// Each window starts at the lowest byte that its lane still lacks.
+void Gatherer::work_out(const TileMove& move, int vector_bytes, int window_bytes) {
   constexpr std::int64_t taken = std::numeric_limits<std::int64_t>::max();
   const std::int64_t rows = has_short_rows(move) ? stripe_rows_of(move) : 1;
   const auto most = std::min<std::int64_t>(
@@ -86,27 +86,36 @@ void Gatherer::work_out(const TileMove& move, int vector_bytes) {
   for (std::int64_t i = 0, j = 0, byte = 0; i < rows;) {
     std::array<std::int64_t, line_bytes> places;
     places.fill(taken);
-    std::int64_t lowest = taken;
+    std::array lowest{taken, taken};
     for (int k = 0; k < vector_bytes && i < rows; ++k) {
       places[k] = move.down[i] + move.across[j] + byte;
-      lowest = std::min(lowest, places[k]);
+      std::int64_t& low = lowest[k < window_bytes ? 0 : 1];
+      low = std::min(low, places[k]);
       if (++byte < move.cell_bytes) continue;
       byte = 0;
       if (++j < move.columns) continue;
       j = 0;
       ++i;
     }
-    for (; lowest != taken; ++count) {
+    for (bool last = false; !last; ++count) {
       if (count == most) return;
-      const std::int64_t start = std::exchange(lowest, taken);
+      // A lane that is complete reads the other's window, and takes nothing of it.
+      const std::array starts{lowest[lowest[0] == taken ? 1 : 0],
+                              lowest[lowest[1] == taken ? 0 : 1]};
       std::uint8_t* picks = picks_.data() + count * vector_bytes;
-      for (int k = 0; k < vector_bytes; ++k) {
-        const bool within = places[k] < start + vector_bytes;
-        picks[k] = within ? static_cast<std::uint8_t>(places[k] - start) : ShuffleMove::elsewhere;
-        places[k] = within ? taken : places[k];
-        lowest = std::min(lowest, places[k]);
+      for (int lane = 0, k = 0; k < vector_bytes; ++lane) {
+        std::int64_t low = taken;
+        for (const int end = k + window_bytes; k < end; ++k) {
+          const bool within = places[k] < starts[lane] + window_bytes;
+          picks[k] =
+              within ? static_cast<std::uint8_t>(places[k] - starts[lane]) : ShuffleMove::elsewhere;
+          places[k] = within ? taken : places[k];
+          low = std::min(low, places[k]);
+        }
+        lowest[lane] = low;
       }
-      windows_[count] = {start, lowest == taken};
+      last = lowest[0] == taken && lowest[1] == taken;
+      windows_[count] = {starts[0], starts[1], last};
     }
   }
   stripe_rows_ = rows;

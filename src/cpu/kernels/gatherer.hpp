@@ -28,7 +28,7 @@ class Gatherer {
     }
   };
 
-  void work_out(const TileMove& move, int vector_bytes);
+  void work_out(const TileMove& move, int vector_bytes, int window_bytes);
 
   static constexpr int max_picks = 16 * kib;
 

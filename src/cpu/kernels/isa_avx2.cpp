@@ -23,7 +23,7 @@ namespace {
 struct Avx2 {
   static constexpr int bytes = 32;
   static constexpr bool converts_f16 = true;
-  static constexpr int shuffle_bytes = 16;
+  static constexpr int window_bytes = 16;
   using Register = Vector<std::uint8_t, bytes>;
 
   static void store_streaming(std::byte* to, Register value) {
@@ -42,10 +42,9 @@ struct Avx2 {
                      lane == 0 ? _mm256_castsi256_si128(both) : _mm256_extracti128_si256(both, 1));
   }
 
-  using Lane = Vector<std::uint8_t, shuffle_bytes>;
-  static Lane pick(Lane window, Lane picks) {
-    return reinterpret_cast<Lane>(
-        _mm_shuffle_epi8(reinterpret_cast<__m128i>(window), reinterpret_cast<__m128i>(picks)));
+  static Register pick(Register windows, Register picks) {
+    return reinterpret_cast<Register>(
+        _mm256_shuffle_epi8(reinterpret_cast<__m256i>(windows), reinterpret_cast<__m256i>(picks)));
   }
 
   static __m256 read_f16(const std::byte* from) { return _mm256_cvtph_ps(load_lane(from)); }

@@ -21,7 +21,7 @@ namespace {
 
 struct Avx512 {
   static constexpr int bytes = 64;
-  static constexpr int shuffle_bytes = bytes;
+  static constexpr int window_bytes = bytes;
   using Register = Vector<std::uint8_t, bytes>;
 
   static void store_streaming(std::byte* to, Register value) {
@@ -89,7 +89,7 @@ const restride::detail::cpu::KernelSet& restride::detail::cpu::avx512_kernels() 
     KernelSet set = avx2_kernels();
     set.through = &select_through<Avx512>;
     set.shuffle = &shuffle<Avx512>;
-    set.shuffle_bytes = Avx512::shuffle_bytes;
+    set.shuffle_bytes = set.window_bytes = Avx512::bytes;
     return set;
   }();
   return kernels;

@@ -30,7 +30,7 @@ struct Portable {
         vcvt_f16_f32(reinterpret_cast<float32x4_t>(first)), reinterpret_cast<float32x4_t>(second)));
   }
 
-  static constexpr int shuffle_bytes = bytes;
+  static constexpr int window_bytes = bytes;
   using Lane = Vector<std::uint8_t, bytes>;
   static Lane pick(Lane window, Lane picks) {
     return reinterpret_cast<Lane>(
@@ -38,7 +38,7 @@ struct Portable {
   }
 #else
   static constexpr bool converts_f16 = false;
-  static constexpr int shuffle_bytes = 0;
+  static constexpr int window_bytes = 0;
 #endif
 
 #ifdef __SSE2__

@@ -87,6 +87,8 @@ struct RowCuts {
   [[nodiscard]] std::int64_t to(const std::byte* row) const {
     return end - (line_offset(row + end) & end_shift);
   }
+
+  bool operator==(const RowCuts&) const = default;
 };
 
 /// Transposes a tile with no buffer: row i goes to `buffer + dst_rows[i]`. Columns must be at least
@@ -94,10 +96,12 @@ struct RowCuts {
 using ThroughKernel = void (*)(const TileMove& move, const std::int64_t* dst_rows,
                                const RowCuts& cuts, Prefetcher& prefetcher);
 
-/// Builds stripes of the buffer a vector at a time, from windows of the source that are as long.
+/// Builds stripes of the buffer a vector at a time. Each of a vector's one or two lanes takes its
+/// bytes from windows of the source that are as long as it is.
 struct ShuffleMove {
   struct Window {
     std::int64_t offset;  ///< From the stripe's first cell.
+    std::int64_t second;  ///< The same for a second lane.
     bool last;            ///< Of its vector.
   };
   /// In `picks`, for a byte that comes from another window.
@@ -117,6 +121,10 @@ using ShuffleKernel = void (*)(const TileMove& move, const ShuffleMove& shuffle,
 struct KernelSet {
   /// Null for an operation that goes step by step.
   WriteKernel (*write)(const Problem& problem, bool streaming);
+  /// Copies in which `Run::a` is one word for the whole run.
+  WriteKernel (*write_repeated)(int word, bool streaming);
+  /// Copies in which `Run::b` is a table of each word's offset from `Run::a`.
+  WriteKernel (*write_listed)(int word, bool streaming);
   StepKernel (*convert)(Dtype to, Dtype from);
   StepKernel (*compute)(Dtype work);
 
@@ -131,7 +139,8 @@ struct KernelSet {
   ThroughKernel (*through)(int cell_bytes, bool streaming, bool whole_lines);
 
   ShuffleKernel shuffle;  ///< Null without an instruction for it.
-  int shuffle_bytes;      ///< Of its vectors.
+  int shuffle_bytes;      ///< Of its vectors,
+  int window_bytes;       ///< and of their lanes.
 
   /// Orders this thread's streaming stores before whatever it does next.
   void (*drain)();
@@ -172,7 +181,8 @@ class Steps {
   WriteKernel plain_ = nullptr;  ///< The whole of a plain operation, through the cache.
 };
 
-BufferKernel gather_kernel(int cell_bytes);
+/// With `may_overread`, it may read up to a line past a cell.
+BufferKernel gather_kernel(const TileMove& move, bool may_overread);
 
 /// Moves rows that follow each other in a buffer to `dst + offsets[i]`.
 void scatter_rows(std::byte* dst, std::span<const std::int64_t> offsets, const std::byte* buffer,

@@ -82,7 +82,13 @@ class PrefetchList {
  public:
   static constexpr std::int64_t capacity = Capacity;
 
-  void clear() { count_ = 0; }
+  [[nodiscard]] std::size_t size() const { return count_; }
+  void truncate(std::size_t size) { count_ = size; }
+
+  /// Moves the stretches from `first` up to `end` by so many bytes.
+  void move(std::size_t first, std::size_t end, std::int64_t bytes) {
+    for (std::size_t k = first; k < end; ++k) stretches_[k].start += bytes;
+  }
 
   void add(const std::byte* start, std::int64_t bytes) {
     const ByteRange whole{0, bytes};

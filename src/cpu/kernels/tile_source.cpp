@@ -32,32 +32,65 @@ void TileSource::fill(const PlacedTile& tile, Prefetcher& prefetcher) {
   if (buffer_ == nullptr) return;
   const Blocking& plan = work_->blocking;
   TileMove move = tile.move_of(operand_, cell_, buffer_, pitch_);
-  const std::int64_t rows = std::min(move.rows, plan.grouping.sheet.extent);
+  const std::int64_t sheet = plan.grouping.sheet.extent;
+  const std::int64_t rows = move.rows;
   // A transposition reads a whole lane from each column, however few the rows.
   const bool overreads = plan.reorder[operand_] == Reorder::transpose &&
-                         rows * cell_ < lane_bytes && !can_read_past(tile, lane_bytes);
+                         (rows * cell_ < lane_bytes || sheet < plan.grouping.down.extent) &&
+                         !can_read_past(tile, lane_bytes);
   if (filler_ == nullptr || overreads) {
     return gatherer_.fill(work_->kernels, move, tile.down, tile.across,
                           can_read_past(tile, line_bytes), prefetcher);
   }
-  move.rows = rows;
-  for (std::int64_t i = 0; i < tile.down.count(); i += rows) {
+  for (std::int64_t i = 0, end = sheet - tile.down.first() % sheet; i < rows;
+       i = end, end += sheet) {
+    move.rows = std::min(end, rows) - i;
     move.src = tile.corner[operand_] + move.down[i];
     move.buffer = buffer_ + i * pitch_;
-    fill_sheet(move, prefetcher);
+    fill_sheet(move, move.down[i + move.rows - 1] - move.down[i], prefetcher);
   }
 }
 
-void TileSource::fill_sheet(TileMove move, Prefetcher& prefetcher) {
+void TileSource::list_words(const PlacedTile& tile) {
+  // Joined rows are written as one, so each needs its own offsets.
+  const bool joined = work_->blocking.joined_rows > 1;
+  const std::int64_t rows = joined ? tile.down.count() : 1;
+  const std::int64_t columns = tile.across.count();
+  const std::int64_t word = work_->problem.src_word;
+  const std::int64_t cell = cell_;
+  const std::int64_t* down = tile.down.offsets(operand_);
+  const std::int64_t* across = tile.across.offsets(operand_);
+  const std::tuple shape(joined ? tile.down.pattern() : Window::Pattern{}, rows,
+                         tile.across.pattern(), columns);
+  if (std::exchange(listed_, shape) == shape) return;
+  auto* next = reinterpret_cast<std::int64_t*>(buffer_);
+  for (std::int64_t i = 0; i < rows; ++i) {
+    for (std::int64_t j = 0; j < columns; ++j) {
+      const std::int64_t start = down[i] + across[j];
+      *next++ = start;
+      for (std::int64_t at = word; at < cell; at += word) *next++ = start + at;
+    }
+  }
+}
+
+std::array<TileSource::Rows, 2> TileSource::listed_rows(const PlacedTile& tile) const {
+  constexpr std::int64_t entry = sizeof(std::int64_t);
+  const Blocking& plan = work_->blocking;
+  const bool joined = plan.joined_rows > 1;
+  return {Rows{tile.corner[operand_], joined ? nullptr : tile.down.offsets(operand_), 0, 0},
+          Rows{buffer_, nullptr, joined ? entry * plan.columns * plan.grouping.cell : 0, entry}};
+}
+
+void TileSource::fill_sheet(TileMove move, std::int64_t bottom, Prefetcher& prefetcher) {
   const Blocking& plan = work_->blocking;
   std::byte* buffer = move.buffer;
   const std::int64_t last_row = move.rows - 1;
-  bool upward = move.down[last_row] < 0;
+  bool upward = bottom < 0;
   if (plan.turned[operand_]) {
     const std::int64_t corner = move.across[move.columns - 1];
     for (std::int64_t j = 0; j < move.columns; ++j)
       turned_columns_[j] = move.across[move.columns - 1 - j] - corner;
-    move.src += move.down[last_row] + corner;
+    move.src += bottom + corner;
     move.across = turned_columns_.data();
     upward = !upward;
   }

@@ -100,7 +100,9 @@ std::int64_t line_start(const Work& work, std::int64_t word) {
 void walk_runs(const Work& work, Range range) {
   const Problem& problem = work.problem;
   const bool prefetch = work.blocking.prefetch;
-  const WriteKernel write = work.steps.write;
+  const bool repeats = problem.moves_bits() && problem.axes[0].stride[src_operand] == 0;
+  const WriteKernel write =
+      repeats ? work.kernels.write_repeated(problem.dst_word, work.streaming) : work.steps.write;
   const int word_shift = std::countr_zero(static_cast<unsigned>(problem.dst_word));
   WriteState state{work.steps, strided_kernel(problem)};
   if (problem.rank == 1) {
@@ -120,10 +122,11 @@ void walk_runs(const Work& work, Range range) {
     next->fill(cursor, problem.dst_word);
     if (partial_lines) next->prefetch_partial_lines();
     if (prefetch) {
-      ahead.clear();
+      ahead.truncate(0);
       for (const Run& run : std::span(next->runs.data(), next->count)) {
         const std::int64_t words = run.bytes >> word_shift;
-        if (problem.operation.inputs > 0) ahead.add(run.a, words * problem.src_word);
+        if (problem.operation.inputs > 0)
+          ahead.add(run.a, (repeats ? 1 : words) * problem.src_word);
         if (problem.operation.inputs > 1) ahead.add(run.b, words * problem.addend_word);
         if (!work.streaming && run.dst != run.a && run.dst != run.b) ahead.add(run.dst, run.bytes);
       }

@@ -6,7 +6,7 @@
 #include "core/scratch.hpp"
 #include "cpu/kernels/footprint.hpp"
 #include "cpu/kernels/tile_cursor.hpp"
-#include "cpu/kernels/tile_source.hpp"
+#include "cpu/kernels/tile_runs.hpp"
 #include "cpu/plan/grouping.hpp"
 
 namespace restride::detail::cpu {
@@ -22,7 +22,7 @@ class TileWalk {
         pointers_(work.pointers),
         dst_cell_(groups_.cell * problem_.dst_word),
         dense_(problem_.axes[0].stride[dst_operand] == problem_.dst_word),
-        word_shift_(std::countr_zero(static_cast<unsigned>(problem_.dst_word))),
+        lists_words_(plan_.through && plan_.reorder[src_operand] == Reorder::gather),
         state_{work.steps, strided_kernel(problem_)} {
     choose_shifts();
     std::byte* room = buffer_.data();
@@ -30,9 +30,9 @@ class TileWalk {
       TileSource& source = sources_[o - src_operand];
       room = source.reset(work, o, plan_.columns + most_shift_, room);
       pointers_[o] = source.origin();
-      buffered_ += source.buffered_cell();
+      if (!lists_words_) buffered_ += source.buffered_cell();
     }
-    for (int o = 0; o < problem_.operands(); ++o) footprints_[o].reset(problem_, groups_, o);
+    if (plan_.prefetch) ahead_.reset(work);
   }
 
   void run(Range tiles) {
@@ -40,15 +40,15 @@ class TileWalk {
     PlacedTile* now = tiles_.data();
     PlacedTile* next = now + 1;
     for (place(*now, cursor); !cursor.done(); std::swap(now, next)) {
-      ahead_.clear();
       cursor.advance();
+      state_.prefetcher = {};
       if (!cursor.done()) {
         place(*next, cursor);
-        if (plan_.prefetch) list_lines(*next);
+        const std::int64_t row_bytes =
+            buffered_ * now->across.count() + (now->right - now->left) * dst_cell_;
+        if (plan_.prefetch)
+          state_.prefetcher = lines_of(*next).spread_over(now->down.count() * row_bytes);
       }
-      const std::int64_t buffered_bytes = buffered_ * now->across.count();
-      state_.prefetcher = ahead_.spread_over(
-          now->down.count() * (buffered_bytes + (now->right - now->left) * dst_cell_));
       if (!write_through(*now)) {
         for (int k = 0; k + 1 < problem_.operands(); ++k) sources_[k].fill(*now, state_.prefetcher);
         write(*now);
@@ -100,58 +100,35 @@ class TileWalk {
 
   /// Without an addend, the source stands for both.
   [[nodiscard]] std::array<TileSource::Rows, 2> source_rows(const PlacedTile& tile) const {
+    if (lists_words_) return sources_[0].listed_rows(tile);
     return {sources_[0].rows(tile), sources_[problem_.operands() - 2].rows(tile)};
   }
 
-  /// Calls `visit(run)` for each stretch of the destination.
-  template <class Visitor>
-  void for_each_run(const PlacedTile& tile, const Visitor& visit) const {
-    // Locals, since the visitor's stores could alias the members for all the compiler knows.
-    const std::int64_t rows = tile.down.count();
-    const RowCuts cuts = cuts_of(tile);
-    const int word_shift = word_shift_;
-    const std::int64_t src_word = problem_.src_word;
-    const std::int64_t addend_word = problem_.addend_word;
-    std::byte* corner = tile.corner[dst_operand];
+  std::span<const Run> runs_of(const PlacedTile& tile) {
     const auto [a, b] = source_rows(tile);
-    const std::int64_t* dst_offsets = tile.down.offsets(dst_operand);
-
-    if (const std::int64_t period = plan_.joined_rows; period > 1) {
-      for (std::int64_t i = 0, count = period - tile.down.first() % period; i < rows;
-           i += count, count = period) {
-        visit(Run{corner + dst_offsets[i], a[i], b[i], std::min(count, rows - i) * cuts.end});
-      }
-      return;
-    }
-    for (std::int64_t i = 0; i < rows; ++i) {
-      std::byte* dst = corner + dst_offsets[i];
-      const std::int64_t from = cuts.from(dst);
-      const std::int64_t to = cuts.to(dst);
-      const std::int64_t skip = from >> word_shift;
-      if (to > from) {
-        visit(Run{dst + from, a[i] + skip * src_word, b[i] + skip * addend_word, to - from});
-      }
-    }
+    return runs_[&tile - tiles_.data()].of(work_, tile, cuts_of(tile), a, b);
   }
 
-  void list_lines(const PlacedTile& tile) {
-    const Pointers& corner = tile.corner;
-    for (int o = problem_.operands() - 1; o >= (work_.streaming ? src_operand : dst_operand); --o) {
-      if (o > dst_operand && corner[o] == corner[dst_operand] && !work_.streaming) continue;
-      footprints_[o].list(corner[o], tile.down, tile.across, ahead_);
-    }
+  const Footprint::List& lines_of(const PlacedTile& tile) {
+    Footprint::List& lines = ahead_.of(tile);
     // Streamed rows need only their partial lines, and those only at the ends of a matrix's rows.
     const bool ragged = (tile.left == 0 || tile.right == groups_.across.extent) &&
                         plan_.joined_rows < groups_.down.extent;
-    if (!dense_ || !work_.streaming || !ragged) return;
-    for_each_run(tile, [&](const Run& run) {
-      if (line_offset(run.dst) != 0) ahead_.add(run.dst, 1);
-      if (line_offset(run.dst + run.bytes) != 0) ahead_.add(run.dst + run.bytes - 1, 1);
-    });
+    if (!dense_ || !work_.streaming || !ragged) return lines;
+    for (const Run& run : runs_of(tile)) {
+      if (line_offset(run.dst) != 0) lines.add(run.dst, 1);
+      if (line_offset(run.dst + run.bytes) != 0) lines.add(run.dst + run.bytes - 1, 1);
+    }
+    return lines;
   }
 
   /// Does the whole tile if it can do without the buffer.
   bool write_through(const PlacedTile& tile) {
+    if (lists_words_) {
+      sources_[0].list_words(tile);
+      work_.kernels.write_listed(problem_.dst_word, work_.streaming)(runs_of(tile), state_);
+      return true;
+    }
     std::byte* dst = tile.corner[dst_operand];
     const std::int64_t row_bytes = tile.across.count() * dst_cell_;
     if (!plan_.through || row_bytes < line_bytes ||
@@ -173,13 +150,7 @@ class TileWalk {
   void write(const PlacedTile& tile) {
     if (!dense_) return scatter(tile);
     if (plan_.packed && plan_.joined_rows == 1 && !work_.streaming) return write_short_rows(tile);
-    std::array<Run, 64> runs;
-    std::size_t count = 0;
-    for_each_run(tile, [&](const Run& run) {
-      runs[count++] = run;
-      if (count == runs.size()) work_.steps.write({runs.data(), std::exchange(count, 0)}, state_);
-    });
-    work_.steps.write({runs.data(), count}, state_);
+    work_.steps.write(runs_of(tile), state_);
   }
 
   /// The operation takes many rows at once, while they still follow each other.
@@ -205,11 +176,11 @@ class TileWalk {
   void scatter(const PlacedTile& tile) {
     const Axis row{tile.across.count(),
                    {problem_.axes[0].stride[dst_operand], cell(src_operand), cell(addend_operand)}};
-    for_each_run(tile, [&](const Run& run) {
+    for (const Run& run : runs_of(tile)) {
       state_.strided({run.dst, const_cast<std::byte*>(run.a), const_cast<std::byte*>(run.b)}, row,
                      {}, work_.steps);
       state_.prefetcher.advance(run.bytes);
-    });
+    }
   }
 
   const Work& work_;
@@ -219,7 +190,7 @@ class TileWalk {
   Pointers pointers_;
   int dst_cell_;  ///< Bytes.
   bool dense_;
-  int word_shift_;
+  bool lists_words_;
   bool aligned_rows_ = false;
   bool shift_ = false;
   std::int64_t least_shift_ = 0;  ///< Columns.
@@ -227,8 +198,8 @@ class TileWalk {
   std::int64_t buffered_ = 0;  ///< Bytes for each cell of a tile.
   WriteState state_;
   std::array<PlacedTile, 2> tiles_;
-  std::array<Footprint, max_operands> footprints_;
-  Footprint::List ahead_;
+  std::array<TileRuns, 2> runs_;
+  Lookahead ahead_;
   std::array<TileSource, max_operands - 1> sources_;
   alignas(line_bytes) std::array<std::byte, buffer_bytes> buffer_;
 };

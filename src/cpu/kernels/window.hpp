@@ -7,20 +7,24 @@ namespace restride::detail::cpu {
 
 class Window {
  public:
-  /// How many axes wrap within the window, and where in those it starts. That fixes the offsets.
-  using Pattern = std::pair<int, std::int64_t>;
+  /// The period of the axes that wrap within the window, and where in it the window starts. That
+  /// fixes the offsets.
+  using Pattern = std::pair<std::int64_t, std::int64_t>;
 
   /// The tables are kept if they would come out the same, as they mostly do.
   void place(const Problem& problem, const Group& group, std::int64_t first, std::int64_t count) {
     if (first == first_ && count == count_) return;
     Odometer odometer(problem, group, first);
     origin_ = odometer.offset();
-    const Pattern pattern = pattern_of(problem, group, odometer, count);
-    const bool same = count <= filled_ && pattern == pattern_;
     first_ = first;
     count_ = count;
+    const Pattern pattern = pattern_of(problem, group, odometer, count);
+    // A window within fewer axes is the start of one that has more, if their phases agree.
+    const bool same = pattern == pattern_ ||
+                      (pattern.first < pattern_.first && first % pattern_.first == pattern_.second);
+    if (same && count <= filled_) return;
     pattern_ = pattern;
-    if (!same) fill(problem, group, odometer);
+    fill(problem, group, odometer);
   }
 
   [[nodiscard]] std::int64_t first() const { return first_; }
@@ -39,14 +43,14 @@ class Window {
                             std::int64_t count) {
     std::int64_t period = 1;
     std::int64_t phase = 0;
-    int k = 0;
-    for (; k + 1 < group.rank; ++k) {
+    for (int k = 0; k + 1 < group.rank; ++k) {
       const std::int64_t start = phase + odometer.index(k) * period;
-      period *= problem.axes[group.axes[k]].extent;
-      if (start + count <= period) break;
+      const std::int64_t longer = period * problem.axes[group.axes[k]].extent;
+      if (start + count <= longer) break;
+      period = longer;
       phase = start;
     }
-    return {k, phase};
+    return {period, phase};
   }
 
   void fill(const Problem& problem, const Group& group, Odometer& odometer) {

@@ -14,7 +14,7 @@ namespace restride::detail {
 namespace cpu {
 
 enum class Walk : std::uint8_t {
-  runs,     ///< Dense rows, in the destination's order.
+  runs,     ///< Dense rows, or rows of one repeated word, in the destination's order.
   strided,  ///< Word by word, in the destination's order.
   cells,    ///< Short rows of a copy, each whole, in the same order.
   tiles,    ///< Through a buffer that stays in cache.
@@ -52,7 +52,8 @@ struct Grouping {
   int lead = src_operand;  ///< The source that `down` follows.
   Group across;            ///< Along a row.
   Group down;              ///< Along a column.
-  Group sheet;             ///< The start of `down`, if that goes on through further matrices.
+  Group sheet;             ///< The start of `down`, as far as it is evenly spaced.
+  std::int64_t near = 1;   ///< The start of `down` that stays within the source's runs and lines.
   Group outer;             ///< From matrix to matrix.
 };
 

@@ -10,6 +10,7 @@ namespace {
 
 // Cycles.
 constexpr std::int64_t per_tile = 300;
+constexpr std::int64_t per_sheet = 40;
 constexpr std::int64_t per_src_run = 30;
 constexpr std::int64_t per_aligned_dst_run = 20;
 constexpr std::int64_t per_ragged_dst_run = 80;
@@ -75,22 +76,36 @@ double windows_per_vector(const Problem& problem, const Blocking& plan, int oper
   return windows * std::ceil(span / bytes) * std::max(cells, 1.0);
 }
 
+/// What a line of the buffer costs by byte shuffles, in cells gathered one by one.
+double shuffle_cost(const Problem& problem, const Blocking& plan, int operand, double cell) {
+  const int window = plan.isa == Isa::avx512 ? line_bytes : lane_bytes;
+  const int vector = vector_bytes(plan.isa);
+  return windows_per_vector(problem, plan, operand, window, cell) * cells_for_window(vector, 1) *
+         line_bytes / vector;
+}
+
 }  // namespace
+
+bool shuffles_pay(const Problem& problem, const Blocking& plan, int operand) {
+  const double cell = plan.grouping.cell * problem.word(operand);
+  return shuffle_cost(problem, plan, operand, cell) < line_bytes / cell;
+}
 
 double reorder_cycles(const Problem& problem, const Blocking& plan, int operand, Reorder reorder) {
   const std::int64_t cell = std::int64_t{plan.grouping.cell} * problem.word(operand);
   if (reorder == Reorder::gather) {
-    const int bytes = plan.isa == Isa::avx512 ? line_bytes : lane_bytes;
     const auto size = static_cast<double>(cell);
-    const double by_shuffles = windows_per_vector(problem, plan, operand, bytes, size) *
-                               cells_for_window(bytes, 1) * line_bytes / bytes;
-    return per_gathered_cell * std::min(line_bytes / size, by_shuffles);
+    return per_gathered_cell *
+           std::min(line_bytes / size, shuffle_cost(problem, plan, operand, size));
   }
   if (reorder != Reorder::transpose) return per_shuffled_line;
   const std::int64_t side = lane_bytes / cell;
   const std::int64_t rows = std::min<std::int64_t>(plan.rows, plan.grouping.sheet.extent);
-  return static_cast<double>(per_shuffled_line * round_up(rows, side) *
-                             round_up(plan.columns, side)) /
+  // A block that is mostly empty still has its loads, but fewer shuffles.
+  const std::int64_t height = rows < side ? (side + rows) / 2 : round_up(rows, side);
+  const std::int64_t start =
+      plan.grouping.sheet.extent < plan.rows ? per_sheet * line_bytes / cell : 0;
+  return static_cast<double>(start + per_shuffled_line * height * round_up(plan.columns, side)) /
          static_cast<double>(rows * plan.columns);
 }
 

@@ -11,4 +11,7 @@ double reorder_cycles(const Problem& problem, const Blocking& plan, int operand,
 /// for comparing plans of one Problem.
 double cycles_per_line(const Problem& problem, const Blocking& plan);
 
+/// Whether the cells of a gather seem to lie close enough together for byte shuffles.
+bool shuffles_pay(const Problem& problem, const Blocking& plan, int operand);
+
 }  // namespace restride::detail::cpu

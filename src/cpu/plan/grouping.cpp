@@ -11,7 +11,7 @@ namespace {
 /// A broadcast axis counts as the slowest, since it reads nothing new, unless it fills long rows.
 std::int64_t pace(const Problem& problem, int k, int operand) {
   const Axis& axis = problem.axes[k];
-  const bool fills_rows = k == 0 && axis.extent * problem.dst_word >= 4 * line_bytes;
+  const bool fills_rows = k == 0 && axis.extent * problem.dst_word >= long_repeat;
   return axis.pace(operand) > 0 || fills_rows ? axis.pace(operand)
                                               : std::numeric_limits<std::int64_t>::max();
 }
@@ -85,6 +85,13 @@ bool evenly_spaced(const Problem& problem, const Group& group, int operand, std:
   return true;
 }
 
+std::int64_t longest_period(const Problem& problem, const Group& group, std::int64_t most) {
+  std::int64_t period = 1;
+  for (int k = 0; k + 1 < group.rank && period * problem.axes[group.axes[k]].extent <= most; ++k)
+    period *= problem.axes[group.axes[k]].extent;
+  return period;
+}
+
 int row_alignment(const Problem& problem, const Grouping& grouping) {
   std::uint64_t strides = line_bytes;
   for (const Group* group : {&grouping.down, &grouping.outer}) {
@@ -148,6 +155,7 @@ Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
     }
   }
 
+  result.sheet = down;
   for (int axis = pool.fastest(lead); axis != AxisPool::none; axis = pool.fastest(lead)) {
     // An axis that moves within the source's lines joins the columns even across a gap, or those
     // lines would be fetched again for each matrix.
@@ -155,7 +163,7 @@ Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
     pool.give(down, axis);
   }
   // Small matrices share a tile, and the cost of placing it.
-  result.sheet = down;
+  result.near = down.extent;
   for (int axis = pool.fastest(lead); axis != AxisPool::none; axis = pool.fastest(lead)) {
     const bool small = across.extent * down.extent * result.cell * problem.dst_word < small_matrix;
     pool.give(small && result.outer.rank == 0 ? down : result.outer, axis);

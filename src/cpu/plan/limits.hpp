@@ -25,7 +25,7 @@ constexpr int through_lane(int vector_bytes, int cell_bytes) {
 /// A window of a byte shuffle takes as long as gathering this many cells one by one. A cell of an
 /// odd size takes two moves, and wide ones are few enough to keep up with memory.
 constexpr double cells_for_window(int vector_bytes, std::int64_t cell_bytes) {
-  const double cells = vector_bytes < line_bytes ? 2 : 3;
+  const double cells = vector_bytes > lane_bytes ? 3 : 2;
   if (!std::has_single_bit(static_cast<std::uint64_t>(cell_bytes))) return cells / 2;
   return cell_bytes < 8 ? cells : 2 * cells;
 }
@@ -33,6 +33,10 @@ constexpr double cells_for_window(int vector_bytes, std::int64_t cell_bytes) {
 /// A tile's buffer and offset tables live in its thread's scratch.
 inline constexpr int buffer_bytes = 96 * 1024;
 inline constexpr int max_side = 2048;
+inline constexpr int max_listed_words = buffer_bytes / sizeof(std::int64_t);
+
+/// A row of this many bytes that all come from one word of the source is written as a fill is.
+inline constexpr int long_repeat = 4 * line_bytes;
 
 /// The most fields in a record that `Reorder::split` and `Reorder::zip` take.
 inline constexpr int max_fields = 4;

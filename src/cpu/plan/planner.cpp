@@ -23,6 +23,10 @@ constexpr std::int64_t few_words = 300;
 /// From this many words on, comparing a dozen plans takes a small part of the call's time.
 constexpr std::int64_t search_words = 1 << 17;
 
+/// The estimate is rough, so another plan must take no more than this share of the usual one's
+/// time.
+constexpr double clearly_better = 0.9;
+
 /// Operands that fit the threads' second-level caches are likely to be there already.
 constexpr std::int64_t private_cache = 2 * mib;
 
@@ -83,6 +87,9 @@ Walk choose_walk(const Problem& problem, bool large) {
   const bool cells = has_cells(problem);
   if (problem.dense_rows() && !cells) return Walk::runs;
   const bool long_rows = row.extent * problem.dst_word >= line_bytes;
+  const bool repeats = problem.moves_bits() && row.stride[src_operand] == 0 &&
+                       row.stride[dst_operand] == problem.dst_word;
+  if (repeats && row.extent * problem.dst_word >= long_repeat) return Walk::runs;
   const bool crossed = crossed_source(problem, cells ? 1 : 0) != dst_operand;
   // The hardware follows a long row of words that are close together.
   const bool stepped =
@@ -104,6 +111,21 @@ Walk choose_walk(const Problem& problem, bool large) {
   return dense_dst && (large || halves || reversed) ? Walk::tiles : Walk::strided;
 }
 
+/// Long rows may give up whole lines for whole turns of their short axes, so that one table of
+/// offsets serves every tile.
+Blocking in_whole_turns(const Problem& problem, const Blocking& plan) {
+  constexpr std::int64_t long_row = 512;
+  const Grouping& groups = plan.grouping;
+  const std::int64_t period = longest_period(problem, groups.across, plan.columns);
+  const std::int64_t columns = plan.columns / period * period;
+  Blocking other = plan;
+  const bool better =
+      columns * groups.cell * problem.dst_word >= long_row &&
+      try_tile(problem, other, plan.rows, columns) &&
+      cycles_per_line(problem, other) < clearly_better * cycles_per_line(problem, plan);
+  return better ? other : plan;
+}
+
 /// Where rows and columns want the same short axes, which should have them depends on the shape.
 Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, Tile forced) {
   const auto with = [&](RowPriority priority) {
@@ -116,11 +138,10 @@ Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, Tile fo
   constexpr int long_side = 16384;
   RowPriority priority{1024, 512, long_side};
   Blocking best = with(priority);
-  if (problem.rank < 3 || problem.words() < search_words || forced.src > 0 || forced.dst > 0) {
+  if (problem.words() < search_words || forced.src > 0 || forced.dst > 0) {
     return best;
   }
-  // The estimate is rough, so another plan has to look clearly better than the usual one.
-  double to_beat = 0.9 * cycles_per_line(problem, best);
+  double to_beat = clearly_better * cycles_per_line(problem, best);
   const auto consider = [&](RowPriority other) {
     const Blocking plan = with(other);
     if (const double cycles = cycles_per_line(problem, plan); cycles < to_beat) {
@@ -129,13 +150,14 @@ Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, Tile fo
       priority = other;
     }
   };
+  if (problem.rank < 3) return in_whole_turns(problem, best);
   for (const int over_others : {1024, 256, 64, 0}) {
     for (const int over_fastest : {4096, 128, 0}) consider({over_others, over_fastest, long_side});
   }
   // Sides of fewer axes more often keep their tables from tile to tile.
   for (const int side : {2048, 1024, 384})
     consider({std::min(priority.over_others, side), priority.over_fastest, side});
-  return best;
+  return in_whole_turns(problem, best);
 }
 
 }  // namespace

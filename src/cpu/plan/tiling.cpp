@@ -14,22 +14,30 @@ namespace {
 
 // The sizes were measured on AMD Zen 3, and those for AVX-512 on Zen 4.
 
-/// Scattered runs of this length come from memory about as fast as long ones.
+/// Scattered runs of this length come from memory nearly as fast as long ones.
 constexpr std::int64_t src_run = 256;
 constexpr std::int64_t dst_run = 256;
 
-/// Misaligned rows are made longer, since each buffers up to a line that it doesn't write.
+/// Rows that come from a buffer or a table are longer, since each takes a while to start.
+constexpr std::int64_t long_dst_run = 512;
+
+/// Misaligned rows are longer still, since each buffers up to a line that it doesn't write.
 constexpr std::int64_t ragged_dst_run = 1024;
 
 /// A tile of this size stays in the first-level cache, and hides the cost of placing it.
 constexpr std::int64_t tile_bytes = 16 * kib;
 
-/// Each row may lie in a page of its own, and this many stay in the TLB from tile to tile.
-constexpr std::int64_t band_rows = 1024;
+/// A walk goes down this many rows at a time, so that even columns of bytes use up their pages.
+constexpr std::int64_t band_rows = 4096;
 
 /// The shape of most first-level caches.
 constexpr std::int64_t way_bytes = 4 * kib;
 constexpr std::int64_t cache_ways = 8;
+
+/// Whether square blocks of such cells can be transposed in registers.
+bool is_block_cell(std::int64_t bytes) {
+  return bytes < lane_bytes && std::has_single_bit(static_cast<std::uint64_t>(bytes));
+}
 
 class Tiler {
  public:
@@ -48,15 +56,21 @@ class Tiler {
     const std::int64_t cell = std::max(src_cell_, dst_cell_);
     const std::int64_t step =
         down.rank > 0 ? std::max(problem_.axes[down.axes[0]].pace(groups_.lead), src_cell_) : 1;
+    const bool through = step == src_cell_ && can_go_through();
+    const bool listed = has_wide_words() && (step != src_cell_ || !is_block_cell(src_cell_));
     // Long cells pass through the first-level cache beside their copies.
-    const std::int64_t bytes = cell >= line_bytes ? tile_bytes / 2 : tile_bytes;
-    // Without a buffer, vectors of a whole line do best on fewer and longer columns.
-    const int taller = has_line_vectors() && step == src_cell_ && can_go_through() ? 2 : 1;
-    std::int64_t rows = crossed_ ? std::min(ceil_div(taller * src_run, step), sheet) : 1;
+    std::int64_t bytes = cell >= line_bytes ? tile_bytes / 2 : tile_bytes;
+    std::int64_t columns = ceil_div(row_bytes(through), dst_cell_);
+    // Without a buffer, fewer and longer columns do best: memory serves a few streams fastest.
+    std::int64_t column_bytes = through ? 2 * src_run : src_run;
+    if (listed && crossed_) {
+      bytes *= 2;
+      columns = std::max<std::int64_t>(ceil_div(long_dst_run, dst_cell_), 4);
+      column_bytes = bytes / columns;
+    }
+    std::int64_t rows = crossed_ ? std::min(ceil_div(column_bytes, step), groups_.near) : 1;
     // The tile is filled up along its rows, or else down its columns.
-    std::int64_t columns =
-        std::max(ceil_div(row_bytes() / taller, dst_cell_), bytes / (rows * cell));
-    columns = cut(across, columns, dst_cell_, longest);
+    columns = cut(across, std::max(columns, bytes / (rows * cell)), dst_cell_, longest);
     rows = cut(down, std::max(rows, bytes / (columns * cell)), src_cell_, longest);
     if (sheet < down.extent && rows > sheet) rows -= rows % sheet;
     if (forced.src > 0) rows = forced_side(forced.src, down);
@@ -69,7 +83,8 @@ class Tiler {
         fail("a tile of ", forced.src, " x ", forced.dst, " words of ", problem_.src_word,
              " bytes does not fit the blocked kernel's buffer of ", buffer_bytes, " bytes");
       }
-      std::int64_t& side = can_lower && (!can_narrow || rows >= columns) ? rows : columns;
+      const bool tall = rows * (src_cell_ == 1 ? 2 : 1) >= columns;
+      std::int64_t& side = can_lower && (!can_narrow || tall) ? rows : columns;
       side = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(side - 1)));
     }
   }
@@ -80,9 +95,11 @@ class Tiler {
   }
 
  private:
-  [[nodiscard]] std::int64_t row_bytes() const {
+  [[nodiscard]] std::int64_t row_bytes(bool through) const {
     const bool ragged = plan_.prefetch && row_alignment(problem_, groups_) != line_bytes;
-    return ragged ? ragged_dst_run : dst_run;
+    if (ragged) return ragged_dst_run / (through ? 2 : 1);
+    if (through) return has_line_vectors() ? dst_run / 2 : dst_run;
+    return plan_.prefetch ? long_dst_run : dst_run;
   }
 
   [[nodiscard]] bool has_line_vectors() const { return vector_bytes(plan_.isa) == line_bytes; }
@@ -90,9 +107,8 @@ class Tiler {
   /// Whether a tile that is transposed might do without the buffer, whatever its size.
   [[nodiscard]] bool can_go_through() const {
     const bool ragged = plan_.streaming && row_alignment(problem_, groups_) != line_bytes;
-    if (!problem_.moves_bits() || src_cell_ >= lane_bytes || groups_.down.rank == 0 ||
-        groups_.sheet.rank < groups_.down.rank ||
-        problem_.axes[0].stride[dst_operand] != problem_.dst_word) {
+    if (!copies_to_dense_rows() || !is_block_cell(src_cell_) || groups_.down.rank == 0 ||
+        groups_.sheet.rank < groups_.down.rank) {
       return false;
     }
     const int lane = through_lane(vector_bytes(plan_.isa), static_cast<int>(src_cell_));
@@ -123,19 +139,17 @@ class Tiler {
   }
 
   /// A side near `wanted` that leaves no sliver at the end. If it can, it is whole cache lines, and
-  /// whole turns of the group's short axes, so that one table of offsets serves every tile.
+  /// whole turns of the group's short axes, so that one table of offsets serves every tile. Where
+  /// it can't be both, rows keep to lines and columns to turns.
   [[nodiscard]] std::int64_t cut(const Group& group, std::int64_t wanted, std::int64_t cell,
                                  std::int64_t longest) const {
     wanted = std::min(wanted, longest);
     if (group.extent <= std::min(wanted + wanted / 2, longest)) return group.extent;
     const std::int64_t line = line_bytes / std::gcd<std::int64_t>(line_bytes, cell);
-    std::int64_t unit = line <= wanted ? line : 1;
-    std::int64_t period = 1;
-    for (int k = 0; k + 1 < group.rank; ++k) {
-      period *= problem_.axes[group.axes[k]].extent;
-      if (period > wanted || std::lcm(unit, period) > wanted) break;
-      unit = std::lcm(unit, period);
-    }
+    std::int64_t period = longest_period(problem_, group, wanted);
+    while (&group == &groups_.across && period > 1 && std::lcm(line, period) > wanted)
+      period = longest_period(problem_, group, period - 1);
+    const std::int64_t unit = std::lcm(line, period) <= wanted ? std::lcm(line, period) : period;
     const std::int64_t side =
         round_up(ceil_div(group.extent, ceil_div(group.extent, wanted)), unit);
     return std::min(side > longest ? side - unit : side, group.extent);
@@ -162,8 +176,30 @@ class Tiler {
     plan_.joined_rows = whole ? rows_that_follow(dst_operand, dst_cell_) : 1;
     plan_.packed = plan_.joined_rows > 1 || (whole && columns * dst_cell_ < line_bytes);
     for (int o = src_operand; o < problem_.operands(); ++o) choose_reorder(o);
-    plan_.through = plan_.reorder[src_operand] == Reorder::transpose &&
-                    !plan_.turned[src_operand] && can_go_through();
+    const Reorder reorder = plan_.reorder[src_operand];
+    plan_.through = reorder == Reorder::transpose ? !plan_.turned[src_operand] && can_go_through()
+                                                  : reorder == Reorder::gather && lists_words();
+  }
+
+  [[nodiscard]] bool copies_to_dense_rows() const {
+    return problem_.moves_bits() && problem_.axes[0].stride[dst_operand] == problem_.dst_word;
+  }
+
+  /// Whether a line has so few words that fetching each beats moving cells through a buffer.
+  [[nodiscard]] bool has_wide_words() const {
+    const int word = problem_.dst_word;
+    return copies_to_dense_rows() && (word >= 8 || (word == 4 && groups_.cell <= 4));
+  }
+
+  /// Whether a gather goes by a table of its words' offsets, which takes the buffer's place. Joined
+  /// rows need an entry for each word of the tile.
+  [[nodiscard]] bool lists_words() const {
+    const bool joined = plan_.joined_rows > 1;
+    const std::int64_t cells =
+        joined ? plan_.rows * plan_.columns : plan_.columns + spare_columns(dst_cell_);
+    if (cells * groups_.cell > max_listed_words || (plan_.packed && !joined)) return false;
+    return has_wide_words() || (copies_to_dense_rows() && groups_.cell == 1 && !joined &&
+                                !shuffles_pay(problem_, plan_, src_operand));
   }
 
   /// So many whole rows in turn each start where the one before ends.
@@ -198,17 +234,18 @@ class Tiler {
       return Reorder::direct;
     }
     const Group& sheet = groups_.sheet;
-    const bool cuts_sheets = sheet.rank < groups_.down.rank && plan_.rows % sheet.extent != 0;
-    if (cell >= lane_bytes || !std::has_single_bit(static_cast<std::uint64_t>(cell)) || cuts_sheets)
-      return Reorder::gather;
+    if (!is_block_cell(cell)) return Reorder::gather;
     if (plan_.columns * cell >= line_bytes && evenly_spaced(problem_, groups_.across, o, -cell))
       return Reorder::reverse;
     const std::int64_t rows = std::min<std::int64_t>(plan_.rows, sheet.extent);
     if (rows == 1 || plan_.columns == 1 || !spaced(sheet, cell)) return Reorder::gather;
-    if (plan_.columns <= max_fields && plan_.packed) return Reorder::zip;
-    if (rows <= max_fields && rows == sheet.extent && spaced(groups_.across, rows * cell))
+    // Records are moved a line at a time.
+    if (plan_.columns <= max_fields && plan_.packed && rows * cell >= line_bytes)
+      return Reorder::zip;
+    if (rows <= max_fields && plan_.columns * cell >= line_bytes &&
+        plan_.rows % sheet.extent == 0 && spaced(groups_.across, rows * cell))
       return Reorder::split;
-    const bool shuffles = 1.5 * reorder_cycles(problem_, plan_, o, Reorder::gather) <
+    const bool shuffles = reorder_cycles(problem_, plan_, o, Reorder::gather) <
                           reorder_cycles(problem_, plan_, o, Reorder::transpose);
     return shuffles ? Reorder::gather : Reorder::transpose;
   }

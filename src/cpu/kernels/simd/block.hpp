@@ -5,14 +5,6 @@
 
 namespace restride::detail::cpu {
 
-/// Where a step that would pass the end starts instead, overlapping the one before.
-template <class Isa>
-[[gnu::always_inline]] inline std::int64_t last_start(std::int64_t start, std::int64_t length,
-                                                      std::int64_t extent) {
-  const std::int64_t last = extent > length ? extent - length : 0;
-  return start < last ? start : last;
-}
-
 /// Each side of a block is a lane of `Lane` bytes. A vector holds `Down` blocks one below the
 /// other, or `Across` side by side.
 template <class Isa, int Cell, int Down, int Across, int Lane = lane_bytes>

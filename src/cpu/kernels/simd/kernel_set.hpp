@@ -1,7 +1,7 @@
 // Instantiates every vector kernel for one instruction set.
 //
 // An `Isa` gives `bytes` (of a vector), `store_streaming` and `drain`; `converts_f16`, with
-// `read_f16` and `narrow_f16` if true; `shuffle_bytes`, with `pick` if not zero; and `load_lanes`
+// `read_f16` and `narrow_f16` if true; `window_bytes`, with `pick` if not zero; and `load_lanes`
 // and `store_lane` if a vector has two lanes.
 #pragma once
 
@@ -34,9 +34,17 @@ void turn(std::byte* buffer, std::int64_t bytes, int cell_bytes) {
 }
 
 template <class Isa>
-inline constexpr KernelSet kernel_set{
-    &select_write<Isa>,    &select_convert<Isa>, &select_compute<Isa>,
-    &select_buffer<Isa>,   &turn<Isa>,           &select_through<Isa>,
-    select_shuffle<Isa>(), Isa::shuffle_bytes,   &Isa::drain};
+inline constexpr KernelSet kernel_set{&select_write<Isa>,
+                                      &select_reader<Isa, RepeatedVector>,
+                                      &select_reader<Isa, ListedVector>,
+                                      &select_convert<Isa>,
+                                      &select_compute<Isa>,
+                                      &select_buffer<Isa>,
+                                      &turn<Isa>,
+                                      &select_through<Isa>,
+                                      select_shuffle<Isa>(),
+                                      Isa::bytes,
+                                      Isa::window_bytes,
+                                      &Isa::drain};
 
 }  // namespace restride::detail::cpu

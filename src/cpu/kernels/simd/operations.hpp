@@ -144,18 +144,26 @@ struct Line {
   Bytes<Isa> part[vectors];  // NOLINT(modernize-avoid-c-arrays): std::array is not of this Isa.
 };
 
+/// The bytes by which the second input moves for each word.
+template <class Op>
+inline constexpr int addend_word = Op::src_word;
+template <class Op>
+requires requires { Op::addend_word; }
+inline constexpr int addend_word<Op> = Op::addend_word;
+
 template <class Isa, class Op>
 [[gnu::always_inline]] inline Line<Isa> line_of(const Op& op, const std::byte* a,
                                                 const std::byte* b) {
   constexpr int step = Isa::bytes / Op::dst_word * Op::src_word;
+  constexpr int addend_step = Isa::bytes / Op::dst_word * addend_word<Op>;
   Line<Isa> line;
 #pragma GCC unroll 4
   for (std::ptrdiff_t k = 0; k < Line<Isa>::vectors; k += 2) {
-    line.part[k] = op.at(a + k * step, b + k * step);
-    if constexpr (Op::dst_word == 8 && Op::src_word < 8) {
+    line.part[k] = op.at(a + k * step, b + k * addend_step);
+    if constexpr (Op::dst_word == 8 && Op::src_word < 8 && Op::src_word > 0) {
       line.part[k + 1] = op.template at<1>(a + k * step, b);
     } else {
-      line.part[k + 1] = op.at(a + (k + 1) * step, b + (k + 1) * step);
+      line.part[k + 1] = op.at(a + (k + 1) * step, b + (k + 1) * addend_step);
     }
   }
   return line;

@@ -2,7 +2,7 @@
 // empty here. These are loops of fixed length, which compilers turn into shuffles.
 #pragma once
 
-#include "cpu/kernels/kernels.hpp"
+#include "cpu/kernels/simd/vector.hpp"
 
 namespace restride::detail::cpu {
 
@@ -13,14 +13,14 @@ class Records {
   static void split(const TileMove& move, Prefetcher& shared) {
     const TileMove s = move;
     Prefetcher prefetcher = shared;
-    std::int64_t j = 0;
-    for (; j + batch <= s.columns; j += batch) {
+    for (std::int64_t column = 0; s.columns >= batch && column < s.columns; column += batch) {
+      const std::int64_t j = last_start<Isa>(column, batch, s.columns);
       std::byte* to = s.buffer + j * Cell;
       split_batch(to, to + s.pitch, Fields > 2 ? to + 2 * s.pitch : nullptr,
                   Fields > 3 ? to + 3 * s.pitch : nullptr, s.src + j * record);
       prefetcher.advance(batch * record);
     }
-    for (; j < s.columns; ++j) {
+    for (std::int64_t j = 0; s.columns < batch && j < s.columns; ++j) {
       for (std::int64_t i = 0; i < Fields; ++i) {
         std::memcpy(s.buffer + i * s.pitch + j * Cell, s.src + j * record + i * Cell, Cell);
       }
@@ -32,15 +32,15 @@ class Records {
   static void zip(const TileMove& move, Prefetcher& shared) {
     const TileMove s = move;
     Prefetcher prefetcher = shared;
-    std::int64_t i = 0;
-    for (; i + batch <= s.rows; i += batch) {
+    for (std::int64_t row = 0; s.rows >= batch && row < s.rows; row += batch) {
+      const std::int64_t i = last_start<Isa>(row, batch, s.rows);
       const std::byte* from = s.src + i * Cell;
       zip_batch(s.buffer + i * record, from + s.across[0], from + s.across[1],
                 Fields > 2 ? from + s.across[2] : nullptr,
                 Fields > 3 ? from + s.across[3] : nullptr);
       prefetcher.advance(batch * record);
     }
-    for (; i < s.rows; ++i) {
+    for (std::int64_t i = 0; s.rows < batch && i < s.rows; ++i) {
       for (std::int64_t j = 0; j < Fields; ++j) {
         std::memcpy(s.buffer + i * record + j * Cell, s.src + s.across[j] + i * Cell, Cell);
       }

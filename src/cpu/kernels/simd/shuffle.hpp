@@ -7,7 +7,7 @@ namespace restride::detail::cpu {
 
 template <class Isa>
 void shuffle(const TileMove& move, const ShuffleMove& steps, Prefetcher& shared) {
-  constexpr int bytes = Isa::shuffle_bytes;
+  constexpr int bytes = Isa::bytes;
   using Bytes = Simd<Isa, std::uint8_t, bytes>;
   const TileMove s = move;
   const ShuffleMove all = steps;
@@ -20,7 +20,14 @@ void shuffle(const TileMove& move, const ShuffleMove& steps, Prefetcher& shared)
     for (std::int64_t k = 0; k < all.vectors; ++k, to += bytes) {
       typename Bytes::Type vector{};
       do {
-        vector |= Isa::pick(Bytes::load(from + window->offset), Bytes::load(picks));
+        typename Bytes::Type lanes;
+        if constexpr (Isa::window_bytes < bytes) {
+          lanes = reinterpret_cast<decltype(lanes)>(
+              Isa::load_lanes(from + window->offset, from + window->second));
+        } else {
+          lanes = Bytes::load(from + window->offset);
+        }
+        vector |= Isa::pick(lanes, Bytes::load(picks));
         picks += bytes;
       } while (!window++->last);
       Bytes::store(to, vector);
@@ -32,7 +39,7 @@ void shuffle(const TileMove& move, const ShuffleMove& steps, Prefetcher& shared)
 
 template <class Isa>
 constexpr ShuffleKernel select_shuffle() {
-  if constexpr (Isa::shuffle_bytes > 0) return &shuffle<Isa>;
+  if constexpr (Isa::window_bytes > 0) return &shuffle<Isa>;
   return nullptr;
 }
 

@@ -17,21 +17,35 @@ class BlockTransposer {
   static void run(const TileMove& move, Prefetcher& shared) {
     const TileMove s = move;
     Prefetcher prefetcher = shared;
+    std::int64_t few[width];  // NOLINT(modernize-avoid-c-arrays): std::array is not of this Isa.
+    const std::int64_t* across = s.across;
+    if (s.columns < width) {
+      for (int k = 0; k < width; ++k) few[k] = s.across[last_start<Isa>(k, 1, s.columns)];
+      across = few;
+    }
     for (std::int64_t column = 0; column < s.columns; column += width) {
       const std::int64_t j = last_start<Isa>(column, width, s.columns);
-      const std::byte* from[width];  // NOLINT(modernize-avoid-c-arrays): not of this Isa.
-#pragma GCC unroll 32
-      for (int k = 0; k < width; ++k)
-        from[k] = s.src + s.across[last_start<Isa>(j + k, 1, s.columns)];
+      const std::int64_t* from = across + j;
       std::byte* to = s.buffer + j * Cell;
       if (s.rows < height) {
-        store<true>(to, s.pitch, Square(0, from), s.rows);
+        // Rows that are known not to be wanted drop out of the shuffles.
+        if (Cell == 1 && s.rows <= height / 4) {
+          store<height / 4>(to, s.pitch, Square(s.src, from), s.rows);
+        } else if (Cell <= 2 && s.rows <= height / 2) {
+          store<height / 2>(to, s.pitch, Square(s.src, from), s.rows);
+        } else {
+          store<height>(to, s.pitch, Square(s.src, from), s.rows);
+        }
         prefetcher.advance(s.rows * width * Cell);
         continue;
       }
+      // A copy can stay in registers.
+      std::int64_t columns[width];  // NOLINT(modernize-avoid-c-arrays): as above.
+#pragma GCC unroll 32
+      for (int k = 0; k < width; ++k) columns[k] = from[k];
       for (std::int64_t row = 0; row < s.rows; row += height) {
         const std::int64_t i = last_start<Isa>(row, height, s.rows);
-        store<false>(to + i * s.pitch, s.pitch, Square(i * Cell, from), height);
+        store<height>(to + i * s.pitch, s.pitch, Square(s.src + i * Cell, columns), height);
         prefetcher.advance(height * width * Cell);
       }
     }
@@ -39,12 +53,12 @@ class BlockTransposer {
   }
 
  private:
-  template <bool Partial>
+  template <int Most>
   [[gnu::always_inline]] static void store(std::byte* to, std::int64_t pitch, const Square& block,
                                            std::int64_t rows) {
 #pragma GCC unroll 32
-    for (int k = 0; k < height; ++k) {
-      if (Partial && k >= rows) break;
+    for (int k = 0; k < Most; ++k) {
+      if (k >= rows) break;
       if constexpr (Down == 2) {
         Isa::store_lane(to, block[k % Square::side], k / Square::side);
       } else {

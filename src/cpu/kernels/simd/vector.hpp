@@ -21,6 +21,14 @@ struct VectorType {
 template <class T, int Bytes>
 using Vector = typename VectorType<T, Bytes>::Aligned;
 
+/// Where a step that would pass the end starts instead, overlapping the one before.
+template <class Isa>
+[[gnu::always_inline]] inline std::int64_t last_start(std::int64_t start, std::int64_t length,
+                                                      std::int64_t extent) {
+  const std::int64_t last = extent > length ? extent - length : 0;
+  return start < last ? start : last;
+}
+
 template <class Isa, class T, int Bytes = Isa::bytes>
 struct Simd {
   using Type = Vector<T, Bytes>;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/kernels/simd/operations.hpp"
+#include "cpu/kernels/simd/readers.hpp"
 
 namespace restride::detail::cpu {
 
@@ -74,8 +75,9 @@ class Writer {
 
   /// The line that starts `at` bytes into the run's destination.
   [[gnu::always_inline]] static Line<Isa> compute(const Op& op, const Run& run, std::int64_t at) {
-    const auto from = static_cast<std::size_t>(at) * Op::src_word / Op::dst_word;
-    return line_of<Isa>(op, run.a + from, run.b + from);
+    const auto bytes = static_cast<std::size_t>(at);
+    return line_of<Isa>(op, run.a + bytes * Op::src_word / Op::dst_word,
+                        run.b + bytes * addend_word<Op> / Op::dst_word);
   }
 
   [[gnu::always_inline]] static void store_streaming(std::byte* to, const Line<Isa>& line) {
@@ -106,6 +108,10 @@ class Writer {
   static void write_short(const Run& run, const WriteState& state) {
     if constexpr (std::is_same_v<Op, CopyVector<Isa>>) {
       std::memcpy(run.dst, run.a, run.bytes);
+    } else if constexpr (addend_word<Op> != Op::src_word) {
+      const auto* offset = reinterpret_cast<const std::int64_t*>(run.b);
+      for (std::int64_t at = 0; at < run.bytes; at += Op::dst_word)
+        std::memcpy(run.dst + at, run.a + *offset++, Op::dst_word);
     } else {
       state.strided({run.dst, const_cast<std::byte*>(run.a), const_cast<std::byte*>(run.b)},
                     {run.bytes / Op::dst_word, {Op::dst_word, Op::src_word, Op::src_word}}, {},
@@ -121,6 +127,14 @@ template <class Isa, int Size>
 FillVector<Isa, Size> in_vectors(Fill<Size>);
 template <class Isa, Dtype Type>
 AddVector<Isa, Type> in_vectors(Add<Type>);
+
+template <class Isa, template <class, int> class Reader>
+WriteKernel select_reader(int word, bool streaming) {
+  return with_word_size(word, [&](auto size) -> WriteKernel {
+    using Kernels = Writer<Isa, Reader<Isa, size()>>;
+    return streaming ? &Kernels::template write<true> : &Kernels::template write<false>;
+  });
+}
 
 template <class Isa>
 WriteKernel select_write(const Problem& problem, bool streaming) {
