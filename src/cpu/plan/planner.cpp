@@ -14,8 +14,9 @@ namespace {
 /// Shared rows shorter than this are tiled as cells, so that a page is read while it is in the TLB.
 constexpr std::int64_t cell_limit = 1024;
 
-/// The hardware's prefetcher keeps up with runs of this length.
+/// The hardware's prefetcher keeps up with runs of this length, and with this many at once.
 constexpr std::int64_t long_run = 4 * kib;
+constexpr std::int64_t few_streams = 8;
 
 /// Fewer words than this are done before a tile is set up.
 constexpr std::int64_t few_words = 300;
@@ -65,6 +66,17 @@ bool reads_long_runs(const Problem& problem, bool streaming) {
   return true;
 }
 
+/// Whether a gather without a buffer reads a few long columns, or rows of words at one step. The
+/// hardware follows those faster than it can be told to.
+bool reads_few_streams(const Problem& problem, const Blocking& plan) {
+  const Grouping& groups = plan.grouping;
+  if (!plan.through || plan.reorder[src_operand] != Reorder::gather) return false;
+  if (crossed_source(problem, groups.cell > 1 ? 1 : 0) == dst_operand)
+    return groups.across.rank == 1 && groups.cell == 1;
+  return plan.columns <= few_streams &&
+         groups.sheet.extent * groups.cell * problem.src_word >= long_run;
+}
+
 /// Whether the destination comes in runs too short for streaming to fill most of their lines.
 bool has_short_runs(const Problem& problem) {
   constexpr std::int64_t short_run = 512;
@@ -80,6 +92,17 @@ bool writes_scraps(const Problem& problem, const Blocking& plan) {
   const Grouping& groups = plan.grouping;
   const std::int64_t run = plan.joined_rows * groups.across.extent * groups.cell * problem.dst_word;
   return run < 4 * line_bytes && run % line_bytes != 0;
+}
+
+/// Whether a few planes of wide words go into records with gaps between them. Nothing can be
+/// streamed then, and a buffer would only add stores.
+bool zips_into_gaps(const Problem& problem) {
+  const Axis& row = problem.axes[0];
+  if (problem.rank < 2 || problem.dst_word < 8 || row.extent > few_streams) return false;
+  for (int o = src_operand; o < problem.operands(); ++o) {
+    if (fastest_axis(problem, o, 0) > 1) return false;
+  }
+  return problem.axes[1].stride[dst_operand] != row.extent * problem.dst_word;
 }
 
 Walk choose_walk(const Problem& problem, bool large) {
@@ -100,7 +123,7 @@ Walk choose_walk(const Problem& problem, bool large) {
   const bool gathers =
       crossed || (row.extent * problem.dst_word <= 2 * line_bytes && !has_short_runs(problem));
   if (cells && long_rows && !(gathers && large)) return Walk::runs;
-  if (problem.words() < few_words) return Walk::strided;
+  if (problem.words() < few_words || (!cells && zips_into_gaps(problem))) return Walk::strided;
   if (crossed) return Walk::tiles;
   // Gathering into a dense destination lets it be streamed, and the arithmetic use vectors.
   const bool dense_dst = row.stride[dst_operand] == problem.dst_word &&
@@ -186,6 +209,7 @@ Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::in
   }
   if (plan.walk == Walk::strided) plan.streaming = plan.prefetch = false;
   if (plan.walk == Walk::runs && reads_long_runs(problem, plan.streaming)) plan.prefetch = false;
+  if (plan.walk == Walk::tiles && reads_few_streams(problem, plan)) plan.prefetch = false;
   return plan;
 }
 
