@@ -104,6 +104,7 @@ int row_alignment(const Problem& problem, const Grouping& grouping) {
 Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
   const std::int64_t long_side = priority.long_side;
   constexpr std::int64_t small_matrix = 4 * kib;
+  constexpr std::int64_t short_column = 64;
   constexpr std::int64_t near_stride = 2 * line_bytes;
 
   Grouping result;
@@ -165,7 +166,9 @@ Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
   // Small matrices share a tile, and the cost of placing it.
   result.near = down.extent;
   for (int axis = pool.fastest(lead); axis != AxisPool::none; axis = pool.fastest(lead)) {
-    const bool small = across.extent * down.extent * result.cell * problem.dst_word < small_matrix;
+    const bool small =
+        across.extent * down.extent * result.cell * problem.dst_word < small_matrix ||
+        (priority.stacks && down.extent < short_column);
     pool.give(small && result.outer.rank == 0 ? down : result.outer, axis);
   }
   return result;

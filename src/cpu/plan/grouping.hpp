@@ -24,9 +24,10 @@ int row_alignment(const Problem& problem, const Grouping& grouping);
 
 /// How far rows go, in bytes, before the columns get their turn at the axes.
 struct RowPriority {
-  int over_others;   ///< Rows take any axis but the source's fastest until they are this long.
-  int over_fastest;  ///< They take that too if it leaves them shorter than this.
-  int long_side;     ///< Neither side takes another axis once it is this long.
+  int over_others;      ///< Rows take any axis but the source's fastest until they are this long.
+  int over_fastest;     ///< They take that too if it leaves them shorter than this.
+  int long_side;        ///< Neither side takes another axis once it is this long.
+  bool stacks = false;  ///< Whether short columns go on through further matrices of any width.
 };
 
 /// With `cells`, the first axis must be dense and not the only one, and becomes the cell.

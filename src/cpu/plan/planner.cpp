@@ -180,6 +180,13 @@ Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, Tile fo
   // Sides of fewer axes more often keep their tables from tile to tile.
   for (const int side : {2048, 1024, 384})
     consider({std::min(priority.over_others, side), priority.over_fastest, side});
+  // A row's table may change at every tile across, and an entry costs more than so short a column.
+  const Grouping& groups = best.grouping;
+  if (groups.down.extent * groups.cell * problem.word(groups.lead) < lane_bytes &&
+      groups.across.rank > 1 && best.columns < groups.across.extent) {
+    priority.stacks = true;
+    best = with(priority);
+  }
   return in_whole_turns(problem, best);
 }
 
