@@ -85,16 +85,18 @@ void TileSource::fill_sheet(TileMove move, std::int64_t bottom, Prefetcher& pref
   const Blocking& plan = work_->blocking;
   std::byte* buffer = move.buffer;
   const std::int64_t last_row = move.rows - 1;
+  const bool splits = plan.reorder[operand_] == Reorder::split;
   bool upward = bottom < 0;
   if (plan.turned[operand_]) {
     const std::int64_t corner = move.across[move.columns - 1];
-    for (std::int64_t j = 0; j < move.columns; ++j)
+    // Records to be split follow each other, and need no table.
+    for (std::int64_t j = 0; !splits && j < move.columns; ++j)
       turned_columns_[j] = move.across[move.columns - 1 - j] - corner;
     move.src += bottom + corner;
     move.across = turned_columns_.data();
     upward = !upward;
   }
-  if (upward && plan.reorder[operand_] == Reorder::split) {
+  if (upward && splits) {
     // Each record has its fields last first.
     move.src -= last_row * cell_;
     move.buffer += last_row * move.pitch;
