@@ -25,6 +25,11 @@ void copy_planes(std::byte* dst, const std::byte* src, const std::int64_t bytes,
         __builtin_prefetch(from + ahead[1] + std::max<std::int64_t>(at, 0));
       }
       if constexpr (Piece == lane_bytes) {
+        // The library's vectors are wider, so fewer stores wait for each line.
+        if (bytes >= 2 * line_bytes) {
+          std::memcpy(to, from, bytes);
+          continue;
+        }
         for (std::int64_t at = 0; at < last; at += Piece) std::memcpy(to + at, from + at, Piece);
       } else {
         if (last > 0) std::memcpy(to, from, Piece);

@@ -77,6 +77,14 @@ bool reads_few_streams(const Problem& problem, const Blocking& plan) {
          groups.sheet.extent * groups.cell * problem.src_word >= long_run;
 }
 
+/// Whether prefetching is better left to the hardware.
+bool hardware_prefetches(const Problem& problem, const Blocking& plan) {
+  if (plan.walk == Walk::runs) return reads_long_runs(problem, plan.streaming);
+  if (plan.walk == Walk::tiles) return reads_few_streams(problem, plan);
+  // The stores of a few whole rows keep enough lines in flight.
+  return problem.dense_rows() && problem.axes[0].extent * problem.dst_word >= 4 * line_bytes;
+}
+
 /// Whether the destination comes in runs too short for streaming to fill most of their lines.
 bool has_short_runs(const Problem& problem) {
   constexpr std::int64_t short_run = 512;
@@ -215,8 +223,7 @@ Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::in
     choose_tile(problem, plan, forced);
   }
   if (plan.walk == Walk::strided) plan.streaming = plan.prefetch = false;
-  if (plan.walk == Walk::runs && reads_long_runs(problem, plan.streaming)) plan.prefetch = false;
-  if (plan.walk == Walk::tiles && reads_few_streams(problem, plan)) plan.prefetch = false;
+  plan.prefetch = plan.prefetch && !hardware_prefetches(problem, plan);
   return plan;
 }
 
