@@ -283,7 +283,7 @@ TEST(Blocked, WritesARepeatedWordAsARun) {
 TEST(Blocked, ReordersSheetsThatTilesCut) {
   Random random(10);
   std::set<std::pair<Reorder, bool>> reorders;
-  for (int k = 0; k < 300; ++k) {
+  for (int k = 0; k < 900; ++k) {
     const Dtype dtype = random.pick({Dtype::u8, Dtype::f16, Dtype::f32});
     const std::int64_t sheet = random.pick({3, 5, 9, 21, 70});
     const Extents extents{random.between(3, 9), sheet, random.pick({2, 3, 20, 75})};
@@ -298,6 +298,19 @@ TEST(Blocked, ReordersSheetsThatTilesCut) {
   }
   for (const Reorder reorder : {Reorder::transpose, Reorder::zip}) {
     for (const bool turned : {false, true}) EXPECT_TRUE(reorders.contains({reorder, turned}));
+  }
+}
+
+/// The addend makes the sheets, and the mirrored source has other steps from one to the next.
+TEST(Blocked, ReversesRowsOfSheetsThatTilesCut) {
+  const Extents extents{6, 5, 40};
+  const Layout mirrored = dense(Dtype::f32, extents, {1, 0, 2}).flipped(2);
+  Job job({right(Dtype::f32, extents), mirrored, Layout{Dtype::f32, extents, {7, 1, 42}}});
+  for (int rows = 1; rows <= 17; ++rows) {
+    const Blocking plan = job.plan({rows, 0});
+    ASSERT_EQ(plan.reorder[detail::src_operand], Reorder::reverse);
+    ASSERT_LT(plan.grouping.sheet.extent, plan.grouping.down.extent);
+    ASSERT_TRUE(job.run_variants(plan));
   }
 }
 

@@ -42,6 +42,8 @@ void TileSource::fill(const PlacedTile& tile, Prefetcher& prefetcher) {
     return gatherer_.fill(work_->kernels, move, tile.down, tile.across,
                           can_read_past(tile, line_bytes), prefetcher);
   }
+  // Rows are reversed one by one, wherever each lies.
+  if (plan.reorder[operand_] == Reorder::reverse) return filler_(move, prefetcher);
   for (std::int64_t i = 0, end = sheet - tile.down.first() % sheet; i < rows;
        i = end, end += sheet) {
     move.rows = std::min(end, rows) - i;
