@@ -9,6 +9,12 @@ namespace restride::detail::cpu {
 template <class Isa, class Op>
 class Writer {
  public:
+  static WriteKernel kernel(bool streaming) {
+    if (streaming) return &write<true>;
+    return &write<false>;
+  }
+
+ private:
   template <bool Streaming>
   static void write(std::span<const Run> runs, WriteState& state) {
     const Op op = operation(state.steps);
@@ -26,7 +32,6 @@ class Writer {
     state.prefetcher = prefetcher;
   }
 
- private:
   [[gnu::always_inline]] static Op operation([[maybe_unused]] const Steps& steps) {
     if constexpr (std::is_empty_v<Op>) {
       return {};
@@ -130,10 +135,8 @@ AddVector<Isa, Type> in_vectors(Add<Type>);
 
 template <class Isa, template <class, int> class Reader>
 WriteKernel select_reader(int word, bool streaming) {
-  return with_word_size(word, [&](auto size) -> WriteKernel {
-    using Kernels = Writer<Isa, Reader<Isa, size()>>;
-    return streaming ? &Kernels::template write<true> : &Kernels::template write<false>;
-  });
+  return with_word_size(
+      word, [&](auto size) { return Writer<Isa, Reader<Isa, size()>>::kernel(streaming); });
 }
 
 template <class Isa>
@@ -141,8 +144,7 @@ WriteKernel select_write(const Problem& problem, bool streaming) {
   const Operation& operation = problem.operation;
   WriteKernel kernel = nullptr;
   const auto take = [&]<class Op>(Writer<Isa, Op> /*writer*/) {
-    kernel = streaming ? &Writer<Isa, Op>::template write<true>
-                       : &Writer<Isa, Op>::template write<false>;
+    kernel = Writer<Isa, Op>::kernel(streaming);
   };
   if (operation.form <= Form::plain) {
     visit_operation<Form::plain>(
