@@ -17,7 +17,8 @@
 
 namespace restride::detail::cpu {
 
-/// Words that are dense in every operand. An input that the operation lacks is never read.
+/// Words that are dense in every operand, unless a `KernelSet` member says otherwise. An input that
+/// the operation lacks is never read.
 struct Run {
   std::byte* dst;
   const std::byte* a;

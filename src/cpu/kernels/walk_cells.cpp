@@ -25,7 +25,7 @@ void copy_planes(std::byte* dst, const std::byte* src, const std::int64_t bytes,
         __builtin_prefetch(from + ahead[1] + std::max<std::int64_t>(at, 0));
       }
       if constexpr (Piece == lane_bytes) {
-        // The library's vectors are wider, so fewer stores wait for each line.
+        // The C library's vectors are wider, so fewer stores wait for each line.
         if (bytes >= 2 * line_bytes) {
           std::memcpy(to, from, bytes);
           continue;

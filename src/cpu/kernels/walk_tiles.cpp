@@ -1,6 +1,6 @@
-// The walk for operands in different orders. Each tile is moved into a buffer in the
-// destination's order and written out row by row, while the next one is prefetched. Tiles follow
-// each other down the columns, so the source is read in a few long streams.
+// The walk for operands in different orders. Each tile is written out row by row, through a buffer
+// in the destination's order if it needs one, while the next one is prefetched. Tiles follow each
+// other down the columns, so the source is read in a few long streams.
 #include <new>
 
 #include "core/scratch.hpp"

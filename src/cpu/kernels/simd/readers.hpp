@@ -2,7 +2,7 @@
 // from the registers to the destination with no buffer between.
 #pragma once
 
-#include "cpu/kernels/simd/vector.hpp"
+#include "cpu/kernels/simd/operations.hpp"
 
 namespace restride::detail::cpu {
 
@@ -13,15 +13,13 @@ struct ListedVector {
   static constexpr int src_word = 0;
   static constexpr int addend_word = sizeof(std::int64_t);
 
-  [[gnu::always_inline]] static Vector<std::uint8_t, Isa::bytes> at(const std::byte* a,
-                                                                    const std::byte* b) {
+  [[gnu::always_inline]] static Bytes<Isa> at(const std::byte* a, const std::byte* b) {
     const auto* offsets = reinterpret_cast<const std::int64_t*>(b);
-    using Bytes = Vector<std::uint8_t, Isa::bytes>;
     if constexpr (Size < lane_bytes) {
-      return reinterpret_cast<Bytes>(
+      return reinterpret_cast<Bytes<Isa>>(
           words(a, offsets, std::make_integer_sequence<int, Isa::bytes / Size>{}));
     } else if constexpr (Size < Isa::bytes) {
-      return reinterpret_cast<Bytes>(Isa::load_lanes(a + offsets[0], a + offsets[1]));
+      return reinterpret_cast<Bytes<Isa>>(Isa::load_lanes(a + offsets[0], a + offsets[1]));
     } else {
       return Simd<Isa, std::uint8_t>::load(a + offsets[0]);
     }
@@ -41,8 +39,7 @@ struct RepeatedVector {
   static constexpr int dst_word = Size;
   static constexpr int src_word = 0;
 
-  [[gnu::always_inline]] static Vector<std::uint8_t, Isa::bytes> at(const std::byte* a,
-                                                                    const std::byte* /*b*/) {
+  [[gnu::always_inline]] static Bytes<Isa> at(const std::byte* a, const std::byte* /*b*/) {
     constexpr std::int64_t zeros[Isa::bytes] = {};  // NOLINT(modernize-avoid-c-arrays)
     return ListedVector<Isa, Size>::at(a, reinterpret_cast<const std::byte*>(zeros));
   }
