@@ -1,4 +1,4 @@
-// Fits tiles to a plan's grouping, and picks the kernel that stages each source.
+// Fits tiles to a plan's grouping.
 #pragma once
 
 #include "cpu/plan/blocking.hpp"
