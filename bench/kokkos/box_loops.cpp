@@ -66,7 +66,7 @@ struct TeamCopy {
 }  // namespace
 
 Task team_a_box(Place place, const Boxes& boxes, std::byte* base) {
-  return with_word(size_of(boxes.dst_type), [&]<class T>(T /*word*/) {
+  return with_word(size_of(boxes.dst_type), [&]<class T>(T /*word*/) -> Task {
     std::vector<Slab<T>> list;
     for (const Box& box : boxes.list) {
       for (std::int64_t field = 0; field < std::max<std::int64_t>(box.nest.extent[3], 1); ++field) {
