@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/integers.hpp"
 #include "gpu/kernels/primitives.hpp"
 #include "gpu/plan/source.hpp"
 
@@ -33,11 +34,15 @@ class Fetch {
       shift_ = 8 * lead;
       offset -= lead;
     }
-    if (offset >= source.begin && offset + bytes + (narrow ? 4 : 0) <= source.end) {
-      read([&](int at) { return load<Unit>(source.data + offset + at); });
-    } else {
-      read([&](int at) { return load_within(source, offset + at); });
+    const std::byte* from = source.data + offset;
+    if (offset >= source.begin && offset + reach <= source.end) {
+      read([&](int at) { return load<Unit>(from + at); });
+      return;
     }
+    // A short row that is broadcast sends most warps this way, so no load waits for another.
+    const int first = within_reach(source.begin - offset);
+    const int last = within_reach(source.end - offset);
+    read([&](int at) { return load_within(from, at, first, last); });
   }
 
   [[nodiscard]] RESTRIDE_FUNCTION Words finish() const {
@@ -57,6 +62,7 @@ class Fetch {
   static constexpr bool narrow = sizeof(W) < 4;
   using Unit = Word<narrow ? 4 : sizeof(W)>;
   static constexpr int unit = sizeof(Unit);
+  static constexpr int reach = bytes + (narrow ? unit : 0);
 
   template <class Load>
   RESTRIDE_FUNCTION void read(const Load& unit_at) {
@@ -65,16 +71,20 @@ class Fetch {
     if constexpr (narrow) spill_ = unit_at(bytes);
   }
 
-  static RESTRIDE_FUNCTION Unit load_within(const Source& source, std::int64_t offset) {
+  static RESTRIDE_FUNCTION int within_reach(std::int64_t at) {
+    return at < 0 ? 0 : static_cast<int>(least<std::int64_t>(at, reach));
+  }
+
+  /// The unit at `at`, with only its words from `first` up to `last`.
+  static RESTRIDE_FUNCTION Unit load_within(const std::byte* from, int at, int first, int last) {
     Unit value{};
     if constexpr (narrow) {
-      RESTRIDE_NO_UNROLL
-      for (int at = 0; at < unit; at += sizeof(W)) {
-        if (!source.holds(offset + at)) continue;
-        value |= Unit{load<W>(source.data + offset + at)} << (8 * at);
+      RESTRIDE_UNROLL
+      for (int k = 0; k < unit; k += sizeof(W)) {
+        if (at + k >= first && at + k < last) value |= Unit{load<W>(from + at + k)} << (8 * k);
       }
-    } else if (source.holds(offset)) {
-      value = load<Unit>(source.data + offset);
+    } else if (at >= first && at < last) {
+      value = load<Unit>(from + at);
     }
     return value;
   }
