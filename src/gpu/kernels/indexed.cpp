@@ -23,6 +23,7 @@ struct IndexedKernel {
   static constexpr bool uses_scratch = false;
   static constexpr int resident_threads = wants_every_thread<Op> ? 2048 : 1024;
   static constexpr int most_digits = Indexed::most_digits(How);
+  static constexpr int usual_digits = 9;  ///< An order cuts some axes into several.
 
   // A short call waits for each line of its arguments that it reads, so those in use come first.
   std::byte* dst;
@@ -70,7 +71,7 @@ struct IndexedKernel {
     team.each([&](int thread) {
       const int index = group * team.size + thread;
       if (index >= threads) return;
-      const auto at = digits.decode(index);
+      const auto at = digits.template decode<usual_digits>(index);
       [[maybe_unused]] int left = 1;
       if constexpr (How != Walk::brief) {
         const std::int64_t places = at.of[Indexed::places] + words.bias;

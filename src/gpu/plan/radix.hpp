@@ -57,6 +57,7 @@ struct RadixDigit {
 template <class Int, int N, int Capacity>
 struct Radix {
   using Digit = RadixDigit<Int, N>;
+  static constexpr int usual_digits = 5;
 
   int size = 0;
   Digit digits[Capacity];
@@ -76,11 +77,11 @@ struct Radix {
     for (int k = 0; k < N; ++k) digit.weight[k] = static_cast<Int>(weights.begin()[k]);
   }
 
-  /// The weighted sums of each index's digits. The last digit takes whatever is left.
-  template <int Count>
+  /// The weighted sums of each index's digits. The last digit takes whatever is left. A GPU reads
+  /// a kernel's arguments sooner at places that are known, so the first digits are unrolled.
+  template <int Unrolled = usual_digits, int Count>
   RESTRIDE_FUNCTION void decode(int (&indices)[Count], Offsets<Int, N> (&sums)[Count]) const {
-    RESTRIDE_NO_UNROLL
-    for (int d = 0; d < size; ++d) {
+    const auto add_digit = [&](int d) {
       const Digit& digit = digits[d];
       RESTRIDE_UNROLL
       for (int i = 0; i < Count; ++i) {
@@ -90,13 +91,22 @@ struct Radix {
           sums[i].of[k] += static_cast<Int>(static_cast<std::uint32_t>(value)) * digit.weight[k];
         }
       }
+    };
+    constexpr int unrolled = Capacity < Unrolled ? Capacity : Unrolled;
+    RESTRIDE_UNROLL
+    for (int d = 0; d < unrolled; ++d) {
+      if (d >= size) return;
+      add_digit(d);
     }
+    RESTRIDE_NO_UNROLL
+    for (int d = unrolled; d < size; ++d) add_digit(d);
   }
 
+  template <int Unrolled = usual_digits>
   [[nodiscard]] RESTRIDE_FUNCTION Offsets<Int, N> decode(int index) const {
     int indices[1] = {index};
     Offsets<Int, N> sums[1];
-    decode(indices, sums);
+    decode<Unrolled>(indices, sums);
     return sums[0];
   }
 };
