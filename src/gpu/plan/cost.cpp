@@ -88,10 +88,13 @@ class TileCost {
         frame_.reread + tuning_.extra_reads * extra_reads +
         (frame_.fused ? run_cost(src, shape_.j_count, j_tiles_, j_, tuning_.src_run_bytes)
                       : run_cost(src, shape_.i_count, i_tiles_, i_, tuning_.src_run_bytes));
+    // The ends of the destination's own runs are stored word by word, after the rest.
+    const float ends =
+        partial_sectors(gpu_, dst.alignment, static_cast<float>(dst.extent) * dst.step);
     const float writes =
-        run_cost(dst, shape_.j_count, j_tiles_, j_, tuning_.dst_run_bytes) +
+        run_cost(dst, shape_.j_count, j_tiles_, j_, tuning_.dst_run_bytes) + 0.8F * ends +
         (shape_.shifted
-             ? partial_sectors(gpu_, dst.alignment, static_cast<float>(dst.extent) * dst.step)
+             ? ends
              : partial_sectors(gpu_, std::min(dst.alignment, row_alignment()), j_ * dst.step));
     // Large tiles keep memory less evenly busy, and a small problem needs enough to go round.
     return frame_.input_sectors + (reads * problem_.src_word + writes * problem_.dst_word) / word_ +
@@ -191,9 +194,9 @@ float partial_sectors_per_word(const Problem& problem) {
   return std::min(ends * ratio(problem.dst_word, bytes), all / problem.words());
 }
 
-bool writes_sectors_in_part(const Problem& problem) {
+float partial_share(const Problem& problem) {
   const float all = Footprint(problem, dst_operand).cover(whole_box(problem), sector_bytes).units;
-  return 2 * partial_sectors_per_word(problem) * problem.words() > all;
+  return partial_sectors_per_word(problem) * problem.words() / all;
 }
 
 bool needs_no_tile(const Problem& problem) {

@@ -11,8 +11,10 @@ namespace restride::detail {
 /// The destination's sectors that no kernel can write whole.
 float partial_sectors_per_word(const Problem& problem);
 
-/// Whether that is most of them.
-bool writes_sectors_in_part(const Problem& problem);
+/// Their share of all its sectors.
+float partial_share(const Problem& problem);
+
+inline bool writes_sectors_in_part(const Problem& problem) { return partial_share(problem) > 0.5F; }
 
 /// Whether a tile has nothing to offer. No input's order differs from the destination's, and either
 /// the words are wide or gaps keep narrow ones from moving in packs.

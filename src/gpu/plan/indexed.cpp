@@ -14,6 +14,15 @@ void push(Indexed& plan, const Axis& axis, const Stretch& stretch, std::int64_t 
   plan.threads *= stretch.count;
 }
 
+bool gains_from_prefetch(const Problem& problem) {
+  // A short call ends before its stores would have queued up.
+  constexpr std::int64_t long_call_bytes = 10 << 20;
+  if (problem.span(dst_operand) < long_call_bytes) return false;
+  // The whole sectors of a run are fetched in vain, but cost much less than a wait for its ends.
+  const bool in_runs = problem.axes[0].stride[dst_operand] == problem.dst_word;
+  return in_runs ? partial_share(problem) > 1.F / 6 : writes_sectors_in_part(problem);
+}
+
 void follow(Indexed& plan, const Problem& problem, const ThreadOrder& order) {
   const auto digits = std::span(order.digits).first(order.size);
   const Stretch& own = order.own;
@@ -45,10 +54,7 @@ void follow(Indexed& plan, const Problem& problem, const ThreadOrder& order) {
   for (int k = 0; k < max_operands && own.count > 1; ++k)
     words.step[k] = static_cast<int>(own.spacing * problem.axes[own.axis].stride[k]);
   words.count = own.count;
-  // A short call ends before its stores would have queued up.
-  constexpr std::int64_t long_call_bytes = 10 << 20;
-  words.prefetches =
-      writes_sectors_in_part(problem) && problem.span(dst_operand) >= long_call_bytes;
+  words.prefetches = gains_from_prefetch(problem);
   words.spacing = Divisor(own.spacing);
   words.extent = static_cast<int>(problem.axes[own.axis].extent);
 }

@@ -27,10 +27,10 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footp
   const Box of_team = order.box(team, true);
   const Box of_wave = order.box(wave, true);
 
-  // For each word of the problem.
+  // For each word of the problem. A partial sector costs half, since it is fetched early.
   float lines = 0;
   float sectors = 0;
-  float bytes = tuning.partial_sector_bytes * partial_sectors_per_word(problem);
+  float bytes = tuning.partial_sector_bytes / 2 * partial_sectors_per_word(problem);
   for (int k = 0; k < problem.operands(); ++k) {
     const Footprint& operand = operands[k];
     const auto in_flight = operand.cover(of_wave, sector_bytes);
@@ -60,7 +60,7 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footp
   const float idle = order.threads * own / problem.words() - 1;
   const float memory = bytes / problem.bytes_per_word() + 0.8F * idle;
   const float issued =
-      (30.F * order.size + 4.5F * most_words_per_thread(problem) * problem.operands()) *
+      (20.F * order.size + 4.5F * most_words_per_thread(problem) * problem.operands()) *
       order.threads / problem.words();
   // The rates are for a pack in and a pack out, for each thread of a warp.
   const float words_in_unit = 2 * warp * pack_bytes / problem.bytes_per_word();

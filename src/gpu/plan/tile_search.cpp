@@ -147,10 +147,11 @@ class Search {
     // that, tiles abreast let the source's neighbours find their shared sectors in L2.
     const int tiles_in_flight = gpu_.wave() / 1024;
     shape.i_block = shape.frame.dst.extent / shape.j_count < tiles_in_flight ? 1 : 8;
-    // A thread does best with 4 to 16 packs of a tile.
+    // A thread does best with 4 to 16 packs of a tile. Those of a broadcast are not all in scratch.
+    const int bytes = std::max(shape.scratch_bytes, shape.words() * problem_.src_word);
     for (const int team_size : {64, 128, 256}) {
-      const bool suits = team_size == 128 || (team_size == 64 ? shape.scratch_bytes <= 12000
-                                                              : shape.scratch_bytes >= 7000);
+      const bool suits =
+          team_size == 128 || (team_size == 64 ? bytes <= 12000 : shape.scratch_bytes >= 7000);
       if (limits_.team_size > 0 ? team_size != 128 : !suits) continue;
       shape.team_size =
           limits_.team_size > 0 ? limits_.team_size : std::min(team_size, gpu_.team_size);
