@@ -48,9 +48,7 @@ struct Problem {
   std::array<Axis, max_axes> axes{};
   std::array<int, max_operands> misalignment{};  ///< Each start address modulo `sector_bytes`.
 
-  /// A problem may be part of a call. These are the call's operands that it works on, and the bytes
-  /// from their addresses to its own.
-  std::array<int, max_operands> operand_in_call{dst_operand, src_operand, addend_operand};
+  /// A problem may be part of a call. These are the bytes from the call's addresses to its own.
   std::array<std::int64_t, max_operands> origin{};
 
   [[nodiscard]] int operands() const { return operation.inputs + 1; }

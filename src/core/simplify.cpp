@@ -115,7 +115,7 @@ std::uint64_t hash_of(const Problem& problem) {
 Pointers pointers_of(const Problem& problem, const Pointers& data) {
   Pointers pointers{};
   for (int k = 0; k < problem.operands(); ++k) {
-    pointers[k] = data[problem.operand_in_call[k]] + problem.origin[k];
+    pointers[k] = data[k] + problem.origin[k];
   }
   return pointers;
 }

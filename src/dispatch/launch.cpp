@@ -16,37 +16,10 @@ int threads_for(const Request& request) {
   return teams > 0 ? std::min(teams, request.concurrency) : request.concurrency;
 }
 
-/// Three layouts that no tile serves at once take two passes: the source into the destination, then
-/// the addend. With strides unlike the inputs', the destination is neither, so the first is safe.
-std::optional<std::array<Problem, 2>> passes_of(const Problem& problem, const Request& request) {
-  const auto operations = in_two_passes(problem.operation);
-  if (!operations || !lacks_tiles(problem, request) ||
-      problem.same_strides(dst_operand, src_operand) ||
-      problem.same_strides(dst_operand, addend_operand)) {
-    return {};
-  }
-  std::array passes{problem, problem};
-  auto& [first, second] = passes;
-  first.operation = operations->front();
-  for (Axis& axis : first.axes) axis.stride[addend_operand] = 0;
-  second.operation = operations->back();
-  second.operand_in_call[src_operand] = dst_operand;
-  second.origin[src_operand] = second.origin[dst_operand];
-  second.misalignment[src_operand] = second.misalignment[dst_operand];
-  for (Axis& axis : second.axes) axis.stride[src_operand] = axis.stride[dst_operand];
-  for (Problem& pass : passes) {
-    simplify(pass);
-    if (!find_chains(pass)) return {};
-  }
-  return passes;
-}
-
 void plan_piece(const Problem& piece, const Request& request, Launches& launches) {
   if (takes_cpu_kernels(request)) {
     launches.push_back({piece, plan_blocking(piece, threads_for(request),
                                              request.tile(piece.dst_word), request.parts)});
-  } else if (const auto passes = passes_of(piece, request)) {
-    for (const Problem& pass : *passes) launches.push_back({pass, plan_for_gpu(pass, request)});
   } else {
     launches.push_back({piece, plan_for_gpu(piece, request)});
   }
@@ -98,14 +71,12 @@ void enqueue(const Executor& exec, const Launches& launches, const Arguments& ar
   if (exec.on_device()) warm_up(exec);
   for (const Launch& next : launches) {
     const Pointers pointers = pointers_of(next.problem, arguments.data);
-    Scalars scalars = arguments.scalars;
-    // A second pass adds to what the first has scaled already.
-    if (next.problem.operand_in_call[src_operand] == dst_operand) scalars.a = {};
     if (const auto* plan = std::get_if<GpuPlan>(&next.plan)) {
-      const Work work{exec, next.problem, plan->grid, pointers, scalars};
+      const Work work{exec, next.problem, plan->grid, pointers, arguments.scalars};
       std::visit([&](const auto& family) { launch(work, family); }, plan->family);
     } else {
-      launch_blocked(exec, next.problem, std::get<Blocking>(next.plan), pointers, scalars);
+      launch_blocked(exec, next.problem, std::get<Blocking>(next.plan), pointers,
+                     arguments.scalars);
     }
   }
 }

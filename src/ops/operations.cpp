@@ -155,15 +155,6 @@ Arguments arguments_of(const Call& call, const Operation& operation) {
   return arguments;
 }
 
-std::optional<std::array<Operation, 2>> in_two_passes(const Operation& operation) {
-  // The first pass must not round more than the operation does.
-  const Dtype type = operation.types[dst_operand];
-  if (operation.verb != Verb::add || operation.form == Form::general || operation.work != type)
-    return {};
-  const Operation scale{Verb::copy, Form::packed, 1, {type, type}, type, true};
-  return std::array{operation.scaled ? scale : Operation{}, operation};
-}
-
 std::string to_string(const Operation& operation, int dst_word) {
   const auto& [dst, src, addend] = operation.types;
   if (operation.form == Form::bits) return text(dst_word, "-byte words");

@@ -1,8 +1,6 @@
 // From a call to its operation.
 #pragma once
 
-#include <array>
-#include <optional>
 #include <string>
 
 #include "core/problem.hpp"
@@ -20,10 +18,6 @@ struct Arguments {
 };
 
 Arguments arguments_of(const Call& call, const Operation& operation);
-
-/// Two operations with the same result, if there are such. The first takes the source alone; the
-/// second takes the destination in its place, and the addend.
-std::optional<std::array<Operation, 2>> in_two_passes(const Operation& operation);
 
 /// For a printed plan.
 std::string to_string(const Operation& operation, int dst_word);

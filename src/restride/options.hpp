@@ -11,7 +11,7 @@ enum class Kernel {
   automatic,
   contiguous,  ///< One dense run, equally aligned in every operand.
   rows,        ///< Every operand has the same fastest axis, with unit stride.
-  tiled,       ///< Through team scratch; some axis has unit stride in dst, and a short one in src.
+  tiled,       ///< Through team scratch, for operands whose fastest axes differ.
   indexed,     ///< One computed index an element; serves any strides.
   blocked,     ///< Cache blocks and SIMD, for CPUs only.
 };

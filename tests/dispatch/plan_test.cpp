@@ -107,13 +107,17 @@ TEST_P(Plans, WriteNothingWhenMadeAndPrintOneLine) {
 }
 
 TEST_P(Plans, PrintEveryLaunch) {
-  const Extents cube{40, 50, 60};
-  const Case spec{right(Dtype::f32, cube), left(Dtype::f32, cube),
-                  dense(Dtype::f32, cube, {0, 2, 1})};
-  const Plan plan = plan_for(spec, {.kernel = Kernel::tiled});
-  EXPECT_TRUE(to_string(plan).starts_with("tiled: 4-byte words")) << plan;
-  EXPECT_NE(to_string(plan).find("; then tiled: add f32"), std::string::npos) << plan;
-  check_serves(plan, spec);
+  // Planning never looks through the addresses, so the arrays may claim more than they have.
+  Trial trial(transpose_, space().memory());
+  Call call = trial.call();
+  constexpr std::int64_t side = 40'000;
+  for (Array* array : {&call.dst, &call.src}) array->extents[0] = array->extents[1] = side;
+  call.dst.strides[1] = side;
+  call.src.strides[0] = call.src.strides[1] = 0;
+  call.src.data = static_cast<std::byte*>(call.dst.data) - sizeof(float);
+  const Plan plan = space().plan(call, {.kernel = Kernel::indexed});
+  EXPECT_TRUE(to_string(plan).starts_with("indexed: 4-byte words")) << plan;
+  EXPECT_NE(to_string(plan).find("; then indexed: 4-byte words"), std::string::npos) << plan;
 }
 
 TEST_P(Plans, OnACpuKeepToItsOwnKernelsUnlessAnotherIsNamed) {

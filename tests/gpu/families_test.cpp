@@ -72,6 +72,29 @@ TEST_P(Families, TiledServesTransposes) {
   }
 }
 
+TEST_P(Families, TiledServesAnAddOfThreeLayouts) {
+  const Extents extents{53, 37, 43};
+  for (const Dtype dtype : add_types) {
+    for (const double factor : {1.0, 3.0}) {
+      Case spec{right(dtype, extents).shifted(1), left(dtype, extents),
+                dense(dtype, extents, {2, 0, 1}).flipped(1)};
+      spec.addend->factor = factor;
+      Trial trial(spec, space().memory());
+      for (const int teams : {0, 2})
+        EXPECT_TRUE(check_override(trial, {.kernel = tiled, .teams = teams})) << "refused" << spec;
+    }
+  }
+}
+
+TEST_P(Families, TiledServesThreeLayoutsOfHighRankAndInAnyTile) {
+  const Extents extents{2, 3, 2, 2, 2, 3, 2, 2, 2, 2, 2, 5, 2, 2};
+  const Case spec{right(Dtype::f32, extents), left(Dtype::f32, extents),
+                  dense(Dtype::f32, extents, {5, 11, 2, 8, 13, 0, 7, 3, 10, 1, 12, 6, 9, 4})};
+  Trial trial(spec, space().memory());
+  for (const Tile tile : {Tile{}, Tile{1, 1}, Tile{7, 9}, Tile{64, 64}})
+    EXPECT_TRUE(check_override(trial, {.kernel = tiled, .tile = tile})) << "refused" << spec;
+}
+
 TEST_P(Families, IndexedServesAnyStrides) {
   check_serves(indexed, steps);
   check_serves(indexed, odd_transpose);

@@ -37,6 +37,8 @@ Names variants_of(const detail::Launch& launch) {
     flag("addend in the image", tiling->source == detail::addend_operand);
   } else if (const auto* squares = std::get_if<detail::Squares>(&family)) {
     flag("reversed squares of " + std::to_string(squares->width), squares->src_step < 0);
+  } else if (const auto* bricks = std::get_if<detail::Bricks>(&family)) {
+    flag("overlapping bricks", bricks->cuts[0].last_start % std::max(1, bricks->cuts[0].count) > 0);
   } else if (const auto* rows = std::get_if<detail::Rows>(&family)) {
     flag("straddling rows", rows->straddles);
     flag("aligned rows", rows->aligned[detail::src_operand]);
@@ -65,6 +67,9 @@ TEST_P(Variants, AreAllReachedAndRight) {
                 {line.shifted(1), line.shifted(1)},
                 {right(Dtype::f64, {65, 150'001}).slice(0, 0, 2), left(Dtype::f64, {2, 150'001})},
                 {right(Dtype::c128, {16, 33'000}), left(Dtype::c128, {16, 33'000})}});
+  const Extents cube{151, 67, 71};
+  specs.push_back(
+      {right(Dtype::f64, cube), left(Dtype::f64, cube), dense(Dtype::f64, cube, {2, 0, 1})});
   // The variants that other seeds reach would vary.
   Random random(161 - (seed() << 32U));
   for (int i = 0; i < 400; ++i)
@@ -79,7 +84,7 @@ TEST_P(Variants, AreAllReachedAndRight) {
     }
     if (reached.size() > before) check_candidates(spec);
   }
-  constexpr std::size_t flags = 25;
+  constexpr std::size_t flags = 26;
   constexpr std::size_t walks = 3;
   EXPECT_EQ(reached.size(), 2 * flags + walks) << testing::PrintToString(reached);
 }

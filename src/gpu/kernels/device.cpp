@@ -126,6 +126,9 @@ void warm_up(const Executor& exec) {
     launch(work, tiling);
     launch_chunks(work, {});
     launch_tiles(work, {});
+    problem.operation = {
+        Verb::add, Form::plain, 2, {Dtype::f32, Dtype::f32, Dtype::f32}, Dtype::f32};
+    launch(work, Bricks{});
   });
 }
 

@@ -4,6 +4,7 @@
 #include <restride/detail/executor.hpp>
 
 #include "core/problem.hpp"
+#include "gpu/plan/bricks.hpp"
 #include "gpu/plan/grid.hpp"
 #include "gpu/plan/indexed.hpp"
 #include "gpu/plan/squares.hpp"
@@ -26,6 +27,7 @@ void launch(const Work& work, const Contiguous& plan);
 void launch(const Work& work, const Rows& plan);
 void launch(const Work& work, const Tiling& plan);
 void launch(const Work& work, const Squares& plan);
+void launch(const Work& work, const Bricks& plan);
 void launch(const Work& work, const Indexed& plan);
 
 /// For a batch. The work's problem gives only the type of its operation.

@@ -20,13 +20,15 @@ void print_shape(std::ostream& out, const TileShape& shape) {
 
 Kernel kernel_of(const GpuPlan& plan) {
   using enum Kernel;
-  return std::array{contiguous, rows, tiled, tiled, indexed}[plan.family.index()];
+  return std::array{contiguous, rows, tiled, tiled, tiled, indexed}[plan.family.index()];
 }
 
 Tile tile_of(const GpuPlan& plan) {
   if (const auto* squares = std::get_if<Squares>(&plan.family)) {
     return {squares->i.count.value() * squares->width, squares->j.count.value() * squares->width};
   }
+  if (const auto* bricks = std::get_if<Bricks>(&plan.family))
+    return {bricks->shape.src_run, bricks->shape.dst_run};
   const auto* tiling = std::get_if<Tiling>(&plan.family);
   if (tiling == nullptr) return {};
   const TileShape& shape = tiling->shape;
@@ -39,6 +41,13 @@ std::string to_string(const GpuPlan& plan) {
   if (const auto* tiling = std::get_if<Tiling>(&plan.family)) print_shape(out, tiling->shape);
   if (std::holds_alternative<Squares>(plan.family)) {
     out << "tile of " << tile_of(plan).src << " x " << tile_of(plan).dst << " words in squares, ";
+  }
+  if (const auto* bricks = std::get_if<Bricks>(&plan.family)) {
+    out << "brick of";
+    for (int axis = 0; axis < BrickShape::max_rank; ++axis) {
+      if (bricks->shape.counts[axis] > 1) out << ' ' << bricks->shape.counts[axis] << '@' << axis;
+    }
+    out << ", " << plan.grid.scratch_bytes << " bytes of scratch, ";
   }
   const auto* indexed = std::get_if<Indexed>(&plan.family);
   if (indexed != nullptr && indexed->order) out << to_string(*indexed->order) << ", ";

@@ -6,6 +6,7 @@
 
 #include <restride/options.hpp>
 
+#include "gpu/plan/bricks.hpp"
 #include "gpu/plan/grid.hpp"
 #include "gpu/plan/indexed.hpp"
 #include "gpu/plan/squares.hpp"
@@ -16,7 +17,7 @@ namespace restride::detail {
 
 struct GpuPlan {
   Grid grid;
-  std::variant<Contiguous, Rows, Tiling, Squares, Indexed> family;
+  std::variant<Contiguous, Rows, Tiling, Squares, Bricks, Indexed> family;
 };
 
 Kernel kernel_of(const GpuPlan& plan);

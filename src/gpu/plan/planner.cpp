@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/text.hpp"
+#include "gpu/plan/brick_choice.hpp"
 #include "gpu/plan/cost.hpp"
 #include "gpu/plan/order_choice.hpp"
 #include "gpu/plan/tile_choice.hpp"
@@ -52,6 +53,10 @@ class Planner {
       const auto shape = cheapest_shape(problem_, *chains, tile_limits(), least);
       if (shape) return tiled(*chains, *shape);
     }
+    if (!chains && can_use_bricks() && least > good_enough()) {
+      const auto ranked = cheapest_bricks(problem_, tile_limits());
+      if (ranked.front().cost < least) return bricks(ranked.front().shape);
+    }
     if (least == never) refuse(chains.has_value());
     return rows <= gathered ? with_grid(plan_rows) : indexed(order);
   }
@@ -66,23 +71,15 @@ class Planner {
            likely_shapes(problem_, *chains, tile_limits(), max_tiled_candidates)) {
         plans.push_back(tiled(*chains, shape));
       }
+    } else if (can_use_bricks()) {
+      for (const RankedBrick& ranked : cheapest_bricks(problem_, tile_limits()))
+        plans.push_back(bricks(ranked.shape));
     }
     if (!can_use(Kernel::indexed)) return plans;
     const auto orders = cheapest_orders(problem_, gpu_, max_order_candidates);
     for (const RankedOrder& ranked : orders) plans.push_back(indexed(ranked.order));
     if (orders.empty() || is_brief(problem_, gpu_.limits)) plans.push_back(indexed({}));
     return plans;
-  }
-
-  [[nodiscard]] bool lacks_tiles() const {
-    if (!allows(Kernel::tiled) || can_use(Kernel::rows) || too_small_to_search() ||
-        find_chains(problem_) ||
-        problem_.span(dst_operand) != problem_.words() * problem_.dst_word) {
-      return false;
-    }
-    // A second pass reads and writes the destination once more, and is one more launch.
-    constexpr float bytes_in_a_launch = 12e6F;
-    return best_order().cost > input_sectors(problem_) + 1 + bytes_in_a_launch / bytes();
   }
 
  private:
@@ -141,6 +138,10 @@ class Planner {
                                       problem_.operation.form <= Form::packed);
   }
 
+  [[nodiscard]] bool can_use_bricks() const {
+    return allows(Kernel::tiled) && suits_bricks(problem_);
+  }
+
   template <class MakePlan>
   [[nodiscard]] GpuPlan with_grid(const MakePlan& make_plan) const {
     if (options_.team_size > gpu_.limits.team_size) {
@@ -158,6 +159,12 @@ class Planner {
   [[nodiscard]] GpuPlan tiled(const Chains& chains, const TileShape& shape) const {
     return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
       return make_tiling(problem, gpu, chains, shape, grid);
+    });
+  }
+
+  [[nodiscard]] GpuPlan bricks(const BrickShape& shape) const {
+    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+      return plan_bricks(problem, gpu, shape, grid);
     });
   }
 
@@ -206,10 +213,6 @@ GpuPlan plan_for_gpu(const Problem& problem, const Request& request) {
 
 std::vector<GpuPlan> gpu_candidates(const Problem& problem, const Request& request) {
   return Planner(problem, request).candidates();
-}
-
-bool lacks_tiles(const Problem& problem, const Request& request) {
-  return Planner(problem, request).lacks_tiles();
 }
 
 }  // namespace restride::detail

@@ -15,7 +15,4 @@ GpuPlan plan_for_gpu(const Problem& problem, const Request& request);
 /// What else could do the work within the overrides, the most promising first.
 std::vector<GpuPlan> gpu_candidates(const Problem& problem, const Request& request);
 
-/// Whether tiles are wanted for the problem, but can't serve it in one pass.
-bool lacks_tiles(const Problem& problem, const Request& request);
-
 }  // namespace restride::detail
