@@ -58,6 +58,8 @@ template <class Int, int N, int Capacity>
 struct Radix {
   using Digit = RadixDigit<Int, N>;
   static constexpr int usual_digits = 5;
+  template <int Digits>
+  static constexpr int within_capacity = std::min(Digits, Capacity);
 
   int size = 0;
   Digit digits[Capacity];
@@ -92,7 +94,7 @@ struct Radix {
         }
       }
     };
-    constexpr int unrolled = Capacity < Unrolled ? Capacity : Unrolled;
+    constexpr int unrolled = within_capacity<Unrolled>;
     RESTRIDE_UNROLL
     for (int d = 0; d < unrolled; ++d) {
       if (d >= size) return;
