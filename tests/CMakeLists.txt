@@ -37,6 +37,7 @@ add_library(
   dispatch/plan_test.cpp
   gpu/models_test.cpp
   gpu/planner_test.cpp
+  gpu/radix_test.cpp
   gpu/variants_test.cpp
   dispatch/threads_test.cpp)
 

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <initializer_list>
+#include <type_traits>
 
 #include "core/integers.hpp"
 
@@ -14,18 +16,16 @@ namespace restride::detail {
 class Divisor {
  public:
   Divisor() = default;
-  explicit Divisor(std::int64_t value) : value_(static_cast<int>(value)) {
-    while ((std::int64_t{1} << shift_) < value) ++shift_;
-    const std::int64_t excess = (std::int64_t{1} << shift_) - value;
-    multiplier_ = static_cast<std::uint32_t>((excess << 32) / value + 1);
+  explicit Divisor(std::int64_t value)
+      : value_(static_cast<int>(value)),
+        shift_(31 + static_cast<int>(std::bit_width(static_cast<std::uint32_t>(value - 1)))) {
+    multiplier_ = static_cast<std::uint32_t>((std::int64_t{1} << shift_) / value + 1);
   }
 
   [[nodiscard]] RESTRIDE_FUNCTION int value() const { return value_; }
 
   [[nodiscard]] RESTRIDE_FUNCTION int divide(int n) const {
-    const auto bits = static_cast<std::uint32_t>(n);
-    const auto high = static_cast<std::uint32_t>(std::uint64_t{bits} * multiplier_ >> 32);
-    return static_cast<int>((high + bits) >> shift_);
+    return static_cast<int>(std::uint64_t{static_cast<std::uint32_t>(n)} * multiplier_ >> shift_);
   }
 
   /// Returns the remainder and leaves the quotient in `n`.
@@ -50,13 +50,17 @@ struct Offsets {
 template <class Int, int N>
 struct RadixDigit {
   Divisor base;
-  Int weight[N];
+  std::make_unsigned_t<Int> jump[N];
 };
 
 /// A mixed-radix number, fastest digit first. Each digit has `N` weights: its strides.
+///
+/// A digit keeps what a carry into it adds: its weight, less a whole round of the digit before.
+/// The sums then need only quotients, and no remainders. They may wrap around on the way.
 template <class Int, int N, int Capacity>
 struct Radix {
   using Digit = RadixDigit<Int, N>;
+  using Sum = std::make_unsigned_t<Int>;
   static constexpr int usual_digits = 5;
   template <int Digits>
   static constexpr int within_capacity = std::min(Digits, Capacity);
@@ -74,9 +78,13 @@ struct Radix {
 
   void push(std::int64_t extent, std::initializer_list<std::int64_t> weights) {
     if (extent == 1) return;
-    Digit& digit = digits[size++];
-    digit.base = Divisor(extent);
-    for (int k = 0; k < N; ++k) digit.weight[k] = static_cast<Int>(weights.begin()[k]);
+    digits[size].base = Divisor(extent);
+    for (int k = 0; k < N; ++k) {
+      Sum round = 0;
+      for (int d = 0; d < size; ++d) round = (round + digits[d].jump[k]) * digits[d].base.value();
+      digits[size].jump[k] = static_cast<Sum>(weights.begin()[k]) - round;
+    }
+    ++size;
   }
 
   /// The weighted sums of each index's digits. The last digit takes whatever is left. A GPU reads
@@ -84,13 +92,14 @@ struct Radix {
   template <int Unrolled = usual_digits, int Count>
   RESTRIDE_FUNCTION void decode(int (&indices)[Count], Offsets<Int, N> (&sums)[Count]) const {
     const auto add_digit = [&](int d) {
-      const Digit& digit = digits[d];
       RESTRIDE_UNROLL
       for (int i = 0; i < Count; ++i) {
-        const int value = d + 1 < size ? digit.base.take(indices[i]) : indices[i];
+        if (d > 0) indices[i] = digits[d - 1].base.divide(indices[i]);
+        const Sum carries = static_cast<std::uint32_t>(indices[i]);
         RESTRIDE_UNROLL
         for (int k = 0; k < N; ++k) {
-          sums[i].of[k] += static_cast<Int>(static_cast<std::uint32_t>(value)) * digit.weight[k];
+          Int& sum = sums[i].of[k];
+          sum = static_cast<Int>(static_cast<Sum>(sum) + carries * digits[d].jump[k]);
         }
       }
     };
