@@ -1,5 +1,6 @@
 """Each library's way to do a case, on the same inputs."""
 
+import math
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,6 +22,10 @@ DTYPES = {
     "c64": torch.complex64,
     "c128": torch.complex128,
 }
+
+# On a CPU, PyTorch draws with one thread, which would take far longer than the measurements. The
+# values repeat after a prime number of elements, which a wrong stride is unlikely to match.
+RANDOM_PERIOD = 1_048_573
 
 
 class Work:
@@ -52,10 +57,13 @@ class Work:
 
     @staticmethod
     def _random(shape: tuple[int, ...], dtype: Any, device: str) -> Any:
-        tensor = torch.empty(shape, dtype=dtype, device=device)
+        count = math.prod(shape)
+        block = torch.empty(min(count, RANDOM_PERIOD), dtype=dtype, device=device)
         if dtype.is_floating_point or dtype.is_complex:
-            return tensor.normal_()
-        return tensor.random_(1, torch.iinfo(dtype).max)
+            block.normal_()
+        else:
+            block.random_(1, torch.iinfo(dtype).max)
+        return block.repeat(math.ceil(count / len(block)))[:count].view(shape)
 
 
 @dataclass(frozen=True)
