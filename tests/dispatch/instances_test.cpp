@@ -38,15 +38,22 @@ void on_kernel(const char* label, const std::uint32_t instance, std::uint64_t* /
   seen.instances.push_back(instance);
 }
 
+/// On SYCL, Kokkos allocates and fences to hand a kernel its arguments.
+bool is_for_arguments(std::string_view label) {
+  return label.find("USMObject") != std::string_view::npos ||
+         label.find("sycl_deallocate") != std::string_view::npos;
+}
+
 void on_fence(const char* label, const std::uint32_t /*instance*/, std::uint64_t* /*id*/) {
   // Kokkos itself fences around each kernel for as long as a tool listens.
-  if (!std::string_view(label).starts_with("Kokkos::Tools")) seen.fences.emplace_back(label);
+  if (std::string_view(label).starts_with("Kokkos::Tools") || is_for_arguments(label)) return;
+  seen.fences.emplace_back(label);
 }
 
 void on_allocation(const Kokkos::Tools::SpaceHandle /*space*/, const char* label,
                    const void* /*data*/, const std::uint64_t bytes) {
   // Kokkos reports an empty one at each launch of a team kernel on CUDA.
-  if (bytes > 0) seen.allocations.emplace_back(label);
+  if (bytes > 0 && !is_for_arguments(label)) seen.allocations.emplace_back(label);
 }
 
 template <class Action>
