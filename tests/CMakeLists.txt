@@ -27,6 +27,7 @@ add_library(
   api/copy_test.cpp
   api/errors_test.cpp
   gpu/families_test.cpp
+  gpu/gathers_test.cpp
   api/hard_inputs_test.cpp
   api/operands_test.cpp
   api/options_test.cpp

@@ -53,7 +53,7 @@ TEST(Planner, GivesAThreadSeveralWordsInTheLargestPiece) {
   const detail::Request request{{.access = Access::gather}, true, 1, 16, 1,
                                 &detail::reference_gpu()};
   const auto plan = plan_for_gpu(problem_of(Case{largest, largest}), request);
-  EXPECT_EQ(std::get<detail::Indexed>(plan.family).words.count, 4);
+  EXPECT_EQ(std::get<detail::Indexed>(plan.family).words.count, 2);
 }
 
 TEST(Planner, KeepsTheStepBetweenAThreadsWordsIn32Bits) {
@@ -68,6 +68,45 @@ TEST(Planner, KeepsTheStepBetweenAThreadsWordsIn32Bits) {
     const detail::Stretch own = indexed.order.value_or(detail::ThreadOrder{}).own;
     EXPECT_EQ(indexed.words.step[1], own.spacing * problem.axes[own.axis].stride[1]);
   }
+}
+
+detail::Indexed gathering(const Case& spec) {
+  const detail::Request request{{.access = Access::gather}, true, 1,
+                                spec.dst.element.size,      1,    &detail::reference_gpu()};
+  return std::get<detail::Indexed>(plan_for_gpu(problem_of(spec), request).family);
+}
+
+TEST(Planner, GivesAShortCallMoreThreadsWithFewerWords) {
+  const auto words = [](std::int64_t count) {
+    return gathering({right(Dtype::u8, {count}), {Dtype::u8, {count}, {2}}}).words.count;
+  };
+  EXPECT_EQ(words(1 << 19), 8);
+  EXPECT_EQ(words(1 << 26), 16);
+}
+
+TEST(Planner, PrefetchesPartialSectorsUnlessTheirLinesAreMostlyGaps) {
+  const auto prefetches = [](std::int64_t run, std::int64_t pitch) {
+    const Extents extents{1 << 20, run};
+    return gathering({{Dtype::f32, extents, {pitch, 1}}, right(Dtype::f32, extents)})
+        .words.prefetches;
+  };
+  EXPECT_TRUE(prefetches(3, 4));
+  EXPECT_TRUE(prefetches(11, 27));
+  EXPECT_FALSE(prefetches(3, 16));
+  EXPECT_FALSE(prefetches(16, 32));
+}
+
+TEST(Planner, ReadsABroadcastRowOnceIfTheCacheCannotKeepIt) {
+  const auto plan_for = [](std::int64_t length) {
+    const Layout rows = right(Dtype::f32, {7, length});
+    const Layout repeated{Dtype::f32, rows.extents, {0, 1}};
+    const detail::Request request{{}, true, 1, 4, 1, &detail::reference_gpu()};
+    return plan_for_gpu(problem_of(Case{rows, repeated}), request);
+  };
+  EXPECT_EQ(kernel_of(plan_for(1 << 20)), Kernel::rows);
+  const auto indexed = std::get<detail::Indexed>(plan_for(1 << 24).family);
+  const auto wave = static_cast<float>(detail::reference_gpu().limits.wave());
+  EXPECT_GE(indexed.order.value_or(detail::ThreadOrder{}).box(wave, true)[1], 7);
 }
 
 TEST(Planner, TakesTheConstantsOfTheGpuThatIsNamed) {

@@ -30,8 +30,8 @@ Names variants_of(const detail::Launch& launch) {
     flag(tile + "that repeats words", std::abs(shape.frame.src_stride) < shape.frame.src_span);
     flag("shifted", shape.shifted);
     flag("interleaved", shape.interleaved);
-    flag("rotated", shape.rotated);
-    flag("swizzled", shape.swizzle > 0);
+    flag("rotated", shape.is_rotated());
+    flag("swizzled", shape.is_swizzled());
     flag("abreast", shape.i_block > 1);
     flag("two images", tiling->addend == detail::Addend::like_src);
     flag("addend in the image", tiling->source == detail::addend_operand);
@@ -66,7 +66,8 @@ TEST_P(Variants, AreAllReachedAndRight) {
                {{line, line},
                 {line.shifted(1), line.shifted(1)},
                 {right(Dtype::f64, {65, 150'001}).slice(0, 0, 2), left(Dtype::f64, {2, 150'001})},
-                {right(Dtype::c128, {16, 33'000}), left(Dtype::c128, {16, 33'000})}});
+                {right(Dtype::c128, {16, 33'000}), left(Dtype::c128, {16, 33'000})},
+                {left(Dtype::u8, {1 << 23, 2}), right(Dtype::u8, {1 << 23, 2})}});
   const Extents cube{151, 67, 71};
   specs.push_back(
       {right(Dtype::f64, cube), left(Dtype::f64, cube), dense(Dtype::f64, cube, {2, 0, 1})});
@@ -86,7 +87,9 @@ TEST_P(Variants, AreAllReachedAndRight) {
   }
   constexpr std::size_t flags = 26;
   constexpr std::size_t walks = 3;
-  EXPECT_EQ(reached.size(), 2 * flags + walks) << testing::PrintToString(reached);
+  std::string list;
+  for (const std::string& name : reached) list += name + '\n';
+  EXPECT_EQ(reached.size(), 2 * flags + walks) << list;
 }
 
 RESTRIDE_ON_EVERY_SPACE(Variants);

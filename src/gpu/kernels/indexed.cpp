@@ -8,8 +8,7 @@ namespace {
 using Walk = Indexed::Walk;
 
 template <class Op>
-constexpr int most_words = most_words_per_thread(std::max(sizeof(typename Op::Dst),
-                                                          sizeof(typename Op::Src)),
+constexpr int most_words = most_words_per_thread(sizeof(typename Op::Dst), sizeof(typename Op::Src),
                                                  has_addend<Op>);
 
 /// Narrow words keep few bytes in flight, so a plain add of them needs every thread.

@@ -38,6 +38,20 @@ RESTRIDE_FUNCTION void rotate_quarters(T (&values)[Count], int quarters) {
   }
 }
 
+/// An entry of a table in scratch, in one read. CUDA's compiler would read each field where it is
+/// first used, and wait each time.
+template <class Entry>
+RESTRIDE_FUNCTION Entry load_entry(const std::byte* from) {
+  static_assert(sizeof(Entry) == pack_bytes);
+  Pack bits = load<Pack>(from);
+#ifdef __CUDA_ARCH__
+  asm volatile("" : "+r"(bits.at[0]), "+r"(bits.at[1]), "+r"(bits.at[2]), "+r"(bits.at[3]));
+#endif
+  Entry entry;
+  memcpy(&entry, &bits, sizeof(entry));
+  return entry;
+}
+
 /// Starts to bring a sector into the GPU's L2.
 RESTRIDE_FUNCTION void prefetch_sector([[maybe_unused]] const std::byte* address) {
 #ifdef __CUDA_ARCH__

@@ -62,8 +62,9 @@ class TilePass {
         to += pack_bytes;
         --packs;
       }
-      store(src_rows_ + row * row_entry_bytes, SrcRow{offset, static_cast<std::uint16_t>(to),
-                                                      static_cast<std::uint16_t>(origin), packs});
+      store(src_rows_ + row * row_entry_bytes,
+            SrcRow{offset, static_cast<std::uint16_t>(to), static_cast<std::uint16_t>(origin),
+                   static_cast<unsigned>(packs * pack_bytes)});
     }
   }
 
@@ -71,38 +72,40 @@ class TilePass {
     const int lane = plan_.load.per_row.take(thread);
     if (thread >= plan_.load.rows) return;
     const int rows = src_row_count();
+    const unsigned step = plan_.load.per_row.value() * pack_bytes;
     RESTRIDE_NO_UNROLL
     for (int row = thread; row < rows; row += plan_.load.rows) {
-      const auto entry = load<SrcRow>(src_rows_ + row * row_entry_bytes);
+      const auto entry = load_entry<SrcRow>(src_rows_ + row * row_entry_bytes);
       RESTRIDE_NO_UNROLL
-      for (int pack = lane; pack < entry.packs; pack += plan_.load.per_row.value()) {
-        std::byte* to = image_ + shape_.swizzled(entry.to + pack * pack_bytes);
-        const std::int64_t from = entry.offset + pack * pack_bytes;
+      for (unsigned at = lane * pack_bytes; at < entry.bytes; at += step) {
+        std::byte* to = image_ + shape_.swizzled(static_cast<int>(entry.to + at));
+        const std::int64_t from = entry.offset + at;
         start_pack_copy(to, at_.src.data + from);
         if (two_images()) start_pack_copy(to + shape_.image_bytes, at_.addend.data + from);
       }
     }
   }
 
+  /// A thread decodes several positions at once. They are far apart, so that neighbouring threads
+  /// read neighbouring rows' entries.
   RESTRIDE_FUNCTION void list_positions(int thread) const {
     constexpr int batch = 4;
-    const int count =
-        least(shape_.row_words + shape_.overhang, j_left() * shape_.frame.dst.core_words);
+    const int count = position_count();
+    const int apart = (count + batch - 1) / batch;
     RESTRIDE_NO_UNROLL
-    for (int first = thread * batch; first < count; first += team_size_ * batch) {
+    for (int first = thread; first < apart; first += team_size_) {
+      const auto index = [&](int k) { return least(first + k * apart, count - 1); };
       int indices[batch];
       Offsets<int, 2> places[batch];
       RESTRIDE_UNROLL
-      for (int k = 0; k < batch; ++k) indices[k] = least(first + k, count - 1);
+      for (int k = 0; k < batch; ++k) indices[k] = index(k);
       plan_.positions.decode(indices, places);
-      Bits<batch * position_entry_bytes> entries;
       RESTRIDE_UNROLL
       for (int k = 0; k < batch; ++k) {
+        if (first + k * apart >= count) break;
         const std::byte* row = src_rows_ + places[k].of[0] * row_entry_bytes;
-        set(entries, k,
-            static_cast<std::uint16_t>(load<std::uint16_t>(row + origin_at) + places[k].of[1]));
+        set_position(index(k), load<std::uint16_t>(row + origin_at) + places[k].of[1]);
       }
-      store(positions_ + first * position_entry_bytes, entries);
     }
   }
 
@@ -143,28 +146,44 @@ class TilePass {
 
   RESTRIDE_FUNCTION void store_packs(int thread) const {
     if constexpr (src_word < 4 && src_word == dst_word) {
-      if (shape_.rotated) return store_packs<Reads::rotated>(thread);
+      if (shape_.is_rotated()) return store_packs<Reads::rotated>(thread);
     }
-    if (shape_.swizzle > 0) return store_packs<Reads::swizzled>(thread);
+    if (shape_.is_swizzled()) return store_packs<Reads::swizzled>(thread);
     store_packs<Reads::plain>(thread);
   }
 
-  /// The words of a run before its first whole sector, and after its last whole pack.
-  RESTRIDE_FUNCTION void store_edges(int thread) const {
-    const int past_tile = (j_left() - shape_.j_count) * shape_.frame.dst.core_words;
-    if (!shape_.ragged || (shape_.shifted && j_ > 0 && past_tile > shape_.overhang)) return;
-    const int lane = plan_.edges.per_row.take(thread);
-    if (thread >= plan_.edges.rows) return;
+  /// The words of a run before its first whole sector.
+  RESTRIDE_FUNCTION void store_heads(int thread) const {
+    if (!shape_.ragged || (shape_.shifted && j_ > 0)) return;
+    const int lane = plan_.heads.per_row.take(thread);
+    if (thread >= plan_.heads.rows) return;
     const int rows = dst_entry_count();
-    const int lanes = plan_.edges.per_row.value();
+    const int longest = least(position_count(), 2 * width - 1);
     RESTRIDE_NO_UNROLL
-    for (int row = thread; row < rows; row += plan_.edges.rows) {
-      const auto entry = load<DstRow>(dst_rows_ + row * row_entry_bytes);
+    for (int k = lane; k < longest; k += plan_.heads.per_row.value()) {
+      const int at = position(k);
       RESTRIDE_NO_UNROLL
-      for (int k = lane - entry.head; k < 0; k += lanes) store_edge(entry, k);
+      for (int row = thread; row < rows; row += plan_.heads.rows) {
+        const auto entry = load_entry<DstRow>(dst_rows_ + row * row_entry_bytes);
+        if (k < entry.head) store_edge(entry, k - entry.head, at);
+      }
+    }
+  }
+
+  /// The words of a run after its last whole pack.
+  RESTRIDE_FUNCTION void store_tails(int thread) const {
+    const int past_tile = (j_left() - shape_.j_count) * shape_.frame.dst.core_words;
+    if (width == 1 || !shape_.ragged || (shape_.shifted && past_tile > shape_.overhang)) return;
+    const int lane = plan_.tails.per_row.take(thread);
+    if (thread >= plan_.tails.rows) return;
+    const int rows = dst_entry_count();
+    RESTRIDE_NO_UNROLL
+    for (int past = lane; past + 1 < width; past += plan_.tails.per_row.value()) {
       RESTRIDE_NO_UNROLL
-      for (int k = entry.words / width * width + lane; k < entry.words; k += lanes) {
-        store_edge(entry, k);
+      for (int row = thread; row < rows; row += plan_.tails.rows) {
+        const auto entry = load_entry<DstRow>(dst_rows_ + row * row_entry_bytes);
+        const int k = entry.words / width * width + past;
+        if (k < entry.words) store_edge(entry, k, position(entry.shift + k));
       }
     }
   }
@@ -183,7 +202,7 @@ class TilePass {
     std::int64_t offset;   ///< Of its first pack, in the source
     std::uint16_t to;      ///< and in the image.
     std::uint16_t origin;  ///< Of its first word in the image.
-    int packs;
+    unsigned bytes;        ///< In whole packs.
   };
   static constexpr int origin_at = offsetof(SrcRow, origin);
 
@@ -209,6 +228,10 @@ class TilePass {
   [[nodiscard]] RESTRIDE_FUNCTION int dst_entry_count() const {
     constexpr int rows_in_pack = pack_bytes / src_word;
     return least(shape_.dst_entries, (dst_row_count() + rows_in_pack - 1) & -rows_in_pack);
+  }
+
+  [[nodiscard]] RESTRIDE_FUNCTION int position_count() const {
+    return least(shape_.row_words + shape_.overhang, j_left() * shape_.frame.dst.core_words);
   }
 
   [[nodiscard]] RESTRIDE_FUNCTION bool two_images() const {
@@ -238,18 +261,26 @@ class TilePass {
     }
   }
 
-  [[nodiscard]] RESTRIDE_FUNCTION int position(int index) const {
-    return load<std::uint16_t>(positions_ + index * position_entry_bytes);
+  RESTRIDE_FUNCTION void set_position(int index, int in_image) const {
+    constexpr PositionTable table{width};
+    std::byte* entry = positions_ + table.place(index);
+    store(entry, static_cast<std::uint16_t>(in_image));
+    if (table.is_repeated(index))
+      store(entry - table.spare_bytes(), static_cast<std::uint16_t>(in_image));
   }
 
-  /// Many entries are read in pairs: these reads conflict in the banks, and pairs halve them.
+  [[nodiscard]] RESTRIDE_FUNCTION int position(int index) const {
+    return load<std::uint16_t>(positions_ + PositionTable{width}.place(index));
+  }
+
+  /// Many entries are read in pairs, which halves the turns that the banks take.
   template <Reads How>
   RESTRIDE_FUNCTION void read_positions(int (&at)[width], int first, int turn) const {
-    if constexpr (width < 8) {
+    if constexpr (!PositionTable{width}.in_pairs()) {
       RESTRIDE_UNROLL
       for (int k = 0; k < width; ++k) at[k] = position(first + k);
     } else {
-      const std::byte* table = positions_ + (first & ~1) * position_entry_bytes;
+      const std::byte* table = positions_ + PositionTable{width}.place(first & ~1);
       std::uint32_t pairs[width / 2];
       auto next = load<std::uint32_t>(table);
       RESTRIDE_UNROLL
@@ -273,7 +304,7 @@ class TilePass {
     RESTRIDE_UNROLL
     for (int k = 0; k < width; ++k) {
       set(words, k,
-          load<Src>(How == Reads::swizzled ? image + shape_.scramble(row + at[k])
+          load<Src>(How == Reads::swizzled ? image + shape_.swizzled(row + at[k])
                                            : image + row + at[k]));
     }
     if constexpr (How == Reads::rotated) rotate_quarters(words.at, -turn & 3);
@@ -284,17 +315,17 @@ class TilePass {
   /// shifted differently from its last.
   template <Reads How>
   RESTRIDE_FUNCTION void store_packs(int thread) const {
+    const int turn = shape_.quarter(thread);
     const int lane = plan_.store.per_row.take(thread);
     if (thread >= plan_.store.rows) return;
     const int rows = dst_entry_count();
-    const int turn = thread & 3;
     RESTRIDE_NO_UNROLL
     for (int pack = lane; pack < shape_.row_packs; pack += plan_.store.per_row.value()) {
       int at[width] = {};
       int shift = -1;
       RESTRIDE_NO_UNROLL
       for (int row = thread; row < rows; row += plan_.store.rows) {
-        const auto entry = load<DstRow>(dst_rows_ + row * row_entry_bytes);
+        const auto entry = load_entry<DstRow>(dst_rows_ + row * row_entry_bytes);
         if ((pack + 1) * width > entry.words) continue;
         const std::int64_t offset = entry.offset + pack * pack_bytes;
         Fetch<Src, width> addend;
@@ -312,8 +343,8 @@ class TilePass {
     }
   }
 
-  RESTRIDE_FUNCTION void store_edge(const DstRow& entry, int k) const {
-    const std::byte* word = image_ + shape_.swizzled(entry.in_image + position(entry.shift + k));
+  RESTRIDE_FUNCTION void store_edge(const DstRow& entry, int k, int at) const {
+    const std::byte* word = image_ + shape_.swizzled(entry.in_image + at);
     const std::int64_t offset = entry.offset + k * dst_word;
     const Src x = load<Src>(word);
     Src y = x;
@@ -352,7 +383,8 @@ RESTRIDE_FUNCTION void move_tile(const Team& team, const TilePass<Op>& tile) {
   team.barrier();
   team.each([&](int thread) {
     tile.store_packs(thread);
-    tile.store_edges(thread);
+    tile.store_heads(thread);
+    tile.store_tails(thread);
   });
 }
 

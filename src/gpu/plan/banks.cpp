@@ -51,12 +51,13 @@ class Probe {
       const Row row = dst_row(entry);
       const int next = entry + tiling_.store.rows;
       changes = changes || (next < shape_.dst_entries && dst_row(next).shift != row.shift);
-      const int turned = (word + (shape_.rotated ? entry % 4 * width_ / 4 : 0)) % width_;
       const int end = std::min({lanes, shape_.row_packs, first + bank_lanes - entry * lanes});
       for (int lane = std::max(0, first - entry * lanes); lane < end; ++lane) {
+        const int turn = shape_.quarter(entry * lanes + lane);
+        const int turned = (word + turn * width_ / 4) % width_;
         const int position = std::min(row.shift + lane * width_ + turned, shape_.positions() - 1);
         gather.add(shape_.swizzled(row.in_image + in_image(position)));
-        positions.add((row.shift + lane * width_) * position_entry_bytes);
+        positions.add(PositionTable{width_}.place(row.shift + lane * width_));
       }
     }
     return {gather.turns(), positions.turns(), changes ? 1.F : 0.F};
@@ -96,12 +97,12 @@ BankUse guess_bank_use(const TileShape& shape) {
   const TileFrame& frame = shape.frame;
   // Eight lanes of packs fill a line of banks.
   const float spread = static_cast<float>(std::clamp(shape.store_lanes, 8, bank_lanes)) / 8;
-  BankUse use{3.3F, 2.F * spread};
+  BankUse use{3.3F, 1.5F};
 
   const int stride = frame.lane_stride;
   if (stride % 2 == 0) {
     const int packs_apart =
-        shape.swizzle > 0 ? 1 : std::clamp((stride & -stride) / pack_bytes, 1, 8);
+        shape.is_swizzled() ? 1 : std::clamp((stride & -stride) / pack_bytes, 1, 8);
     use.gather = 0.8F * spread * static_cast<float>(packs_apart) +
                  (shape.shift_period > 1 ? 0.5F : 0) +
                  (stride == 0 && frame.src.alignment < pack_bytes ? 0.4F : 0);
@@ -125,9 +126,15 @@ BankUse probe_bank_use(const Problem& problem, const GpuLimits& gpu, const Chain
   Grid grid;
   const Tiling tiling = make_tiling(problem, gpu, chains, shape, grid);
   const Probe probe(problem, tiling);
-  const BankUse a = probe.sample(0, 1);
-  const BankUse b = probe.sample(3, 6);
-  return {(a.gather + b.gather) / 2, (a.positions + b.positions) / 2, (a.changes + b.changes) / 2};
+  constexpr int samples = 4;
+  BankUse mean{0, 0, 0};
+  for (int k = 0; k < samples; ++k) {
+    const BankUse use = probe.sample(3 * k, 1 + 5 * k);
+    mean.gather += use.gather / samples;
+    mean.positions += use.positions / samples;
+    mean.changes += use.changes / samples;
+  }
+  return mean;
 }
 
 }  // namespace restride::detail

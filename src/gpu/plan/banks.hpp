@@ -16,7 +16,7 @@ struct BankUse {
 /// From the shape's strides alone, in nanoseconds.
 BankUse guess_bank_use(const TileShape& shape);
 
-/// From the addresses that two warps of the first tile would read, in about a microsecond.
+/// From the addresses that a few warps of the first tile would read, in a microsecond or two.
 BankUse probe_bank_use(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
                        const TileShape& shape);
 

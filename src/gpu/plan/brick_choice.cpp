@@ -11,7 +11,7 @@ namespace restride::detail {
 namespace {
 
 /// A brick is bound by memory, or by its seven loads and stores for each word. The factors were
-/// fitted to the times of 11,000 bricks on an H200.
+/// fitted to the times of bricks on an H100 and an H200.
 float cost_of(const Problem& problem, const GpuModel& gpu, const BrickShape& shape) {
   const GpuTuning& tuning = gpu.tuning;
   Box box{};
@@ -34,7 +34,7 @@ float cost_of(const Problem& problem, const GpuModel& gpu, const BrickShape& sha
   const float share = bricks / static_cast<float>(problem.words());
   bytes = bytes * share + 1.5F * tuning.partial_sector_bytes * partial_sectors_per_word(problem);
   const float memory =
-      0.1F + 1.1F * input_sectors(problem) + bytes / problem.bytes_per_word() + 128 / bricks;
+      0.05F + 1.02F * input_sectors(problem) + bytes / problem.bytes_per_word() + 128 / bricks;
   const float accesses = 400 * words * share / (tuning.cache_lines * problem.dst_word);
   return std::cbrt(memory * memory * memory + accesses * accesses * accesses);
 }

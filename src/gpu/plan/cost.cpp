@@ -74,8 +74,8 @@ class TileCost {
   [[nodiscard]] float memory() const {
     const auto run_cost = [&](const TileSide& side, int count, int tiles, float steps,
                               float bytes) {
-      const bool in_lines =
-          side.alignment == sector_bytes && (tiles == 1 || count * side.step % 128 == 0);
+      const bool in_lines = side.alignment == sector_bytes &&
+                            (tiles == 1 || count * side.step % cache_line_bytes == 0);
       return (bytes + (in_lines ? 0 : tuning_.split_line_bytes)) / (steps * side.step);
     };
     const TileSide& src = frame_.src;
@@ -91,38 +91,43 @@ class TileCost {
     // The ends of the destination's own runs are stored word by word, after the rest.
     const float ends =
         partial_sectors(gpu_, dst.alignment, static_cast<float>(dst.extent) * dst.step);
+    // A few lanes along a row send the second-level cache more requests, each of part of a line.
+    const float narrow_stores = ratio(1, 8 * std::min(shape_.store_lanes, 8)) - 1.F / 64;
     const float writes =
         run_cost(dst, shape_.j_count, j_tiles_, j_, tuning_.dst_run_bytes) + 0.8F * ends +
+        narrow_stores +
         (shape_.shifted
              ? ends
              : partial_sectors(gpu_, std::min(dst.alignment, row_alignment()), j_ * dst.step));
     // Large tiles keep memory less evenly busy, and a small problem needs enough to go round.
     return frame_.input_sectors + (reads * problem_.src_word + writes * problem_.dst_word) / word_ +
-           bytes_ / tuning_.even_tile_bytes + 16.F / tiles();
+           bytes_ / tuning_.even_tile_bytes + 32.F / tiles();
   }
 
   /// Of a warp, for the whole tile.
   [[nodiscard]] float instructions() const {
     const int row_tables =
         ceil_div(shape_.src_rows, warp_size_) + ceil_div(shape_.dst_entries, warp_size_);
-    const float tables = 103.F * row_tables + 366.F * ceil_div(shape_.positions(), 4 * warp_size_);
-    const float per_word = 3.F + (shape_.swizzle > 0 ? 1.5F : 0) + 3.6F * rereads_;
+    const float tables = 70.F * row_tables + (150.F + 27.F * frame_.dst.core_axes) *
+                                                 ceil_div(shape_.positions(), 4 * warp_size_);
+    const float per_word = 3.F + (shape_.is_swizzled() ? 2.5F : 0) +
+                           (shape_.is_rotated() ? 0.5F + rereads_ : 0) + 3.6F * rereads_;
     const float with_edges = shape_.shifted ? std::min(1.F, ratio(2, j_tiles_)) : 1;
     const float edges =
         shape_.ragged ? with_edges * ratio(shape_.dst_entries, problem_.dst_word) : 0;
-    return 248.F * warps() + tables + 25.F * loads_ + stores_ * width_ * per_word + 39.F * edges;
+    return 250.F * warps() + tables + 21.F * loads_ + stores_ * width_ * per_word + 20.F * edges;
   }
 
   [[nodiscard]] float bank_cycles() const {
     const float per_word = banks_.gather + 0.6F * rereads_ * banks_.positions;
-    return stores_ * (width_ * per_word + 3.F + 45.F / shape_.store_lanes) + 20.F * loads_;
+    return stores_ * (width_ * per_word + 3.F + 45.F / shape_.store_lanes) + 25.F * loads_;
   }
 
   [[nodiscard]] float latency(float issued) const {
     const int team = shape_.team_size;
     const int table_turns = ceil_div(shape_.src_rows, team) + ceil_div(shape_.dst_entries, team) +
                             ceil_div(shape_.positions(), 4 * team);
-    return 27.F + 0.064F * issued / warps() +
+    return 39.F + 0.064F * issued / warps() +
            1.5F * (stores_in_turn_ * (1 + ratio(width_, 8)) + 2.F * table_turns);
   }
 
@@ -190,13 +195,26 @@ float partial_sectors_per_word(const Problem& problem) {
   const auto [bytes, alignment] = dst_run(problem);
   const std::int64_t end = alignment | bytes;
   const float ends = 2 - ratio(alignment + (end & -end), sector_bytes);
-  const float all = Footprint(problem, dst_operand).cover(whole_box(problem), sector_bytes).units;
+  const float all = touched_bytes(problem, dst_operand, sector_bytes) / sector_bytes;
   return std::min(ends * ratio(problem.dst_word, bytes), all / problem.words());
 }
 
 float partial_share(const Problem& problem) {
-  const float all = Footprint(problem, dst_operand).cover(whole_box(problem), sector_bytes).units;
+  const float all = touched_bytes(problem, dst_operand, sector_bytes) / sector_bytes;
   return partial_sectors_per_word(problem) * problem.words() / all;
+}
+
+bool gains_from_prefetch(const Problem& problem) {
+  // A short call ends before its stores would have queued up.
+  constexpr std::int64_t long_call_bytes = 10 << 20;
+  if (problem.span(dst_operand) < long_call_bytes) return false;
+  // A prefetch brings a whole line, but a store only its own sector.
+  const auto [run_bytes, alignment] = dst_run(problem);
+  const float sectors = touched_bytes(problem, dst_operand, sector_bytes);
+  const float lines = touched_bytes(problem, dst_operand, cache_line_bytes);
+  if (run_bytes <= alignment && sectors < 0.8F * lines) return false;
+  // The whole sectors of a run are fetched in vain, but cost much less than a wait for its ends.
+  return partial_share(problem) > 1.F / 6;
 }
 
 bool needs_no_tile(const Problem& problem) {
@@ -217,11 +235,24 @@ bool needs_no_tile(const Problem& problem) {
 float input_sectors(const Problem& problem) {
   const auto words = static_cast<float>(problem.words());
   auto bytes = static_cast<float>(problem.dst_word);
-  for (int k = src_operand; k < problem.operands(); ++k) {
-    bytes +=
-        Footprint(problem, k).cover(whole_box(problem), sector_bytes).units * sector_bytes / words;
-  }
+  for (int k = src_operand; k < problem.operands(); ++k)
+    bytes += touched_bytes(problem, k, sector_bytes) / words;
   return bytes / problem.bytes_per_word();
+}
+
+float repeats_from_memory(const Problem& problem) {
+  int repeated = 0;
+  for (int operand = src_operand; operand < problem.operands(); ++operand) {
+    std::int64_t apart = problem.bytes_per_word();
+    for (const Axis& axis : std::span(problem.axes).first(problem.rank)) {
+      if (axis.stride[operand] == 0) {
+        if (apart > 3 * cached_bytes) repeated += problem.word(operand);
+        break;
+      }
+      apart *= axis.extent;
+    }
+  }
+  return ratio(repeated, problem.bytes_per_word());
 }
 
 float tiled_cost(const Problem& problem, const GpuModel& gpu, const TileShape& shape,
@@ -234,7 +265,9 @@ float rows_cost(const Problem& problem, const GpuModel& gpu) {
   const bool aligned = problem.alignment(src_operand, only(0)) == sector_bytes;
   // Rows are read in the destination's order, so a short one is a lone visit to a memory page.
   // From two lines up, aligned rows are as fast as any tile.
-  const float visits = aligned && row >= 256 ? 0 : ratio(aligned ? 16 : 50, row);
+  // An add has other operands' bytes to hide that behind.
+  const float exposed = problem.operands() > 2 ? 0.45F : 1;
+  const float visits = aligned && row >= 256 ? 0 : exposed * ratio(aligned ? 16 : 50, row);
   const float idle_lanes = row < 2 * pack_bytes ? ratio(8 * pack_bytes, row) : 0;
   const DenseRun run = problem.moves_bits()
                            ? dst_run(problem)
@@ -242,7 +275,7 @@ float rows_cost(const Problem& problem, const GpuModel& gpu) {
   // A pack that hangs over an end of its run is stored word by word.
   const bool overhangs = (run.alignment | run.bytes) % pack_bytes != 0;
   const float edges = overhangs ? ratio(12 * pack_bytes / problem.dst_word, run.bytes) : 0;
-  return input_sectors(problem) + visits + idle_lanes + edges +
+  return input_sectors(problem) + repeats_from_memory(problem) + visits + idle_lanes + edges +
          partial_sectors(gpu, run.alignment, static_cast<float>(run.bytes));
 }
 

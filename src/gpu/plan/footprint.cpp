@@ -4,10 +4,10 @@
 
 namespace restride::detail {
 
-Box whole_box(const Problem& problem) {
-  Box box{};
-  for (int k = 0; k < problem.rank; ++k) box[k] = static_cast<float>(problem.axes[k].extent);
-  return box;
+float touched_bytes(const Problem& problem, int operand, int unit) {
+  Box whole{};
+  for (int k = 0; k < problem.rank; ++k) whole[k] = static_cast<float>(problem.axes[k].extent);
+  return Footprint(problem, operand).cover(whole, unit).units * unit;
 }
 
 Footprint::Footprint(const Problem& problem, int operand) : problem_(problem), operand_(operand) {

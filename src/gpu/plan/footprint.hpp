@@ -10,7 +10,8 @@ namespace restride::detail {
 /// Steps along each axis. A box that cuts a digit has a fraction of them.
 using Box = std::array<float, max_axes>;
 
-Box whole_box(const Problem& problem);
+/// In all the units of this many bytes, a power of two, that hold a word of the operand.
+float touched_bytes(const Problem& problem, int operand, int unit);
 
 class Footprint {
  public:

@@ -14,15 +14,6 @@ void push(Indexed& plan, const Axis& axis, const Stretch& stretch, std::int64_t 
   plan.threads *= stretch.count;
 }
 
-bool gains_from_prefetch(const Problem& problem) {
-  // A short call ends before its stores would have queued up.
-  constexpr std::int64_t long_call_bytes = 10 << 20;
-  if (problem.span(dst_operand) < long_call_bytes) return false;
-  // The whole sectors of a run are fetched in vain, but cost much less than a wait for its ends.
-  const bool in_runs = problem.axes[0].stride[dst_operand] == problem.dst_word;
-  return in_runs ? partial_share(problem) > 1.F / 6 : writes_sectors_in_part(problem);
-}
-
 void follow(Indexed& plan, const Problem& problem, const ThreadOrder& order) {
   const auto digits = std::span(order.digits).first(order.size);
   const Stretch& own = order.own;

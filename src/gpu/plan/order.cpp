@@ -7,6 +7,7 @@
 
 #include "core/integers.hpp"
 #include "core/text.hpp"
+#include "gpu/plan/cost.hpp"
 
 namespace restride::detail {
 namespace {
@@ -31,6 +32,16 @@ class Builder {
     return -1;
   }
 
+  /// The slowest axis with steps left along which an input is broadcast; -1 if there is none.
+  [[nodiscard]] int repeated_axis() const {
+    for (int axis = problem_->rank - 1; axis >= 0; --axis) {
+      for (int k = src_operand; k < problem_->operands(); ++k) {
+        if (problem_->axes[axis].stride[k] == 0 && left(axis) > 1) return axis;
+      }
+    }
+    return -1;
+  }
+
   /// Follows an operand until there are about this many threads.
   void reach_threads(int operand, int threads) {
     for (int axis = next_axis(operand); axis >= 0 && 1.5F * order_.threads <= threads;
@@ -46,6 +57,12 @@ class Builder {
       if (1.5F * run > bytes) return;
       take(axis, bytes / run);
     }
+  }
+
+  /// Has teams that run together share a broadcast input's words.
+  void reach_repeats() {
+    constexpr int sharers = 16;
+    if (const int axis = repeated_axis(); axis >= 0) take(axis, sharers);
   }
 
   void give_words(int axis, std::int64_t most) {
@@ -130,6 +147,10 @@ void for_each_order(const Problem& problem, std::span<const Footprint> operands,
   if (problem.rank > ThreadOrder::max_digits - 2) return;
   const int last = problem.operands() - 1;
   const int warp_size = gpu.warp_size;
+  const bool repeats_far_apart = repeats_from_memory(problem) > 0;
+  // A short call does better with more threads than with more words for each.
+  const std::int64_t words = std::min<std::int64_t>(
+      most_words_per_thread(problem), std::max<std::int64_t>(4, 4 * problem.words() / gpu.wave()));
   // Threads along the destination, and then along each input until they make a warp.
   for (const int lanes : {8 * warp_size, warp_size, 16, 8, 4}) {
     Builder warp(problem, operands);
@@ -146,15 +167,16 @@ void for_each_order(const Problem& problem, std::span<const Footprint> operands,
     }
     AxisSet tried = 0;
     for (const int axis : {warp.next_axis(dst_operand), warp.next_axis(std::min(src_operand, last)),
-                           warp.next_axis(last), longest}) {
+                           warp.next_axis(last), longest, warp.repeated_axis()}) {
       if (axis < 0 || (tried & only(axis)) != 0) continue;
       tried |= only(axis);
       Builder builder = warp;
-      builder.give_words(axis, most_words_per_thread(problem));
+      builder.give_words(axis, words);
       // A team then reads whole sectors, and teams that run together use whole pages of memory.
       for (const int bytes : {2 * sector_bytes, 256}) {
         for (int k = last; k >= 0; --k) builder.reach_bytes(k, bytes);
       }
+      if (repeats_far_apart) builder.reach_repeats();
       const ThreadOrder* order = builder.finish();
       if (order != nullptr && !visit(*order)) return;
     }

@@ -5,6 +5,7 @@
 // a box that is compact in every operand, with the first-level cache in place of a tile's scratch.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <span>
@@ -23,15 +24,17 @@ struct Stretch {
   int spacing;
 };
 
-/// The most words that a thread takes, if none is wider than this.
-constexpr int most_words_per_thread(int widest, bool two_inputs) {
-  return widest <= 2 && !two_inputs ? 16 : widest <= 8 ? 8 : 4;
+/// The most words that a thread takes. About a sector's worth keeps enough loads in flight, and
+/// more would only spread a wave of threads over more of memory.
+constexpr int most_words_per_thread(int dst_word, int src_word, bool two_inputs) {
+  const int widest = std::max(dst_word, src_word);
+  const int in_registers = widest <= 2 && !two_inputs ? 16 : widest <= 8 ? 8 : 4;
+  return std::min(in_registers, sector_bytes / std::min(dst_word, src_word));
 }
 
 inline int most_words_per_thread(const Problem& problem) {
   if (problem.operation.form == Form::general) return 1;
-  return most_words_per_thread(std::max(problem.dst_word, problem.src_word),
-                               problem.operands() > 2);
+  return most_words_per_thread(problem.dst_word, problem.src_word, problem.operands() > 2);
 }
 
 struct ThreadOrder {

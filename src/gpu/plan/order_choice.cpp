@@ -8,14 +8,13 @@
 namespace restride::detail {
 namespace {
 
-constexpr int cache_line_bytes = 128;
 constexpr int page_bytes = 1 << 21;
 
 /// An order is bound by memory, by either cache or by instruction issue. The factors were fitted to
-/// the times of 5,000 orders on an H100.
+/// the times of the likely orders of 1,600 strided calls on an H100.
 float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footprint> operands,
               const ThreadOrder& order) {
-  constexpr float loads_in_a_store = 12;
+  constexpr float loads_in_a_store = 8;
   constexpr float run_weight = 7;
   constexpr float bytes_in_a_page = 2;  // Each further page in a load has its address translated.
   const GpuTuning& tuning = gpu.tuning;
@@ -53,6 +52,10 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footp
     };
     bytes += visits * tuning.dst_run_bytes +
              tuning.partial_sector_bytes / 4 * std::max(0.F, partial(stored) - partial(touched));
+    // One that two teams share is more likely to be fetched between their stores.
+    const float by_teams = operand.cover(of_team, sector_bytes).units / (team * own);
+    bytes += sector_bytes / 2.F * std::max(0.F, by_teams - touched);
+    sectors += 1.5F * partial(stored);
     lines += loads_in_a_store * of_one_access;
   }
 

@@ -50,7 +50,7 @@ class Planner {
     const auto [gathered, order] = best_order();
     const float least = std::min(rows, gathered);
     if (chains && least > good_enough() && !(can_use(Kernel::indexed) && needs_no_tile(problem_))) {
-      const auto shape = cheapest_shape(problem_, *chains, tile_limits(), least);
+      const auto shape = cheapest_shape(problem_, *chains, tile_limits(), least, request_.hasty);
       if (shape) return tiled(*chains, *shape);
     }
     if (!chains && can_use_bricks() && least > good_enough()) {
@@ -98,7 +98,6 @@ class Planner {
   /// A cost that no search can better by much or, for a call that may never come again, by as much
   /// as the search takes.
   [[nodiscard]] float good_enough() const {
-    constexpr float bytes_in_a_search = 20e6F;
     return 1.05F * input_sectors(problem_) + (request_.hasty ? bytes_in_a_search / bytes() : 0);
   }
 

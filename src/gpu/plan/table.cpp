@@ -81,7 +81,8 @@ std::optional<TileShape> tile_among_many(const Problem& problem, const Request& 
   // A chunk divides for every word.
   constexpr float dividing = 1.5F;
   return cheapest_shape(crowd, *chains, {gpu, {}, team_size(request)},
-                        forced || in_order.empty() ? any : dividing * in_order.front().cost);
+                        forced || in_order.empty() ? any : dividing * in_order.front().cost,
+                        /*hasty=*/true);
 }
 
 template <class T>

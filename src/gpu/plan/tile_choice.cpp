@@ -40,35 +40,85 @@ bool worth_probing(const Problem& problem) {
   return problem.dst_word <= 2 && problem.words() >= least_words;
 }
 
-/// The shape at its probed cost. Where the banks hold it back, other lanes may do better.
-Ranked probe(const Problem& problem, const GpuModel& gpu, const Chains& chains, TileShape shape) {
-  BankUse use = probe_bank_use(problem, gpu.limits, chains, shape);
-  Ranked best{tiled_cost(problem, gpu, shape, use), shape};
-  constexpr float negligible = 1.03F;
-  const int usual = shape.store_lanes;
-  for (const int lanes : {8, 16, 4}) {
-    if (lanes == usual || lanes >= 2 * shape.row_packs) continue;
-    shape.store_lanes = lanes;
-    if (tiled_cost(problem, gpu, shape, BankUse{}) * negligible >= best.cost) continue;
-    const float cost =
-        tiled_cost(problem, gpu, shape, probe_bank_use(problem, gpu.limits, chains, shape));
+/// Searches the ways to gather a shape's words, for one that the banks hold back less.
+class BankSearch {
+ public:
+  BankSearch(const Problem& problem, const GpuModel& gpu, const Chains& chains)
+      : problem_(problem), gpu_(gpu), chains_(chains) {}
+
+  [[nodiscard]] Ranked best_lanes(TileShape shape) const {
+    Ranked best{probed_cost(shape), shape};
+    const int usual = shape.store_lanes;
+    for (const int lanes : {8, 16, 4, 32, 64}) {
+      if (lanes == usual || lanes >= 2 * shape.row_packs || lanes > shape.team_size) continue;
+      shape.store_lanes = lanes;
+      offer(shape, best);
+    }
+    return best;
+  }
+
+  [[nodiscard]] Ranked best_reads(Ranked best) const {
+    TileShape plain = best.shape;
+    plain.swizzle = TileShape::no_swizzle;
+    for (const bool interleaved : {false, true}) {
+      plain.interleave(interleaved, problem_.src_word);
+      if (plain.interleaved != interleaved) break;
+      offer(plain, best);
+      for (const int bit : {3, 5}) {
+        TileShape swizzled = plain;
+        swizzled.swizzle = bit;
+        offer(swizzled, best);
+      }
+      if (problem_.src_word != problem_.dst_word) continue;
+      for (const int bit : {3, 2, 0}) {
+        TileShape rotated = plain;
+        rotated.rotation = bit;
+        offer(rotated, best);
+      }
+    }
+    return best;
+  }
+
+  /// If the banks never conflicted.
+  [[nodiscard]] float least_cost(const TileShape& shape) const {
+    return tiled_cost(problem_, gpu_, shape, BankUse{});
+  }
+
+ private:
+  [[nodiscard]] float probed_cost(const TileShape& shape) const {
+    return tiled_cost(problem_, gpu_, shape, probe_bank_use(problem_, gpu_.limits, chains_, shape));
+  }
+
+  void offer(const TileShape& shape, Ranked& best) const {
+    constexpr float negligible = 1.02F;
+    if (least_cost(shape) * negligible >= best.cost) return;
+    const float cost = probed_cost(shape);
     if (cost < best.cost) best = {cost, shape};
   }
-  return best;
-}
+
+  const Problem& problem_;
+  const GpuModel& gpu_;
+  const Chains& chains_;
+};
 
 }  // namespace
 
 std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& chains,
-                                        const TileLimits& limits, float rival) {
+                                        const TileLimits& limits, float rival, bool hasty) {
   constexpr std::size_t most_probed = 4;
   const bool probing = worth_probing(problem);
+  const std::size_t count = !probing ? 1 : hasty ? most_probed / 2 : most_probed;
   std::array<Ranked, most_probed> room;
+  const BankSearch search(problem, limits.gpu, chains);
+  const float worthwhile = bytes_in_a_search / static_cast<float>(problem.bytes());
   std::optional<TileShape> best;
-  for (const Ranked& guess :
-       shortlist(problem, chains, limits, std::span(room).first(probing ? most_probed : 1))) {
+  for (const Ranked& guess : shortlist(problem, chains, limits, std::span(room).first(count))) {
     if (guess.cost >= rival) break;
-    const Ranked known = probing ? probe(problem, limits.gpu, chains, guess.shape) : guess;
+    Ranked known = probing ? search.best_lanes(guess.shape) : guess;
+    if (probing && !hasty &&
+        search.least_cost(known.shape) + worthwhile < std::min(rival, known.cost)) {
+      known = search.best_reads(known);
+    }
     if (known.cost >= rival) continue;
     rival = known.cost;
     best = known.shape;
@@ -80,8 +130,9 @@ std::vector<TileShape> likely_shapes(const Problem& problem, const Chains& chain
                                      const TileLimits& limits, std::size_t count) {
   std::vector<Ranked> room(count);
   std::vector<TileShape> shapes;
+  const BankSearch search(problem, limits.gpu, chains);
   for (const Ranked& guess : shortlist(problem, chains, limits, room)) {
-    shapes.push_back(problem.dst_word <= 2 ? probe(problem, limits.gpu, chains, guess.shape).shape
+    shapes.push_back(problem.dst_word <= 2 ? search.best_reads(search.best_lanes(guess.shape)).shape
                                            : guess.shape);
   }
   return shapes;

@@ -12,9 +12,10 @@
 
 namespace restride::detail {
 
-/// Empty if no tile fits, or none costs less than `rival`. It allocates nothing.
+/// Empty if no tile fits, or none costs less than `rival`. It allocates nothing. A `hasty`
+/// search tries fewer ways around conflicts in the banks.
 std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& chains,
-                                        const TileLimits& limits, float rival);
+                                        const TileLimits& limits, float rival, bool hasty);
 
 /// At most `count` shapes, the likeliest first.
 std::vector<TileShape> likely_shapes(const Problem& problem, const Chains& chains,

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "gpu/plan/cost.hpp"
+#include "gpu/plan/footprint.hpp"
 #include "gpu/plan/grid.hpp"
 #include "gpu/plan/radix.hpp"
 
@@ -54,7 +55,6 @@ int lane_stride(const Problem& problem, const Chains& chains, const TileFrame& f
 /// A whole source range shares its end sectors with the next. If that one is many steps of j away,
 /// they have left the cache by its turn.
 float reread(const Problem& problem, const Chains& chains, const TileFrame& frame) {
-  constexpr std::int64_t cached_bytes = 16 << 20;
   const TileSide& src = frame.src;
   const int k = src.core_axes + src.range_axes;
   if (frame.fused || k >= chains.src_length || (frame.dst.range & only(chains.src_order[k])) == 0)
@@ -63,6 +63,13 @@ float reread(const Problem& problem, const Chains& chains, const TileFrame& fram
   const std::int64_t run = std::int64_t{src.extent} * src.step;
   if (steps * src.rows * run < cached_bytes) return 0;
   return static_cast<float>(2 * (sector_bytes - src.alignment)) / static_cast<float>(run);
+}
+
+/// A tile has whole cache lines fetched, where a plain load brings half of one.
+float rest_of_lines(const Problem& problem, int source) {
+  return (touched_bytes(problem, source, cache_line_bytes) -
+          touched_bytes(problem, source, cache_line_bytes / 2)) /
+         problem.bytes();
 }
 
 }  // namespace
@@ -108,7 +115,7 @@ std::optional<Chains> find_chains(const Problem& problem) {
       chains.src_unit = static_cast<int>(std::clamp<std::int64_t>(pace, word, 2 * sector_bytes));
   }
   if (chains.dst_length == 0 || chains.src_length == 0 || chains.src_unit > sector_bytes) return {};
-  chains.input_sectors = input_sectors(problem);
+  chains.input_sectors = input_sectors(problem) + rest_of_lines(problem, chains.source);
   return chains;
 }
 
@@ -191,10 +198,6 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
   int row_axis = 0;
   while (row_axis + 1 < problem.rank && among(chains.src_order[row_axis], dst.core)) ++row_axis;
   frame.even_rows = static_cast<int>(problem.axes[chains.src_order[row_axis]].extent);
-  const auto odd = [&](int axis, int operand) {
-    return (problem.axes[axis].stride[operand] & problem.word(operand)) != 0;
-  };
-  frame.odd_pitches = odd(0, chains.source) && odd(chains.src_order[0], dst_operand);
   src.alignment = problem.alignment(chains.source, src.core | (frame.fused ? dst : src).range);
   if (frame.src_stride < 0) {
     // Its runs are laid out from the top of the range.

@@ -68,9 +68,6 @@ struct TileFrame {
   /// How many consecutive destination rows are evenly spaced, and so repeat their alignments.
   int even_rows = 0;
 
-  /// Each operand steps an odd number of words along the other's fastest axis.
-  bool odd_pitches = false;
-
   [[nodiscard]] int core_words() const { return src.core_words * src.rows; }
 
   /// Bytes of a source run of so many steps that lie before its first word.

@@ -42,10 +42,9 @@ TileShape make_shape(const Problem& problem, const Chains& chains, const TileFra
   shape.shift_period = sector_bytes / spacing;
 
   const int rows_in_pack = pack_bytes / problem.src_word;
-  shape.interleaved = frame.lane_stride == 0 && frame.src_unit < bank_bytes &&
-                      dst.alignment < sector_bytes && dst.rows * i_count >= rows_in_pack;
-  shape.rotated = shape.interleaved && frame.odd_pitches && problem.dst_word == problem.src_word;
-  shape.dst_entries = shape.interleaved ? round_up(shape.dst_rows, rows_in_pack) : shape.dst_rows;
+  shape.interleave(frame.lane_stride == 0 && frame.src_unit < bank_bytes &&
+                       dst.alignment < sector_bytes && dst.rows * i_count >= rows_in_pack,
+                   problem.src_word);
 
   // Threads an even number of packs apart meet in the same banks. Swizzling takes two instructions
   // a word, which for bytes is worse than conflicts in pairs.
@@ -74,9 +73,10 @@ TileShape make_shape(const Problem& problem, const Chains& chains, const TileFra
   shape.pitch =
       (pack_words == 1 ? shape.src_packs + shape.src_packs % 2 : shape.src_packs) * pack_bytes;
   shape.image_bytes = round_up(shape.in_image(shape.src_rows, pack_words), bank_line_bytes);
-  shape.scratch_bytes = shape.image_bytes * (chains.addend == Addend::like_src ? 2 : 1) +
-                        (shape.src_rows + shape.dst_entries) * row_entry_bytes +
-                        round_up((shape.positions() + 2) * position_entry_bytes, pack_bytes);
+  shape.scratch_bytes =
+      shape.image_bytes * (chains.addend == Addend::like_src ? 2 : 1) +
+      (shape.src_rows + round_up(shape.dst_rows, rows_in_pack)) * row_entry_bytes +
+      round_up(PositionTable{pack_words}.place(shape.positions() + 2), pack_bytes);
   return shape;
 }
 

@@ -8,9 +8,29 @@
 
 namespace restride::detail {
 
-/// Bytes in an entry of either row table, and of the table of positions.
 inline constexpr int row_entry_bytes = 16;
-inline constexpr int position_entry_bytes = 2;
+
+/// Where the table of positions keeps its entries. A thread reads a pack's worth at once, and for
+/// narrow words a few threads' worth would fill a line of banks. So each line is followed by a copy
+/// of the next one's start: a thread stays in one line, and an odd length staggers the lines.
+struct PositionTable {
+  static constexpr int entry_bytes = 2;
+  static constexpr unsigned line_entries = bank_line_bytes / entry_bytes;
+
+  int width;  ///< Words in a pack.
+
+  [[nodiscard]] RESTRIDE_FUNCTION constexpr bool in_pairs() const { return width >= 8; }
+  [[nodiscard]] RESTRIDE_FUNCTION constexpr int spare_bytes() const {
+    return in_pairs() ? (width + 2) * entry_bytes : 0;
+  }
+  [[nodiscard]] RESTRIDE_FUNCTION constexpr int place(unsigned index) const {
+    return static_cast<int>(index * entry_bytes + index / line_entries * spare_bytes());
+  }
+  [[nodiscard]] RESTRIDE_FUNCTION constexpr bool is_repeated(unsigned index) const {
+    return index >= line_entries &&
+           static_cast<int>(index % line_entries) < spare_bytes() / entry_bytes;
+  }
+};
 
 struct TileShape {
   TileFrame frame;
@@ -27,10 +47,11 @@ struct TileShape {
   /// Rows with different shifts read different source rows at once. For narrow words, those of a
   /// warp are then taken 4 bytes apart in the image, which puts them in different banks.
   bool interleaved = false;
-  /// Between odd pitches the shifts undo that. Each of four rows then starts its gathers at another
-  /// quarter of the pack.
-  bool rotated = false;
   int dst_entries = 0;  ///< In the table: the rows, rounded up to whole packs if interleaved.
+  /// Threads may also start their gathers at different quarters of the pack, which two bits of
+  /// their ranks name, from this one up. Only for narrow words that keep their width, unswizzled.
+  static constexpr int no_rotation = 24;
+  int rotation = no_rotation;
 
   /// Shifted rows start and end on the sector boundary at or after their nominal ends, so that no
   /// two teams write one sector. The overhang is how many more words a row may need for that.
@@ -46,8 +67,9 @@ struct TileShape {
   int image_bytes = 0;
   int scratch_bytes = 0;
 
-  /// If not zero, the packs in each line of banks are reordered by the address bits this far above.
-  int swizzle = 0;
+  /// The packs in each line of banks are reordered by the address bits this far above.
+  static constexpr int no_swizzle = 24;
+  int swizzle = no_swizzle;
 
   // Set by the search.
   int team_size = 0;
@@ -63,12 +85,19 @@ struct TileShape {
     return src_row * pitch + src_row / width * pack_bytes;
   }
 
+  [[nodiscard]] RESTRIDE_FUNCTION bool is_rotated() const { return rotation != no_rotation; }
+  [[nodiscard]] RESTRIDE_FUNCTION int quarter(int thread) const { return thread >> rotation & 3; }
+  [[nodiscard]] RESTRIDE_FUNCTION bool is_swizzled() const { return swizzle != no_swizzle; }
+
   /// Reorders the packs within each line of banks.
-  [[nodiscard]] RESTRIDE_FUNCTION int scramble(int at) const {
+  [[nodiscard]] RESTRIDE_FUNCTION int swizzled(int at) const {
     return at ^ (at >> swizzle & (bank_line_bytes - pack_bytes));
   }
-  [[nodiscard]] RESTRIDE_FUNCTION int swizzled(int at) const {
-    return swizzle > 0 ? scramble(at) : at;
+
+  void interleave(bool wanted, int src_word) {
+    const int rows_in_pack = pack_bytes / src_word;
+    interleaved = wanted && src_word < bank_bytes && dst_rows >= rows_in_pack;
+    dst_entries = interleaved ? round_up(dst_rows, rows_in_pack) : dst_rows;
   }
 
   /// Interleaving transposes the rows of each pack, as a matrix with one line for each bank.

@@ -126,7 +126,8 @@ Tiling make_tiling(const Problem& problem, const GpuLimits& gpu, const Chains& c
       shape.src_packs > gpu.warp_size ? shape.team_size / rows_at_once : shape.src_packs;
   tiling.load = make_lanes(load_lanes, shape.team_size);
   tiling.store = make_lanes(shape.store_lanes, shape.team_size);
-  tiling.edges = make_lanes(sector_bytes / problem.dst_word, shape.team_size);
+  tiling.heads = make_lanes(sector_bytes / problem.dst_word, shape.team_size);
+  tiling.tails = make_lanes(pack_bytes / problem.dst_word, shape.team_size);
   return tiling;
 }
 

@@ -34,7 +34,8 @@ struct Tiling {
 
   Lanes load;
   Lanes store;
-  Lanes edges;
+  Lanes heads;
+  Lanes tails;
 };
 
 struct TiledOperands {
