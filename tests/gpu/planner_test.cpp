@@ -48,6 +48,11 @@ TEST(Planner, TilesAnInputInTheSameOrderOnlyToPackItsNarrowWords) {
   EXPECT_EQ(kernel_for(right(Dtype::u8, {1 << 26}), {Dtype::u8, {1 << 26}, {2}}), Kernel::indexed);
 }
 
+TEST(Planner, TilesNoWideInputThatTheFirstLevelCacheHolds) {
+  const Layout out = right(Dtype::f64, {100'000, 31, 9});
+  EXPECT_EQ(kernel_for(out, {Dtype::f64, out.extents, {0, 1, 31}}), Kernel::indexed);
+}
+
 TEST(Planner, GivesAThreadSeveralWordsInTheLargestPiece) {
   const Layout largest = right(Dtype::c128, {1 << 30});
   const detail::Request request{{.access = Access::gather}, true, 1, 16, 1,

@@ -86,10 +86,10 @@ class TilePass {
     }
   }
 
-  /// A thread decodes several positions at once. They are far apart, so that neighbouring threads
-  /// read neighbouring rows' entries.
+  /// A thread decodes as many positions at once as the gathers' registers have room for. They are
+  /// far apart, so that neighbouring threads read neighbouring rows' entries.
   RESTRIDE_FUNCTION void list_positions(int thread) const {
-    constexpr int batch = 4;
+    constexpr int batch = width >= 8 ? 4 : 2;
     const int count = position_count();
     const int apart = (count + batch - 1) / batch;
     RESTRIDE_NO_UNROLL

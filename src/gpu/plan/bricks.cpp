@@ -64,8 +64,9 @@ Bricks::Sweep plan_sweep(const Problem& problem, const BrickShape& shape, int op
   return sweep;
 }
 
-/// Neighbours along the axes that end the runs share sectors, and should find them in L2. So those
-/// axes come first, from the one with the fewest bricks on. Returns the number of bricks.
+/// Neighbours along the axes that end the runs, or that repeat an input, share sectors, and should
+/// find them in L2. So those axes come first, from the one with the fewest bricks on. Returns the
+/// number of bricks.
 int list_cuts(const Problem& problem, Bricks& plan) {
   const auto bricks_along = [&](int axis) {
     return static_cast<int>(ceil_div(problem.axes[axis].extent, plan.shape.counts[axis]));
@@ -76,6 +77,9 @@ int list_cuts(const Problem& problem, Bricks& plan) {
     const int* end =
         std::find_if(order.begin(), order.end(), [&](int axis) { return bricks_along(axis) > 1; });
     if (end != order.end()) ends |= only(*end);
+    for (int axis = 0; axis < problem.rank; ++axis) {
+      if (problem.axes[axis].stride[k] == 0) ends |= only(axis);
+    }
   }
   std::array<int, BrickShape::max_rank> room{};
   const auto axes = std::span(room).first(problem.rank);

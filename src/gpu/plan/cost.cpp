@@ -28,9 +28,15 @@ float worst_of(std::initializer_list<float> bounds) {
   return std::cbrt(std::sqrt(sum));
 }
 
-float partial_sectors(const GpuModel& gpu, int alignment, float run_bytes) {
-  return gpu.tuning.partial_sector_bytes * ratio(sector_bytes - alignment, sector_bytes) /
-         run_bytes;
+/// How many of a run's two ends lie inside a sector, on average.
+float partial_ends(int alignment, std::int64_t run_bytes) {
+  const std::int64_t end = alignment | run_bytes;
+  return 2 - ratio(alignment + (end & -end), sector_bytes);
+}
+
+float partial_sectors(const GpuModel& gpu, int alignment, std::int64_t run_bytes) {
+  return gpu.tuning.partial_sector_bytes / 2 * partial_ends(alignment, run_bytes) /
+         static_cast<float>(run_bytes);
 }
 
 /// A tile is bound by memory, by instruction issue, by the banks of scratch, or by its own latency.
@@ -89,16 +95,15 @@ class TileCost {
         (frame_.fused ? run_cost(src, shape_.j_count, j_tiles_, j_, tuning_.src_run_bytes)
                       : run_cost(src, shape_.i_count, i_tiles_, i_, tuning_.src_run_bytes));
     // The ends of the destination's own runs are stored word by word, after the rest.
-    const float ends =
-        partial_sectors(gpu_, dst.alignment, static_cast<float>(dst.extent) * dst.step);
+    const float ends = partial_sectors(gpu_, dst.alignment, std::int64_t{dst.extent} * dst.step);
     // A few lanes along a row send the second-level cache more requests, each of part of a line.
     const float narrow_stores = ratio(1, 8 * std::min(shape_.store_lanes, 8)) - 1.F / 64;
     const float writes =
         run_cost(dst, shape_.j_count, j_tiles_, j_, tuning_.dst_run_bytes) + 0.8F * ends +
         narrow_stores +
-        (shape_.shifted
-             ? ends
-             : partial_sectors(gpu_, std::min(dst.alignment, row_alignment()), j_ * dst.step));
+        (shape_.shifted ? ends
+                        : partial_sectors(gpu_, std::min(dst.alignment, row_alignment()),
+                                          shape_.j_count * dst.step));
     // Large tiles keep memory less evenly busy, and a small problem needs enough to go round.
     return frame_.input_sectors + (reads * problem_.src_word + writes * problem_.dst_word) / word_ +
            bytes_ / tuning_.even_tile_bytes + 32.F / tiles();
@@ -193,8 +198,7 @@ DenseRun dst_run(const Problem& problem) {
 
 float partial_sectors_per_word(const Problem& problem) {
   const auto [bytes, alignment] = dst_run(problem);
-  const std::int64_t end = alignment | bytes;
-  const float ends = 2 - ratio(alignment + (end & -end), sector_bytes);
+  const float ends = partial_ends(alignment, bytes);
   const float all = touched_bytes(problem, dst_operand, sector_bytes) / sector_bytes;
   return std::min(ends * ratio(problem.dst_word, bytes), all / problem.words());
 }
@@ -218,13 +222,15 @@ bool gains_from_prefetch(const Problem& problem) {
 }
 
 bool needs_no_tile(const Problem& problem) {
+  constexpr std::int64_t small_input_bytes = 8 << 10;
   bool wide = problem.dst_word >= bank_bytes;
   bool stepped = false;
   for (int operand = src_operand; operand < problem.operands(); ++operand) {
     std::int64_t last = 0;
+    const bool stays_in_cache = problem.span(operand) <= small_input_bytes;
     for (const Axis& axis : std::span(problem.axes).first(problem.rank)) {
-      if (axis.stride[operand] != 0 && axis.pace(operand) < std::exchange(last, axis.pace(operand)))
-        return false;
+      if (stays_in_cache || axis.stride[operand] == 0) continue;
+      if (axis.pace(operand) < std::exchange(last, axis.pace(operand))) return false;
     }
     wide = wide && problem.word(operand) >= bank_bytes;
     stepped = stepped || problem.axes[0].pace(operand) > problem.word(operand);
@@ -276,7 +282,7 @@ float rows_cost(const Problem& problem, const GpuModel& gpu) {
   const bool overhangs = (run.alignment | run.bytes) % pack_bytes != 0;
   const float edges = overhangs ? ratio(12 * pack_bytes / problem.dst_word, run.bytes) : 0;
   return input_sectors(problem) + repeats_from_memory(problem) + visits + idle_lanes + edges +
-         partial_sectors(gpu, run.alignment, static_cast<float>(run.bytes));
+         partial_sectors(gpu, run.alignment, run.bytes);
 }
 
 }  // namespace restride::detail

@@ -22,8 +22,9 @@ inline bool writes_sectors_in_part(const Problem& problem) { return partial_shar
 /// Whether single words should have their sectors in the destination fetched ahead of their stores.
 bool gains_from_prefetch(const Problem& problem);
 
-/// Whether a tile has nothing to offer. No input's order differs from the destination's, and either
-/// the words are wide or gaps keep narrow ones from moving in packs.
+/// Whether a tile has nothing to offer. No input's order differs from the destination's, unless the
+/// first-level cache holds it, and either the words are wide or gaps keep narrow ones from moving
+/// in packs.
 bool needs_no_tile(const Problem& problem);
 
 /// The least that memory allows if the destination is dense: an input's gaps within sectors are

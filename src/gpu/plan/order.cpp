@@ -166,8 +166,9 @@ void for_each_order(const Problem& problem, std::span<const Footprint> operands,
       if (warp.left(axis) > warp.left(longest)) longest = axis;
     }
     AxisSet tried = 0;
-    for (const int axis : {warp.next_axis(dst_operand), warp.next_axis(std::min(src_operand, last)),
-                           warp.next_axis(last), longest, warp.repeated_axis()}) {
+    for (const int axis :
+         {warp.next_axis(dst_operand), warp.next_axis(std::min(src_operand, last)),
+          warp.next_axis(last), longest, repeats_far_apart ? warp.repeated_axis() : -1}) {
       if (axis < 0 || (tried & only(axis)) != 0) continue;
       tried |= only(axis);
       Builder builder = warp;

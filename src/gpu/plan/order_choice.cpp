@@ -14,7 +14,7 @@ constexpr int page_bytes = 1 << 21;
 /// the times of the likely orders of 1,600 strided calls on an H100.
 float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footprint> operands,
               const ThreadOrder& order) {
-  constexpr float loads_in_a_store = 8;
+  constexpr float loads_in_a_store = 12;
   constexpr float run_weight = 7;
   constexpr float bytes_in_a_page = 2;  // Each further page in a load has its address translated.
   const GpuTuning& tuning = gpu.tuning;
@@ -54,8 +54,7 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footp
              tuning.partial_sector_bytes / 4 * std::max(0.F, partial(stored) - partial(touched));
     // One that two teams share is more likely to be fetched between their stores.
     const float by_teams = operand.cover(of_team, sector_bytes).units / (team * own);
-    bytes += sector_bytes / 2.F * std::max(0.F, by_teams - touched);
-    sectors += 1.5F * partial(stored);
+    bytes += 0.75F * sector_bytes * std::max(0.F, by_teams - touched);
     lines += loads_in_a_store * of_one_access;
   }
 
