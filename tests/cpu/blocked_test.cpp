@@ -13,6 +13,7 @@
 
 #include <restride/error.hpp>
 
+#include "cpu/plan/grouping.hpp"
 #include "support/cases.hpp"
 #include "support/lowered.hpp"
 #include "support/numbers.hpp"
@@ -175,6 +176,31 @@ TEST(Blocked, ManyShortAxesInLargeArrays) {
   }
 }
 
+/// A large call compares every way to share out its axes, whatever its operands are like.
+TEST(Blocked, SearchesTheGroupingsOfAnyOperands) {
+  Random random(12);
+  int changed = 0;
+  for (int k = 0; k < 80; ++k) {
+    const int rank = static_cast<int>(random.between(3, 7));
+    const Extents extents = random_extents(random, rank, 300'000);
+    const Dtype dtype = random.pick({Dtype::u8, Dtype::f16, Dtype::f32});
+    const auto source = [&] {
+      return randomly_flipped(random,
+                              random_source(random, dtype, extents, random_order(random, rank)));
+    };
+    Case spec{random_destination(random, dtype, extents, random_order(random, rank)), source()};
+    if (k % 3 == 0) spec.addend = source();
+    Job job(spec);
+    const Blocking plan = job.large_plan(random.pick({Isa::portable, Isa::avx2, Isa::avx512}));
+    ASSERT_TRUE(job.run_variants(plan));
+    if (plan.walk != Walk::tiles) continue;
+    const auto usual = detail::cpu::group_axes(job.problem(), plan.grouping.cell > 1);
+    changed += usual.across.rank != plan.grouping.across.rank ||
+               usual.down.rank != plan.grouping.down.rank;
+  }
+  EXPECT_GT(changed, 0);
+}
+
 TEST(Blocked, PlansForLargeCalls) {
   Random random(7);
   int through = 0;
@@ -216,6 +242,27 @@ TEST(Blocked, ShufflesCellsThatLieCloseTogether) {
       }
     }
   }
+}
+
+/// Sides from under a block to several, run either way, and cut anywhere by tiles.
+TEST(Blocked, TransposesPixels) {
+  Random random(11);
+  std::set<std::pair<int, bool>> kinds;
+  for (int k = 0; k < 600; ++k) {
+    const Dtype from = random.pick({Dtype::u8, Dtype::f16});
+    const Dtype to = random.one_in(4) ? Dtype::f32 : from;
+    const Extents extents{random.between(1, 3), random.between(2, 40), random.between(2, 40), 3};
+    Layout src = dense(from, extents, {0, 2, 1, 3}).shifted(random.below(4));
+    for (int axis = 0; axis < 3; ++axis) src = random.one_in(3) ? src.flipped(axis) : src;
+    Job job({right(to, extents).shifted(random.below(9)), src});
+    const auto side = [&] { return 3 * random.pick({0, 0, 2, 3, 5, 8, 13}); };
+    Blocking plan = detail::plan_blocking(job.problem(), 1, {side(), side()}, 1, Isa::avx2);
+    plan.threads = random.pick({1, 3});
+    ASSERT_TRUE(job.run_variants(plan));
+    if (plan.grouping.cell == 3 && plan.reorder[detail::src_operand] == Reorder::transpose)
+      kinds.emplace(job.problem().src_word, src.strides[1] < 0);
+  }
+  EXPECT_EQ(kinds.size(), 4U);
 }
 
 /// Shuffles are kept from tile to tile, whose offsets and widths change at the edges.

@@ -3,9 +3,6 @@
 namespace restride::detail::cpu {
 namespace {
 
-/// A stripe's last vector is partly wasted, so it should have a few.
-constexpr std::int64_t stripe_bytes = 4 * line_bytes;
-
 bool has_short_rows(const TileMove& move) {
   return move.pitch == move.columns * move.cell_bytes && move.pitch < stripe_bytes;
 }
@@ -31,7 +28,8 @@ void Gatherer::fill(const KernelSet& kernels, const TileMove& move, const Window
   const BufferKernel gather = gather_kernel(move, may_overread);
   const std::int64_t most_cells = kernels.shuffle_bytes / move.cell_bytes;
   if (kernels.shuffle == nullptr || !may_overread ||
-      cells_for_window(kernels.shuffle_bytes, move.cell_bytes) > static_cast<double>(most_cells)) {
+      cells_for_window(kernels.shuffle_bytes, move.cell_bytes, 1) >
+          static_cast<double>(most_cells)) {
     return gather(move, prefetcher);
   }
   Shape shape{{}, across.pattern(), 0, move.columns};
@@ -48,10 +46,13 @@ void Gatherer::fill(const KernelSet& kernels, const TileMove& move, const Window
     if (waited_ < stripes_to_wait_ * least_stripe_rows(move)) return gather(move, prefetcher);
     known_ = shape;
     wanted_ = {};
-    stripes_to_wait_ *= 2;
+    const bool paid =
+        std::exchange(served_, 0) >= 4 * stripes_per_work_out * least_stripe_rows(move);
+    if (!paid) stripes_to_wait_ *= 2;
     work_out(move, kernels.shuffle_bytes, kernels.window_bytes);
   }
   if (stripe_rows_ == 0) return gather(move, prefetcher);
+  served_ += move.rows;
 
   // In a narrower tile, the vector that holds the end would read cells that may not exist.
   const std::int64_t bytes = stripe_rows_ * move.columns * move.cell_bytes;
@@ -79,7 +80,7 @@ void Gatherer::work_out(const TileMove& move, int vector_bytes, int window_bytes
   const std::int64_t rows = has_short_rows(move) ? stripe_rows_of(move) : 1;
   const auto most = std::min<std::int64_t>(
       static_cast<std::int64_t>(rows * move.columns /
-                                cells_for_window(vector_bytes, move.cell_bytes)),
+                                cells_for_window(vector_bytes, move.cell_bytes, move.rows / rows)),
       max_picks / vector_bytes);
   stripe_rows_ = 0;
   std::int64_t count = 0;

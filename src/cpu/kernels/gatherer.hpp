@@ -35,9 +35,9 @@ class Gatherer {
   Shape known_;
   Shape wanted_;
   std::int64_t waited_ = 0;  ///< The rows of `wanted_` that have gone cell by cell.
-  /// Working a stripe out takes as long as gathering dozens, and is wasted if offsets keep
-  /// changing.
-  std::int64_t stripes_to_wait_ = 32;
+  std::int64_t served_ = 0;  ///< The rows that have had the shape `known_`.
+  /// The wait grows for as long as offsets change before their shuffles have paid.
+  std::int64_t stripes_to_wait_ = stripes_per_work_out / 2;
   std::int64_t stripe_rows_ = 0;  ///< Zero if shuffles don't pay.
   std::array<ShuffleMove::Window, max_picks / lane_bytes> windows_;
   alignas(line_bytes) std::array<std::uint8_t, max_picks> picks_;

@@ -130,7 +130,7 @@ struct KernelSet {
   StepKernel (*compute)(Dtype work);
 
   /// For all but `direct` and `gather`. A transposition reads a whole lane from each column,
-  /// however few the rows.
+  /// however few the rows, and past the last of its triples. Null for those without AVX2.
   BufferKernel (*buffer)(Reorder reorder, int cell_bytes, int fields);
 
   /// Reverses the order of the cells in so many bytes.

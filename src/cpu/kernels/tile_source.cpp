@@ -35,9 +35,10 @@ void TileSource::fill(const PlacedTile& tile, Prefetcher& prefetcher) {
   const std::int64_t sheet = plan.grouping.sheet.extent;
   const std::int64_t rows = move.rows;
   // A transposition reads a whole lane from each column, however few the rows.
-  const bool overreads = plan.reorder[operand_] == Reorder::transpose &&
-                         (rows * cell_ < lane_bytes || sheet < plan.grouping.down.extent) &&
-                         !can_read_past(tile, lane_bytes);
+  const bool overreads =
+      plan.reorder[operand_] == Reorder::transpose &&
+      (rows * cell_ < lane_bytes || sheet < plan.grouping.down.extent || is_triple(cell_)) &&
+      !can_read_past(tile, lane_bytes);
   if (filler_ == nullptr || overreads) {
     return gatherer_.fill(work_->kernels, move, tile.down, tile.across,
                           can_read_past(tile, line_bytes), prefetcher);
@@ -98,8 +99,8 @@ void TileSource::fill_sheet(TileMove move, std::int64_t bottom, Prefetcher& pref
     move.across = turned_columns_.data();
     upward = !upward;
   }
-  if (upward && splits) {
-    // Each record has its fields last first.
+  if (upward && (splits || is_triple(cell_))) {
+    // The source has the rows last first.
     move.src -= last_row * cell_;
     move.buffer += last_row * move.pitch;
     move.pitch = -move.pitch;

@@ -2,129 +2,147 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
+#include "cpu/plan/grouping.hpp"
 #include "cpu/plan/limits.hpp"
+#include "cpu/plan/reorder_cost.hpp"
 
 namespace restride::detail::cpu {
 namespace {
 
-// Cycles.
-constexpr std::int64_t per_tile = 300;
-constexpr std::int64_t per_sheet = 40;
-constexpr std::int64_t per_src_run = 30;
-constexpr std::int64_t per_aligned_dst_run = 20;
-constexpr std::int64_t per_ragged_dst_run = 80;
-constexpr std::int64_t per_table_entry = 30;
-constexpr std::int64_t per_shuffled_line = 16;
-constexpr double per_gathered_cell = 3;
+// Cycles, from timing the groupings of random dense copies on AMD Zen 3.
+constexpr double per_fetched_line = 25;
+constexpr double per_written_line = 5;
+constexpr double per_buffered_line = 10;
+constexpr double per_tile = 550;
+constexpr double per_src_run = 25;
+constexpr double per_scattered_read = 75;
+constexpr double per_scattered_write = 27;
+constexpr double per_aligned_dst_run = 7;
+constexpr double per_ragged_dst_run = 95;
+constexpr double per_table_entry = 32;
+constexpr double per_listed_row = 32;
+constexpr double per_missing_line = 35;
+constexpr double per_listed_word = 3;
+constexpr double per_word_entry = 5;
 
-/// The source bytes that one tile, or a few in a row, read without a gap.
-std::int64_t src_run(const Problem& problem, const Blocking& plan) {
+/// A walk that comes back to a page within this many bytes finds it as it left it.
+constexpr std::int64_t recent_bytes = mib;
+
+struct Reach {
+  double bytes;
+  double span;  ///< With the gaps, which are fetched too.
+};
+
+/// What so many tiles in turn cover of an operand without skipping a line.
+Reach reach(const Problem& problem, const Blocking& plan, int operand, std::int64_t tiles) {
   const Grouping& groups = plan.grouping;
-  std::array<std::int64_t, max_axes> covered{};
+  std::array<Axis, max_axes> covered;
+  std::size_t count = 0;
   const auto cover = [&](const Group& group, std::int64_t cells) {
-    for (int k = 0; k < group.rank; ++k) {
-      const std::int64_t extent = problem.axes[group.axes[k]].extent;
-      covered[group.axes[k]] = std::min(cells, extent);
-      cells = ceil_div(cells, extent);
+    for (int k = 0; k < group.rank && cells > 1; ++k) {
+      const Axis& axis = problem.axes[group.axes[k]];
+      covered[count++] = {std::min(cells, axis.extent), axis.stride};
+      cells = ceil_div(cells, axis.extent);
     }
   };
-  cover(groups.down, std::int64_t{plan.rows} * plan.band);
-  cover(groups.across, plan.columns);
+  cover(groups.down, plan.rows * std::min<std::int64_t>(tiles, plan.band));
+  cover(groups.across, plan.columns * std::max<std::int64_t>(tiles / plan.band, 1));
+  if (std::int64_t{plan.rows} * plan.band >= groups.down.extent)
+    cover(groups.outer, tiles / plan.band / ceil_div(groups.across.extent, plan.columns));
+  const std::span axes(covered.data(), count);
+  const auto pace = [&](const Axis& axis) { return axis.pace(operand); };
+  std::sort(axes.begin(), axes.end(),
+            [&](const Axis& a, const Axis& b) { return pace(a) < pace(b); });
 
-  std::int64_t run = std::int64_t{groups.cell} * problem.word(groups.lead);
-  for (int pass = 0; pass < problem.rank; ++pass) {
-    for (int k = 0; k < problem.rank; ++k) {
-      if (covered[k] > 1 && problem.axes[k].pace(groups.lead) == run) run *= covered[k];
-    }
+  std::int64_t run = std::int64_t{groups.cell} * problem.word(operand);
+  std::int64_t span = run;
+  for (const Axis& axis : axes) {
+    if (pace(axis) >= span + line_bytes) break;
+    run *= axis.extent;
+    span += (axis.extent - 1) * pace(axis);
   }
-  return run;
+  return {static_cast<double>(run), static_cast<double>(span)};
 }
 
-/// A side's table of offsets is rebuilt around each wrap of the first axis that it doesn't span in
-/// whole turns.
-double new_entries(const Problem& problem, const Group& group, std::int64_t side) {
-  std::int64_t period = 1;
-  for (int k = 0; k + 1 < group.rank && side < group.extent; ++k) {
-    period *= problem.axes[group.axes[k]].extent;
-    if (side % period == 0) continue;
-    return static_cast<double>(side) *
-           std::min(1.0, 4.0 * static_cast<double>(side) / static_cast<double>(period));
-  }
-  return 0;
+/// How much longer a group would be in whole tiles.
+double padding(const Group& group, std::int64_t side) {
+  return static_cast<double>(round_up(group.extent, side)) / static_cast<double>(group.extent);
 }
 
-/// The windows of the source that a vector of the buffer takes its cells from.
-double windows_per_vector(const Problem& problem, const Blocking& plan, int operand, int bytes,
-                          double cell) {
-  double cells = bytes / cell;
-  double windows = 1;
-  double span = cell;
-  for (const Group* group : {&plan.grouping.across, &plan.grouping.down}) {
-    for (int k = 0; k < group->rank && cells > 1; ++k) {
-      const Axis& axis = problem.axes[group->axes[k]];
-      const double steps = std::min(static_cast<double>(axis.extent), cells);
-      if (axis.pace(operand) < bytes) {
-        span += (steps - 1) * static_cast<double>(axis.pace(operand));
-      } else {
-        windows *= steps;
-      }
-      cells /= steps;
-    }
-    if (!plan.packed) break;
-  }
-  return windows * std::ceil(span / bytes) * std::max(cells, 1.0);
+/// The share of tiles whose columns differ from those before, at either end of a row.
+double share_at_edges(const Problem& problem, const Blocking& plan) {
+  const Grouping& groups = plan.grouping;
+  const std::int64_t tiles = ceil_div(groups.across.extent, plan.columns);
+  const bool alike =
+      groups.across.extent % plan.columns == 0 && row_alignment(problem, groups) == line_bytes;
+  return tiles == 1 || alike ? 0 : 2 / static_cast<double>(tiles * plan.band);
 }
 
-/// What a line of the buffer costs by byte shuffles, in cells gathered one by one.
-double shuffle_cost(const Problem& problem, const Blocking& plan, int operand, double cell) {
-  const int window = plan.isa == Isa::avx512 ? line_bytes : lane_bytes;
-  const int vector = vector_bytes(plan.isa);
-  return windows_per_vector(problem, plan, operand, window, cell) * cells_for_window(vector, 1) *
-         line_bytes / vector;
+std::int64_t tile_bytes(const Problem& problem, const Blocking& plan) {
+  const Grouping& groups = plan.grouping;
+  return std::int64_t{plan.rows} * plan.columns * groups.cell * problem.word(groups.lead);
+}
+
+/// For finding each tile, its offsets, and the rows and lines that it covers.
+double placing_cycles(const Problem& problem, const Blocking& plan) {
+  const Grouping& groups = plan.grouping;
+  const double entries =
+      plan.rows * share_refilled(problem, groups.down, plan.rows) +
+      plan.columns * share_refilled(problem, groups.across, plan.columns) / plan.band;
+  const bool lists_rows = !plan.through || plan.reorder[groups.lead] == Reorder::gather;
+  const double listed = lists_rows ? (plan.rows + plan.columns) * share_at_edges(problem, plan) : 0;
+  const double tile = per_tile + per_table_entry * entries + per_listed_row * listed;
+  const double missing = padding(groups.down, plan.rows) * padding(groups.across, plan.columns) - 1;
+  return tile * line_bytes / static_cast<double>(tile_bytes(problem, plan)) +
+         per_missing_line * missing;
+}
+
+double memory_cycles(const Problem& problem, const Blocking& plan) {
+  const Grouping& groups = plan.grouping;
+  const Reach band = reach(problem, plan, groups.lead, plan.band);
+  const std::int64_t dst_run =
+      plan.joined_rows * groups.across.extent * groups.cell * problem.dst_word;
+  const double per_dst_run = dst_run % line_bytes == 0 ? per_aligned_dst_run : per_ragged_dst_run;
+  // Memory gains from longer runs well past the length at which they cost nothing to start.
+  const auto scatter = [&](int operand) {
+    const std::int64_t tiles = std::max<std::int64_t>(recent_bytes / tile_bytes(problem, plan), 1);
+    return std::sqrt(line_bytes / reach(problem, plan, operand, tiles).bytes);
+  };
+  return (per_src_run * line_bytes + per_fetched_line * band.span) / band.bytes +
+         per_dst_run * line_bytes / static_cast<double>(dst_run) +
+         (plan.through ? per_written_line : per_buffered_line) +
+         per_scattered_read * scatter(groups.lead) + per_scattered_write * scatter(dst_operand);
+}
+
+/// For a gather by a table of words. That of joined rows has an entry for each word of the tile.
+double listing_cycles(const Problem& problem, const Blocking& plan) {
+  const double refilled =
+      share_refilled(problem, plan.grouping.down, plan.rows) + share_at_edges(problem, plan);
+  return (per_listed_word + (plan.joined_rows > 1 ? per_word_entry * refilled : 0)) * line_bytes /
+         problem.src_word;
+}
+
+/// Whether a gather, which comes back to a line for each of its cells, finds it evicted each time.
+bool columns_collide(const Problem& problem, const Blocking& plan) {
+  const Grouping& groups = plan.grouping;
+  const Axis& first = problem.axes[groups.across.axes[0]];
+  const std::int64_t pace = first.pace(groups.lead);
+  return groups.cell * problem.word(groups.lead) < lane_bytes && pace > 0 &&
+         lines_per_set(std::min<std::int64_t>(first.extent, plan.columns), pace) > cache_ways;
 }
 
 }  // namespace
 
-bool shuffles_pay(const Problem& problem, const Blocking& plan, int operand) {
-  const double cell = plan.grouping.cell * problem.word(operand);
-  return shuffle_cost(problem, plan, operand, cell) < line_bytes / cell;
-}
-
-double reorder_cycles(const Problem& problem, const Blocking& plan, int operand, Reorder reorder) {
-  const std::int64_t cell = std::int64_t{plan.grouping.cell} * problem.word(operand);
-  if (reorder == Reorder::gather) {
-    const auto size = static_cast<double>(cell);
-    return per_gathered_cell *
-           std::min(line_bytes / size, shuffle_cost(problem, plan, operand, size));
-  }
-  if (reorder != Reorder::transpose) return per_shuffled_line;
-  const std::int64_t side = lane_bytes / cell;
-  const std::int64_t rows = std::min<std::int64_t>(plan.rows, plan.grouping.sheet.extent);
-  // A block that is mostly empty still has its loads, but fewer shuffles.
-  const std::int64_t height = rows < side ? (side + rows) / 2 : round_up(rows, side);
-  const std::int64_t start =
-      plan.grouping.sheet.extent < plan.rows ? per_sheet * line_bytes / cell : 0;
-  return static_cast<double>(start + per_shuffled_line * height * round_up(plan.columns, side)) /
-         static_cast<double>(rows * plan.columns);
-}
-
 double cycles_per_line(const Problem& problem, const Blocking& plan) {
-  const Grouping& groups = plan.grouping;
-  const std::int64_t cell = std::int64_t{groups.cell} * problem.word(groups.lead);
-  const auto bytes = static_cast<double>(plan.rows * plan.columns * cell);
-
-  const double entries = new_entries(problem, groups.down, plan.rows) +
-                         new_entries(problem, groups.across, plan.columns) / plan.band;
-  const double tile = per_tile + entries * per_table_entry;
-
-  const std::int64_t dst_run = plan.joined_rows * groups.across.extent * cell;
-  const auto per_dst_run =
-      static_cast<double>(dst_run % line_bytes == 0 ? per_aligned_dst_run : per_ragged_dst_run);
-  return reorder_cycles(problem, plan, groups.lead, plan.reorder[groups.lead]) +
-         line_bytes *
-             (tile / bytes + per_dst_run / static_cast<double>(dst_run) +
-              static_cast<double>(per_src_run) / static_cast<double>(src_run(problem, plan)));
+  const int lead = plan.grouping.lead;
+  const Reorder reorder = plan.reorder[lead];
+  const bool gathers = reorder == Reorder::gather;
+  const double reordering = gathers && plan.through ? listing_cycles(problem, plan)
+                                                    : reorder_cycles(problem, plan, lead, reorder);
+  return reordering * (gathers && columns_collide(problem, plan) ? 3 : 1) +
+         placing_cycles(problem, plan) + memory_cycles(problem, plan);
 }
 
 }  // namespace restride::detail::cpu

@@ -4,14 +4,8 @@
 
 namespace restride::detail::cpu {
 
-/// The cycles that bringing a line of a source into the buffer takes, roughly.
-double reorder_cycles(const Problem& problem, const Blocking& plan, int operand, Reorder reorder);
-
-/// Roughly what a plan with tiles spends on each line, beyond what a plain copy would. Good only
-/// for comparing plans of one Problem.
+/// Roughly what a plan with tiles spends on each line. Good only for comparing plans of one
+/// Problem.
 double cycles_per_line(const Problem& problem, const Blocking& plan);
-
-/// Whether the cells of a gather seem to lie close enough together for byte shuffles.
-bool shuffles_pay(const Problem& problem, const Blocking& plan, int operand);
 
 }  // namespace restride::detail::cpu

@@ -1,5 +1,6 @@
 #include "cpu/plan/grouping.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 
@@ -7,6 +8,9 @@
 
 namespace restride::detail::cpu {
 namespace {
+
+/// Steps shorter than this share the lines that they read.
+constexpr std::int64_t near_stride = 2 * line_bytes;
 
 /// A broadcast axis counts as the slowest, since it reads nothing new, unless it fills long rows.
 std::int64_t pace(const Problem& problem, int k, int operand) {
@@ -63,6 +67,59 @@ class AxisPool {
   unsigned free_;
 };
 
+void grow_by_rule(const Problem& problem, AxisPool& pool, Grouping& groups, int reserved) {
+  Group& across = groups.across;
+  Group& down = groups.down;
+  const int lead = groups.lead;
+  // Rows come first, since a partial line costs more to write than to read. But only very short
+  // ones take the source's fastest axis.
+  constexpr std::int64_t long_row = 1024;
+  for (int next = pool.sequel(across, dst_operand); next != AxisPool::none;
+       next = pool.sequel(across, dst_operand)) {
+    const std::int64_t length = pool.length(across, dst_operand);
+    if (length >= long_row) break;
+    if (next == reserved && length * problem.axes[next].extent >= long_row / 2) break;
+    pool.give(across, next);
+  }
+  if (const int axis = pool.fastest(lead); axis != AxisPool::none) pool.give(down, axis);
+
+  // Short records are split only if evenly spaced, which is worth more than longer rows.
+  const auto would_break_records = [&](int axis) {
+    return down.extent <= max_fields && pool.length(across, dst_operand) >= 4 * line_bytes &&
+           problem.axes[0].pace(lead) == down.extent * problem.word(lead) &&
+           axis != pool.sequel(across, lead);
+  };
+
+  // Then the shorter side grows, for as long as either can.
+  for (;;) {
+    int row_axis = pool.sequel(across, dst_operand);
+    if (row_axis != AxisPool::none && would_break_records(row_axis)) row_axis = AxisPool::none;
+    const int column_axis = pool.sequel(down, lead);
+    const std::int64_t row =
+        row_axis != AxisPool::none ? pool.length(across, dst_operand) : long_side;
+    const std::int64_t column =
+        column_axis != AxisPool::none ? std::abs(pool.length(down, lead)) : long_side;
+    if (row >= long_side && column >= long_side) break;
+    if (row <= column) {
+      pool.give(across, row_axis);
+    } else {
+      pool.give(down, column_axis);
+    }
+  }
+}
+
+void grow_to(const Problem& problem, AxisPool& pool, Grouping& groups, Shares shares) {
+  Group& across = groups.across;
+  Group& down = groups.down;
+  while (across.rank < shares.row_axes && pool.sequel(across, dst_operand) != AxisPool::none)
+    pool.give(across, pool.sequel(across, dst_operand));
+  for (int axis = pool.fastest(groups.lead); axis != AxisPool::none;
+       axis = pool.sequel(down, groups.lead)) {
+    if (down.rank >= shares.column_axes && pace(problem, axis, groups.lead) >= near_stride) break;
+    pool.give(down, axis);
+  }
+}
+
 }  // namespace
 
 int fastest_axis(const Problem& problem, int operand, int first) {
@@ -92,6 +149,16 @@ std::int64_t longest_period(const Problem& problem, const Group& group, std::int
   return period;
 }
 
+double share_refilled(const Problem& problem, const Group& group, std::int64_t side) {
+  std::int64_t period = 1;
+  for (int k = 0; k + 1 < group.rank && side < group.extent; ++k) {
+    period *= problem.axes[group.axes[k]].extent;
+    if (side % period != 0)
+      return std::min(1.0, 4.0 * static_cast<double>(side) / static_cast<double>(period));
+  }
+  return 0;
+}
+
 int row_alignment(const Problem& problem, const Grouping& grouping) {
   std::uint64_t strides = line_bytes;
   for (const Group* group : {&grouping.down, &grouping.outer}) {
@@ -101,11 +168,8 @@ int row_alignment(const Problem& problem, const Grouping& grouping) {
   return 1 << std::countr_zero(strides);
 }
 
-Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
-  const std::int64_t long_side = priority.long_side;
+Grouping group_axes(const Problem& problem, bool cells, std::optional<Shares> shares) {
   constexpr std::int64_t small_matrix = 4 * kib;
-  constexpr std::int64_t short_column = 64;
-  constexpr std::int64_t near_stride = 2 * line_bytes;
 
   Grouping result;
   Group& across = result.across;
@@ -121,39 +185,10 @@ Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
     pool.give(across, first);
   }
 
-  // Rows come first, since a partial line costs more to write than to read.
-  const int reserved = fastest_axis(problem, lead, first);
-  for (int next = pool.sequel(across, dst_operand); next != AxisPool::none;
-       next = pool.sequel(across, dst_operand)) {
-    const std::int64_t length = pool.length(across, dst_operand);
-    if (length >= priority.over_others) break;
-    if (next == reserved && length * problem.axes[next].extent >= priority.over_fastest) break;
-    pool.give(across, next);
-  }
-  if (const int axis = pool.fastest(lead); axis != AxisPool::none) pool.give(down, axis);
-
-  // Short records are split only if evenly spaced, which is worth more than longer rows.
-  const auto would_break_records = [&](int axis) {
-    return down.extent <= max_fields && pool.length(across, dst_operand) >= 4 * line_bytes &&
-           problem.axes[0].pace(lead) == down.extent * problem.word(lead) &&
-           axis != pool.sequel(across, lead);
-  };
-
-  // Then the shorter side grows, for as long as either can.
-  for (;;) {
-    int row_axis = pool.sequel(across, dst_operand);
-    if (row_axis != AxisPool::none && would_break_records(row_axis)) row_axis = AxisPool::none;
-    const int column_axis = pool.sequel(down, lead);
-    const std::int64_t row =
-        row_axis != AxisPool::none ? pool.length(across, dst_operand) : long_side;
-    const std::int64_t column =
-        column_axis != AxisPool::none ? std::abs(pool.length(down, lead)) : long_side;
-    if (row >= long_side && column >= long_side) break;
-    if (row <= column) {
-      pool.give(across, row_axis);
-    } else {
-      pool.give(down, column_axis);
-    }
+  if (shares) {
+    grow_to(problem, pool, result, *shares);
+  } else {
+    grow_by_rule(problem, pool, result, fastest_axis(problem, lead, first));
   }
 
   result.sheet = down;
@@ -166,10 +201,10 @@ Grouping group_axes(const Problem& problem, bool cells, RowPriority priority) {
   // Small matrices share a tile, and the cost of placing it.
   result.near = down.extent;
   for (int axis = pool.fastest(lead); axis != AxisPool::none; axis = pool.fastest(lead)) {
-    const bool small =
-        across.extent * down.extent * result.cell * problem.dst_word < small_matrix ||
-        (priority.stacks && down.extent < short_column);
-    pool.give(small && result.outer.rank == 0 ? down : result.outer, axis);
+    const bool joins =
+        shares ? down.rank < shares->column_axes
+               : across.extent * down.extent * result.cell * problem.dst_word < small_matrix;
+    pool.give(joins ? down : result.outer, axis);
   }
   return result;
 }

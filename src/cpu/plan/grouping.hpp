@@ -1,6 +1,8 @@
 // Sorts a Problem's axes into the two sides of a tile.
 #pragma once
 
+#include <optional>
+
 #include "cpu/plan/blocking.hpp"
 
 namespace restride::detail::cpu {
@@ -19,18 +21,25 @@ bool evenly_spaced(const Problem& problem, const Group& group, int operand, std:
 /// `most`.
 std::int64_t longest_period(const Problem& problem, const Group& group, std::int64_t most);
 
+/// The share of tiles that fill a side's table of offsets anew. They lie around each wrap of the
+/// first axis that the side doesn't span in whole turns.
+double share_refilled(const Problem& problem, const Group& group, std::int64_t side);
+
 /// The largest power of two, up to a line, that divides the distance between any two rows.
 int row_alignment(const Problem& problem, const Grouping& grouping);
 
-/// How far rows go, in bytes, before the columns get their turn at the axes.
-struct RowPriority {
-  int over_others;      ///< Rows take any axis but the source's fastest until they are this long.
-  int over_fastest;     ///< They take that too if it leaves them shorter than this.
-  int long_side;        ///< Neither side takes another axis once it is this long.
-  bool stacks = false;  ///< Whether short columns go on through further matrices of any width.
+/// Past this many bytes, a side's ragged ends no longer matter.
+inline constexpr std::int64_t long_side = 16384;
+
+/// How many axes each side takes, if it can. Columns also take those that move within the source's
+/// lines.
+struct Shares {
+  int row_axes;
+  int column_axes;
 };
 
-/// With `cells`, the first axis must be dense and not the only one, and becomes the cell.
-Grouping group_axes(const Problem& problem, bool cells, RowPriority priority);
+/// With `cells`, the first axis must be dense and not the only one, and becomes the cell. Without
+/// `shares`, the sides grow by rules of thumb.
+Grouping group_axes(const Problem& problem, bool cells, std::optional<Shares> shares = {});
 
 }  // namespace restride::detail::cpu

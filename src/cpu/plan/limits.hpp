@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <numeric>
 
 #include "core/integers.hpp"
 
@@ -14,6 +15,15 @@ inline constexpr std::int64_t mib = kib * kib;
 
 inline constexpr int line_bytes = 64;
 
+/// The shape of most first-level caches.
+inline constexpr std::int64_t way_bytes = 4 * kib;
+inline constexpr std::int64_t cache_ways = 8;
+
+/// Of so many lines, `stride` bytes apart, those that compete for one set of that cache.
+constexpr std::int64_t lines_per_set(std::int64_t lines, std::int64_t stride) {
+  return ceil_div(lines, way_bytes / std::gcd(way_bytes, stride));
+}
+
 /// The part of a vector register within which shuffles are cheap on every instruction set.
 inline constexpr int lane_bytes = 16;
 
@@ -22,10 +32,27 @@ constexpr int through_lane(int vector_bytes, int cell_bytes) {
   return vector_bytes < line_bytes ? lane_bytes : std::min(lane_bytes * cell_bytes, line_bytes);
 }
 
+/// Cells of three bytes or three halves, which a transposition pads to four.
+constexpr bool is_triple(std::int64_t cell_bytes) { return cell_bytes == 3 || cell_bytes == 6; }
+
+/// The width of a block of them.
+inline constexpr int triples_bytes = 2 * lane_bytes / 4 * 3;
+
+/// Byte shuffles build this many stripes of a tile together, if it has them.
+inline constexpr int joint_stripes = 4;
+
+/// A stripe is a row, or this many bytes of short ones, since its last vector is partly wasted.
+inline constexpr std::int64_t stripe_bytes = 4 * line_bytes;
+
+/// Working a stripe's shuffles out takes as long as gathering this many.
+inline constexpr std::int64_t stripes_per_work_out = 64;
+
 /// A window of a byte shuffle takes as long as gathering this many cells one by one. A cell of an
-/// odd size takes two moves, and wide ones are few enough to keep up with memory.
-constexpr double cells_for_window(int vector_bytes, std::int64_t cell_bytes) {
-  const double cells = vector_bytes > lane_bytes ? 3 : 2;
+/// odd size takes two moves, and wide ones are few enough to keep up with memory. Two lanes spend
+/// half their loads on tables, which joint stripes share.
+constexpr double cells_for_window(int vector_bytes, std::int64_t cell_bytes, std::int64_t stripes) {
+  const bool shared = vector_bytes == 2 * lane_bytes && stripes >= joint_stripes && cell_bytes <= 2;
+  const double cells = shared ? 1.5 : vector_bytes > lane_bytes ? 3 : 2;
   if (!std::has_single_bit(static_cast<std::uint64_t>(cell_bytes))) return cells / 2;
   return cell_bytes < 8 ? cells : 2 * cells;
 }

@@ -88,13 +88,6 @@ bool has_short_runs(const Problem& problem) {
   return false;
 }
 
-/// The same for the rows of tiles, which may be short though the destination has no gaps.
-bool writes_scraps(const Problem& problem, const Blocking& plan) {
-  const Grouping& groups = plan.grouping;
-  const std::int64_t run = plan.joined_rows * groups.across.extent * groups.cell * problem.dst_word;
-  return run < 4 * line_bytes && run % line_bytes != 0;
-}
-
 /// Whether a few planes of wide words go into records with gaps between them. Nothing can be
 /// streamed then, and a buffer would only add stores.
 bool zips_into_gaps(const Problem& problem) {
@@ -155,10 +148,6 @@ Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::in
   const bool tiled = (forced.src > 0 || forced.dst > 0) && problem.operation.inputs > 0;
   plan.walk = tiled ? Walk::tiles : choose_walk(problem, plan.prefetch);
   if (plan.walk == Walk::tiles) plan = cheapest_tiles(problem, plan, has_cells(problem), forced);
-  if (plan.walk == Walk::tiles && plan.streaming && writes_scraps(problem, plan)) {
-    plan.streaming = false;
-    choose_tile(problem, plan, forced);
-  }
   if (plan.walk == Walk::strided) plan.streaming = plan.prefetch = false;
   plan.prefetch = plan.prefetch && !hardware_prefetches(problem, plan);
   return plan;

@@ -1,17 +1,12 @@
 #include "cpu/plan/reorders.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "cpu/plan/estimate.hpp"
 #include "cpu/plan/grouping.hpp"
+#include "cpu/plan/reorder_cost.hpp"
 
 namespace restride::detail::cpu {
 namespace {
-
-/// The shape of most first-level caches.
-constexpr std::int64_t way_bytes = 4 * kib;
-constexpr std::int64_t cache_ways = 8;
 
 bool copies_to_dense_rows(const Problem& problem) {
   return problem.moves_bits() && problem.axes[0].stride[dst_operand] == problem.dst_word;
@@ -63,7 +58,7 @@ class Chooser {
     const Group& along = reorder == Reorder::split ? groups_.across : groups_.down;
     plan_.turned[o] =
         (reorder == Reorder::transpose || reorder == Reorder::split || reorder == Reorder::zip) &&
-        problem_.axes[along.axes[0]].stride[o] < 0;
+        problem_.axes[along.axes[0]].stride[o] < 0 && !is_triple(groups_.cell * problem_.word(o));
   }
 
   [[nodiscard]] Reorder reorder_for(int o) const {
@@ -79,16 +74,18 @@ class Chooser {
       return Reorder::direct;
     }
     const Group& sheet = groups_.sheet;
-    if (!is_block_cell(cell)) return Reorder::gather;
-    if (plan_.columns * cell >= line_bytes && evenly_spaced(problem_, groups_.across, o, -cell))
-      return Reorder::reverse;
+    const bool triples =
+        is_triple(cell) && plan_.isa != Isa::portable && plan_.columns * cell >= triples_bytes;
+    if (!is_block_cell(cell) && !triples) return Reorder::gather;
+    const bool long_rows = !triples && plan_.columns * cell >= line_bytes;
+    if (long_rows && evenly_spaced(problem_, groups_.across, o, -cell)) return Reorder::reverse;
     const std::int64_t rows = std::min<std::int64_t>(plan_.rows, sheet.extent);
     if (rows == 1 || plan_.columns == 1 || !spaced(sheet, cell)) return Reorder::gather;
     // Records are moved a line at a time.
-    if (plan_.columns <= max_fields && plan_.packed && rows * cell >= line_bytes)
+    if (!triples && plan_.columns <= max_fields && plan_.packed && rows * cell >= line_bytes)
       return Reorder::zip;
-    if (rows <= max_fields && plan_.columns * cell >= line_bytes &&
-        plan_.rows % sheet.extent == 0 && spaced(groups_.across, rows * cell))
+    if (rows <= max_fields && long_rows && plan_.rows % sheet.extent == 0 &&
+        spaced(groups_.across, rows * cell))
       return Reorder::split;
     const bool shuffles = reorder_cycles(problem_, plan_, o, Reorder::gather) <
                           reorder_cycles(problem_, plan_, o, Reorder::transpose);
@@ -133,8 +130,7 @@ bool can_go_through(const Problem& problem, const Blocking& plan) {
   std::int64_t columns = dst_run / cell;
   for (int k = 0; k < groups.across.rank && columns > 1; ++k) {
     const Axis& axis = problem.axes[groups.across.axes[k]];
-    const std::int64_t sets = way_bytes / std::gcd(way_bytes, axis.stride[src_operand]);
-    rivals *= ceil_div(std::min(axis.extent, columns), sets);
+    rivals *= lines_per_set(std::min(axis.extent, columns), axis.stride[src_operand]);
     columns = ceil_div(columns, axis.extent);
   }
   // Cached stores need ways too.

@@ -1,6 +1,7 @@
 #include "cpu/plan/search.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include "cpu/plan/estimate.hpp"
 #include "cpu/plan/grouping.hpp"
@@ -10,12 +11,47 @@
 namespace restride::detail::cpu {
 namespace {
 
-/// From this many words on, comparing a dozen plans takes a small part of the call's time.
+/// From this many words on, comparing a dozen plans takes a small part of the call's time. A call
+/// that has more for its size compares a sample.
 constexpr std::int64_t search_words = 1 << 17;
+constexpr std::int64_t words_per_plan = search_words / 12;
 
 /// The estimate is rough, so another plan must take no more than this share of the usual one's
 /// time.
 constexpr double clearly_better = 0.9;
+
+/// Whether rows are too short for streaming to fill most of their lines.
+bool writes_scraps(const Problem& problem, const Blocking& plan) {
+  const Grouping& groups = plan.grouping;
+  const std::int64_t run = plan.joined_rows * groups.across.extent * groups.cell * problem.dst_word;
+  return run < 4 * line_bytes && run % line_bytes != 0;
+}
+
+Blocking tiled(const Problem& problem, Blocking plan, const Grouping& groups, Tile forced) {
+  plan.grouping = groups;
+  choose_tile(problem, plan, forced);
+  if (plan.streaming && writes_scraps(problem, plan)) {
+    plan.streaming = false;
+    choose_tile(problem, plan, forced);
+  }
+  return plan;
+}
+
+/// Each way to share the axes out, until a side is long.
+std::vector<Grouping> other_groupings(const Problem& problem, bool cells) {
+  std::vector<Grouping> all;
+  for (int row_axes = 1; row_axes < problem.rank; ++row_axes) {
+    Grouping groups = group_axes(problem, cells, Shares{row_axes, 1});
+    if (row_axes > std::max(groups.across.rank, 1) || groups.down.rank == 0) break;
+    const std::int64_t cell = std::int64_t{groups.cell} * problem.dst_word;
+    for (;; groups = group_axes(problem, cells, Shares{row_axes, groups.down.rank + 1})) {
+      if (groups.across.extent * groups.down.extent * cell >= kib) all.push_back(groups);
+      if (groups.outer.rank == 0 || groups.down.extent * cell >= long_side) break;
+    }
+    if (groups.across.extent * cell >= long_side) break;
+  }
+  return all;
+}
 
 /// Long rows may give up whole lines for whole turns of their short axes, so that one table of
 /// offsets serves every tile.
@@ -26,7 +62,7 @@ Blocking in_whole_turns(const Problem& problem, const Blocking& plan) {
   const std::int64_t columns = plan.columns / period * period;
   Blocking other = plan;
   const bool better =
-      columns * groups.cell * problem.dst_word >= long_row &&
+      columns < plan.columns && columns * groups.cell * problem.dst_word >= long_row &&
       try_tile(problem, other, plan.rows, columns) &&
       cycles_per_line(problem, other) < clearly_better * cycles_per_line(problem, plan);
   return better ? other : plan;
@@ -35,43 +71,20 @@ Blocking in_whole_turns(const Problem& problem, const Blocking& plan) {
 }  // namespace
 
 Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, bool cells, Tile forced) {
-  const auto with = [&](RowPriority priority) {
-    Blocking plan = outline;
-    plan.grouping = group_axes(problem, cells, priority);
-    choose_tile(problem, plan, forced);
-    return plan;
-  };
-  // Past this length, a side's ragged ends no longer matter.
-  constexpr int long_side = 16384;
-  RowPriority priority{1024, 512, long_side};
-  Blocking best = with(priority);
-  if (problem.words() < search_words || forced.src > 0 || forced.dst > 0) {
-    return best;
-  }
+  Blocking best = tiled(problem, outline, group_axes(problem, cells), forced);
+  if (problem.words() < search_words || forced.src > 0 || forced.dst > 0) return best;
+  best = in_whole_turns(problem, best);
   double to_beat = clearly_better * cycles_per_line(problem, best);
-  const auto consider = [&](RowPriority other) {
-    const Blocking plan = with(other);
+  const std::vector<Grouping> others = other_groupings(problem, cells);
+  const std::int64_t step = ceil_div(std::ssize(others), problem.words() / words_per_plan);
+  for (std::int64_t k = 0; k < std::ssize(others); k += step) {
+    const Blocking plan = in_whole_turns(problem, tiled(problem, outline, others[k], {}));
     if (const double cycles = cycles_per_line(problem, plan); cycles < to_beat) {
       to_beat = cycles;
       best = plan;
-      priority = other;
     }
-  };
-  if (problem.rank < 3) return in_whole_turns(problem, best);
-  for (const int over_others : {1024, 256, 64, 0}) {
-    for (const int over_fastest : {4096, 128, 0}) consider({over_others, over_fastest, long_side});
   }
-  // Sides of fewer axes more often keep their tables from tile to tile.
-  for (const int side : {2048, 1024, 384})
-    consider({std::min(priority.over_others, side), priority.over_fastest, side});
-  // A row's table may change at every tile across, and an entry costs more than so short a column.
-  const Grouping& groups = best.grouping;
-  if (groups.down.extent * groups.cell * problem.word(groups.lead) < lane_bytes &&
-      groups.across.rank > 1 && best.columns < groups.across.extent) {
-    priority.stacks = true;
-    best = with(priority);
-  }
-  return in_whole_turns(problem, best);
+  return best;
 }
 
 }  // namespace restride::detail::cpu

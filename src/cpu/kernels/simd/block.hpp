@@ -6,8 +6,9 @@
 namespace restride::detail::cpu {
 
 /// Each side of a block is a lane of `Lane` bytes. A vector holds `Down` blocks one below the
-/// other, or `Across` side by side.
-template <class Isa, int Cell, int Down, int Across, int Lane = lane_bytes>
+/// other, or `Across` side by side. The source's cells have `Given` bytes, and are padded to
+/// `Cell`.
+template <class Isa, int Cell, int Down, int Across, int Lane = lane_bytes, int Given = Cell>
 struct Block {
   static constexpr std::int64_t side = Lane / Cell;
   static constexpr std::int64_t height = Down * side;
@@ -29,6 +30,10 @@ struct Block {
             reinterpret_cast<Cells>(Isa::load_lanes(top + columns[k], top + columns[k + side]));
       } else {
         rows_[k] = Wide::load(top + columns[k]);
+      }
+      if constexpr (Given < Cell) {
+        using Bytes = Simd<Isa, std::uint8_t, sizeof(Row)>;
+        rows_[k] = reinterpret_cast<Cells>(Bytes::template shuffle<Padded>((*this)[k], (*this)[k]));
       }
     }
     // Each perfect shuffle rotates the bits of a cell's index by one, so these swap row and column.
@@ -60,6 +65,10 @@ struct Block {
     static constexpr int source(int k) {
       return k % 2 * Wide::size + k / side * side + Half * side / 2 + k % side / 2;
     }
+  };
+
+  struct Padded {
+    static constexpr int source(int k) { return k - k % Lane / Cell * (Cell - Given); }
   };
 
   Rows rows_;

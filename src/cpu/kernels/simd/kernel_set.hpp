@@ -11,12 +11,18 @@
 #include "cpu/kernels/simd/steps.hpp"
 #include "cpu/kernels/simd/through.hpp"
 #include "cpu/kernels/simd/transpose.hpp"
+#include "cpu/kernels/simd/triples.hpp"
 #include "cpu/kernels/simd/write.hpp"
 
 namespace restride::detail::cpu {
 
 template <class Isa>
 BufferKernel select_buffer(Reorder reorder, int cell_bytes, int fields) {
+  if (is_triple(cell_bytes)) {
+    if constexpr (Isa::bytes == 2 * lane_bytes)
+      return cell_bytes == 3 ? &Triples<Isa, 3>::transpose : &Triples<Isa, 6>::transpose;
+    return nullptr;
+  }
   return with_constant<1, 2, 4, 8>(cell_bytes, [&](auto cell) -> BufferKernel {
     if (reorder == Reorder::transpose) return &transpose<Isa, cell()>;
     if (reorder == Reorder::reverse) return &Reverser<Isa, cell()>::rows;
