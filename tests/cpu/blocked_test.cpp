@@ -559,5 +559,20 @@ TEST(Blocked, PrefetchesRowsOnlyWhereItReadsShortRuns) {
   EXPECT_TRUE(prefetches(1000, padded, row));
 }
 
+TEST(Blocked, PrefetchesAFewLongColumnsOnlyWithAvx512) {
+  constexpr std::int64_t words = 8;
+  constexpr std::int64_t side = 1000;
+  constexpr std::int64_t word = 16;
+  constexpr std::int64_t cell = words * word;
+  detail::Problem problem;
+  problem.dst_word = problem.src_word = word;
+  problem.rank = 3;
+  problem.axes[0] = {words, {word, word, 0}};
+  problem.axes[1] = {side, {cell, side * cell, 0}};
+  problem.axes[2] = {side, {side * cell, cell, 0}};
+  EXPECT_FALSE(detail::plan_blocking(problem, 1, {}, 1, detail::cpu::Isa::avx2).prefetch);
+  EXPECT_TRUE(detail::plan_blocking(problem, 1, {}, 1, detail::cpu::Isa::avx512).prefetch);
+}
+
 }  // namespace
 }  // namespace restride::test
