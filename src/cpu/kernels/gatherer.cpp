@@ -1,5 +1,7 @@
 #include "cpu/kernels/gatherer.hpp"
 
+#include <utility>
+
 namespace restride::detail::cpu {
 namespace {
 

@@ -16,8 +16,8 @@ class Triples {
     Prefetcher prefetcher = shared;
     for (std::int64_t column = 0; s.columns >= width && column < s.columns; column += width) {
       const std::int64_t j = last_start<Isa>(column, width, s.columns);
-      std::int64_t
-          columns[width];  // NOLINT(modernize-avoid-c-arrays): std::array is not of this Isa.
+      // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array is not of this Isa.
+      std::int64_t columns[width];
 #pragma GCC unroll 8
       for (int k = 0; k < width; ++k) columns[k] = s.across[j + k];
       for (std::int64_t row = 0; row < s.rows; row += side) {
