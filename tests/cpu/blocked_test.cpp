@@ -559,19 +559,24 @@ TEST(Blocked, PrefetchesRowsOnlyWhereItReadsShortRuns) {
   EXPECT_TRUE(prefetches(1000, padded, row));
 }
 
-TEST(Blocked, PrefetchesAFewLongColumnsOnlyWithAvx512) {
-  constexpr std::int64_t words = 8;
+TEST(Blocked, PrefetchesLongCellsOnlyWithAvx512) {
+  constexpr std::int64_t words = 16;
   constexpr std::int64_t side = 1000;
   constexpr std::int64_t word = 16;
   constexpr std::int64_t cell = words * word;
-  detail::Problem problem;
-  problem.dst_word = problem.src_word = word;
-  problem.rank = 3;
-  problem.axes[0] = {words, {word, word, 0}};
-  problem.axes[1] = {side, {cell, side * cell, 0}};
-  problem.axes[2] = {side, {side * cell, cell, 0}};
-  EXPECT_FALSE(detail::plan_blocking(problem, 1, {}, 1, detail::cpu::Isa::avx2).prefetch);
-  EXPECT_TRUE(detail::plan_blocking(problem, 1, {}, 1, detail::cpu::Isa::avx512).prefetch);
+  detail::Problem turned;
+  turned.dst_word = turned.src_word = word;
+  turned.rank = 3;
+  turned.axes[0] = {words, {word, word, 0}};
+  turned.axes[1] = {side, {cell, side * cell, 0}};
+  turned.axes[2] = {side, {side * cell, cell, 0}};
+  detail::Problem spread = turned;
+  spread.rank = 2;
+  spread.axes[1] = {side * side, {3 * cell, cell, 0}};
+  for (const detail::Problem& problem : {turned, spread}) {
+    EXPECT_FALSE(detail::plan_blocking(problem, 1, {}, 1, detail::cpu::Isa::avx2).prefetch);
+    EXPECT_TRUE(detail::plan_blocking(problem, 1, {}, 1, detail::cpu::Isa::avx512).prefetch);
+  }
 }
 
 }  // namespace

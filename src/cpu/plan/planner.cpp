@@ -59,8 +59,7 @@ bool reads_long_runs(const Problem& problem, bool streaming) {
   return true;
 }
 
-/// Whether a gather without a buffer reads a few long columns, or rows of words at one step. A
-/// Zen 3 follows those faster than it can be told to. A Zen 5, known by its AVX-512, does not.
+/// Whether a gather without a buffer reads a few long columns, or rows of words at one step.
 bool reads_few_streams(const Problem& problem, const Blocking& plan) {
   const Grouping& groups = plan.grouping;
   if (!plan.through || plan.reorder[src_operand] != Reorder::gather) return false;
@@ -73,7 +72,9 @@ bool reads_few_streams(const Problem& problem, const Blocking& plan) {
 /// Whether prefetching is better left to the hardware.
 bool hardware_prefetches(const Problem& problem, const Blocking& plan) {
   if (plan.walk == Walk::runs) return reads_long_runs(problem, plan.streaming);
-  if (plan.walk == Walk::tiles) return plan.isa != Isa::avx512 && reads_few_streams(problem, plan);
+  // A Zen 3 follows the rest faster than it can be told to. A Zen 5 or a Xeon does not.
+  if (plan.isa == Isa::avx512) return false;
+  if (plan.walk == Walk::tiles) return reads_few_streams(problem, plan);
   // The stores of a few whole rows keep enough lines in flight.
   return problem.dense_rows() && problem.axes[0].extent * problem.dst_word >= 4 * line_bytes;
 }
