@@ -35,7 +35,7 @@ float cost_of(const Problem& problem, const GpuModel& gpu, const BrickShape& sha
   bytes = bytes * share + 1.5F * tuning.partial_sector_bytes * partial_sectors_per_word(problem);
   const float memory =
       0.05F + 1.02F * input_sectors(problem) + bytes / problem.bytes_per_word() + 128 / bricks;
-  const float accesses = 400 * words * share / (tuning.cache_lines * problem.dst_word);
+  const float accesses = 450 * words * share / (tuning.cache_lines * problem.dst_word);
   return std::cbrt(memory * memory * memory + accesses * accesses * accesses);
 }
 

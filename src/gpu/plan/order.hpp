@@ -24,12 +24,13 @@ struct Stretch {
   int spacing;
 };
 
-/// The most words that a thread takes. About a sector's worth keeps enough loads in flight, and
-/// more would only spread a wave of threads over more of memory.
+/// The most words that a thread takes. For a copy, about a sector's worth keeps enough loads in
+/// flight, and more would only spread a wave of threads over more of memory.
 constexpr int most_words_per_thread(int dst_word, int src_word, bool two_inputs) {
   const int widest = std::max(dst_word, src_word);
-  const int in_registers = widest <= 2 && !two_inputs ? 16 : widest <= 8 ? 8 : 4;
-  return std::min(in_registers, sector_bytes / std::min(dst_word, src_word));
+  const int in_registers = widest <= 8 ? 8 : 4;
+  if (two_inputs) return in_registers;
+  return std::min(widest <= 2 ? 16 : in_registers, sector_bytes / std::min(dst_word, src_word));
 }
 
 inline int most_words_per_thread(const Problem& problem) {
