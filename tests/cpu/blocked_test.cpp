@@ -201,6 +201,25 @@ TEST(Blocked, SearchesTheGroupingsOfAnyOperands) {
   EXPECT_GT(changed, 0);
 }
 
+TEST(Blocked, FollowsEitherInputOfAnAddInThreeLayouts) {
+  Random random(13);
+  std::set<int> leads;
+  for (int k = 0; k < 40; ++k) {
+    const int rank = static_cast<int>(random.between(4, 7));
+    const Extents extents = random_extents(random, rank, 300'000);
+    const Dtype dtype = random.pick({Dtype::f16, Dtype::f32, Dtype::c64});
+    const auto layout = [&] { return dense(dtype, extents, random_order(random, rank)); };
+    Job job({layout(), randomly_flipped(random, layout()), randomly_flipped(random, layout())});
+    const Blocking plan = job.large_plan(random.pick({Isa::portable, Isa::avx2, Isa::avx512}));
+    ASSERT_TRUE(job.run_variants(plan));
+    const int first = plan.grouping.cell > 1 ? 1 : 0;
+    if (plan.walk == Walk::tiles &&
+        detail::cpu::is_crossed(job.problem(), detail::src_operand, first))
+      leads.insert(plan.grouping.lead);
+  }
+  EXPECT_EQ(leads.size(), 2U);
+}
+
 TEST(Blocked, PlansForLargeCalls) {
   Random random(7);
   int through = 0;

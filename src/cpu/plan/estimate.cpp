@@ -11,8 +11,9 @@
 namespace restride::detail::cpu {
 namespace {
 
-// Cycles, from timing the groupings of random dense copies on AMD Zen 3.
+// Cycles, from timing the groupings of random dense copies and adds on AMD Zen 3.
 constexpr double per_fetched_line = 25;
+constexpr double per_touched_line = 30;
 constexpr double per_written_line = 5;
 constexpr double per_buffered_line = 10;
 constexpr double per_tile = 550;
@@ -99,21 +100,30 @@ double placing_cycles(const Problem& problem, const Blocking& plan) {
          per_missing_line * missing;
 }
 
+/// Memory gains from longer runs well past the length at which they cost nothing to start.
+double scatter(const Problem& problem, const Blocking& plan, int operand) {
+  const std::int64_t tiles = std::max<std::int64_t>(recent_bytes / tile_bytes(problem, plan), 1);
+  return std::sqrt(line_bytes / reach(problem, plan, operand, tiles).bytes);
+}
+
 double memory_cycles(const Problem& problem, const Blocking& plan) {
   const Grouping& groups = plan.grouping;
   const Reach band = reach(problem, plan, groups.lead, plan.band);
   const std::int64_t dst_run =
       plan.joined_rows * groups.across.extent * groups.cell * problem.dst_word;
   const double per_dst_run = dst_run % line_bytes == 0 ? per_aligned_dst_run : per_ragged_dst_run;
-  // Memory gains from longer runs well past the length at which they cost nothing to start.
-  const auto scatter = [&](int operand) {
-    const std::int64_t tiles = std::max<std::int64_t>(recent_bytes / tile_bytes(problem, plan), 1);
-    return std::sqrt(line_bytes / reach(problem, plan, operand, tiles).bytes);
-  };
   return (per_src_run * line_bytes + per_fetched_line * band.span) / band.bytes +
          per_dst_run * line_bytes / static_cast<double>(dst_run) +
          (plan.through ? per_written_line : per_buffered_line) +
-         per_scattered_read * scatter(groups.lead) + per_scattered_write * scatter(dst_operand);
+         per_scattered_read * scatter(problem, plan, groups.lead) +
+         per_scattered_write * scatter(problem, plan, dst_operand);
+}
+
+/// For an input that the columns don't follow. A tile may use little of each line that it touches.
+double unfollowed_cycles(const Problem& problem, const Blocking& plan, int operand) {
+  const Reach tile = reach(problem, plan, operand, 1);
+  return per_touched_line * (tile.span + line_bytes) / tile.bytes +
+         per_scattered_read * scatter(problem, plan, operand);
 }
 
 /// For a gather by a table of words. That of joined rows has an entry for each word of the tile.
@@ -125,24 +135,31 @@ double listing_cycles(const Problem& problem, const Blocking& plan) {
 }
 
 /// Whether a gather, which comes back to a line for each of its cells, finds it evicted each time.
-bool columns_collide(const Problem& problem, const Blocking& plan) {
+bool columns_collide(const Problem& problem, const Blocking& plan, int operand) {
   const Grouping& groups = plan.grouping;
   const Axis& first = problem.axes[groups.across.axes[0]];
-  const std::int64_t pace = first.pace(groups.lead);
-  return groups.cell * problem.word(groups.lead) < lane_bytes && pace > 0 &&
+  const std::int64_t pace = first.pace(operand);
+  return groups.cell * problem.word(operand) < lane_bytes && pace > 0 &&
          lines_per_set(std::min<std::int64_t>(first.extent, plan.columns), pace) > cache_ways;
+}
+
+double reordering_cycles(const Problem& problem, const Blocking& plan, int operand) {
+  const Reorder reorder = plan.reorder[operand];
+  const bool gathers = reorder == Reorder::gather;
+  const double cycles = gathers && plan.through ? listing_cycles(problem, plan)
+                                                : reorder_cycles(problem, plan, operand, reorder);
+  return cycles * (gathers && columns_collide(problem, plan, operand) ? 3 : 1);
 }
 
 }  // namespace
 
 double cycles_per_line(const Problem& problem, const Blocking& plan) {
-  const int lead = plan.grouping.lead;
-  const Reorder reorder = plan.reorder[lead];
-  const bool gathers = reorder == Reorder::gather;
-  const double reordering = gathers && plan.through ? listing_cycles(problem, plan)
-                                                    : reorder_cycles(problem, plan, lead, reorder);
-  return reordering * (gathers && columns_collide(problem, plan) ? 3 : 1) +
-         placing_cycles(problem, plan) + memory_cycles(problem, plan);
+  double cycles = placing_cycles(problem, plan) + memory_cycles(problem, plan);
+  for (int o = src_operand; o < problem.operands(); ++o) {
+    cycles += reordering_cycles(problem, plan, o);
+    if (o != plan.grouping.lead) cycles += unfollowed_cycles(problem, plan, o);
+  }
+  return cycles;
 }
 
 }  // namespace restride::detail::cpu

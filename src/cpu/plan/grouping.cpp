@@ -126,9 +126,13 @@ int fastest_axis(const Problem& problem, int operand, int first) {
   return AxisPool(problem, first).fastest(operand);
 }
 
+bool is_crossed(const Problem& problem, int source, int first) {
+  return fastest_axis(problem, source, first) > first;
+}
+
 int crossed_source(const Problem& problem, int first) {
   for (int o = src_operand; o < problem.operands(); ++o) {
-    if (fastest_axis(problem, o, first) > first) return o;
+    if (is_crossed(problem, o, first)) return o;
   }
   return dst_operand;
 }
@@ -176,7 +180,7 @@ Grouping group_axes(const Problem& problem, bool cells, std::optional<Shares> sh
   Group& down = result.down;
   const int first = cells ? 1 : 0;
   if (cells) result.cell = static_cast<int>(problem.axes[0].extent);
-  const int crossed = crossed_source(problem, first);
+  const int crossed = shares ? shares->lead : crossed_source(problem, first);
   const int lead = result.lead = crossed != dst_operand ? crossed : src_operand;
   AxisPool pool(problem, first);
 

@@ -10,8 +10,10 @@ namespace restride::detail::cpu {
 /// The axis from `first` on along which an operand moves least; `first` if it moves along none.
 int fastest_axis(const Problem& problem, int operand, int first);
 
-/// The first source whose fastest axis from `first` on is not the destination's; else the
-/// destination.
+/// Whether a source's fastest axis from `first` on is not the destination's.
+bool is_crossed(const Problem& problem, int source, int first);
+
+/// The first such source; else the destination.
 int crossed_source(const Problem& problem, int first);
 
 /// Whether a group's positions lie `step` bytes apart in an operand.
@@ -36,6 +38,7 @@ inline constexpr std::int64_t long_side = 16384;
 struct Shares {
   int row_axes;
   int column_axes;
+  int lead;  ///< The source that the columns follow.
 };
 
 /// With `cells`, the first axis must be dense and not the only one, and becomes the cell. Without

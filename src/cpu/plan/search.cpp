@@ -37,18 +37,26 @@ Blocking tiled(const Problem& problem, Blocking plan, const Grouping& groups, Ti
   return plan;
 }
 
-/// Each way to share the axes out, until a side is long.
-std::vector<Grouping> other_groupings(const Problem& problem, bool cells) {
-  std::vector<Grouping> all;
+/// Adds each way to share the axes out, until a side is long.
+void list_groupings(const Problem& problem, bool cells, int lead, std::vector<Grouping>& all) {
   for (int row_axes = 1; row_axes < problem.rank; ++row_axes) {
-    Grouping groups = group_axes(problem, cells, Shares{row_axes, 1});
+    Grouping groups = group_axes(problem, cells, Shares{row_axes, 1, lead});
     if (row_axes > std::max(groups.across.rank, 1) || groups.down.rank == 0) break;
     const std::int64_t cell = std::int64_t{groups.cell} * problem.dst_word;
-    for (;; groups = group_axes(problem, cells, Shares{row_axes, groups.down.rank + 1})) {
+    for (;; groups = group_axes(problem, cells, Shares{row_axes, groups.down.rank + 1, lead})) {
       if (groups.across.extent * groups.down.extent * cell >= kib) all.push_back(groups);
       if (groups.outer.rank == 0 || groups.down.extent * cell >= long_side) break;
     }
     if (groups.across.extent * cell >= long_side) break;
+  }
+}
+
+/// Where both inputs are crossed, the columns may follow either.
+std::vector<Grouping> other_groupings(const Problem& problem, bool cells, int usual_lead) {
+  std::vector<Grouping> all;
+  for (int o = src_operand; o < problem.operands(); ++o) {
+    if (o == usual_lead || is_crossed(problem, o, cells ? 1 : 0))
+      list_groupings(problem, cells, o, all);
   }
   return all;
 }
@@ -75,7 +83,7 @@ Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, bool ce
   if (problem.words() < search_words || forced.src > 0 || forced.dst > 0) return best;
   best = in_whole_turns(problem, best);
   double to_beat = clearly_better * cycles_per_line(problem, best);
-  const std::vector<Grouping> others = other_groupings(problem, cells);
+  const std::vector<Grouping> others = other_groupings(problem, cells, best.grouping.lead);
   const std::int64_t step = ceil_div(std::ssize(others), problem.words() / words_per_plan);
   for (std::int64_t k = 0; k < std::ssize(others); k += step) {
     const Blocking plan = in_whole_turns(problem, tiled(problem, outline, others[k], {}));
