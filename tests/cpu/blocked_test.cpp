@@ -220,6 +220,20 @@ TEST(Blocked, FollowsEitherInputOfAnAddInThreeLayouts) {
   EXPECT_EQ(leads.size(), 2U);
 }
 
+TEST(Blocked, ReadsFewSteppedColumnsWhereRowsAreWholeLines) {
+  for (const Dtype dtype : {Dtype::u8, Dtype::f16, Dtype::f32, Dtype::f64}) {
+    for (const std::int64_t width : {320, 321}) {
+      const Extents extents{300, width};
+      Layout stepped = left(dtype, extents);
+      for (std::int64_t& stride : stepped.strides) stride *= 9;
+      Job job({right(dtype, extents), stepped});
+      const Blocking plan = job.large_plan(Isa::avx2);
+      EXPECT_EQ(plan.columns <= 64, width == 320) << to_string(plan);
+      ASSERT_TRUE(job.run_variants(plan));
+    }
+  }
+}
+
 TEST(Blocked, PlansForLargeCalls) {
   Random random(7);
   int through = 0;

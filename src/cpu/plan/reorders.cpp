@@ -8,10 +8,6 @@
 namespace restride::detail::cpu {
 namespace {
 
-bool copies_to_dense_rows(const Problem& problem) {
-  return problem.moves_bits() && problem.axes[0].stride[dst_operand] == problem.dst_word;
-}
-
 class Chooser {
  public:
   Chooser(const Problem& problem, Blocking& plan) : problem_(problem), plan_(plan) {}
@@ -99,6 +95,10 @@ class Chooser {
 };
 
 }  // namespace
+
+bool copies_to_dense_rows(const Problem& problem) {
+  return problem.moves_bits() && problem.axes[0].stride[dst_operand] == problem.dst_word;
+}
 
 bool has_wide_words(const Problem& problem, const Grouping& groups) {
   const int word = problem.dst_word;

@@ -10,6 +10,8 @@
 
 namespace restride::detail::cpu {
 
+bool copies_to_dense_rows(const Problem& problem);
+
 /// Scattered rows of this many bytes are written nearly as fast as long ones.
 inline constexpr std::int64_t dst_run = 256;
 

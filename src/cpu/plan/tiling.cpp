@@ -23,6 +23,10 @@ constexpr std::int64_t long_dst_run = 512;
 /// A tile of this size stays in the first-level cache, and hides the cost of placing it.
 constexpr std::int64_t tile_bytes = 16 * kib;
 
+/// Columns with gaps come from memory faster if a tile has few of them, and long ones.
+constexpr std::int64_t narrow_columns = 16;
+constexpr std::int64_t narrow_rows = 128;
+
 /// A walk goes down this many rows at a time, so that even columns of bytes use up their pages.
 constexpr std::int64_t band_rows = 4096;
 
@@ -56,6 +60,11 @@ class Tiler {
       columns = std::max<std::int64_t>(ceil_div(long_dst_run, dst_cell_), 4);
       column_bytes = bytes / columns;
     }
+    if (crossed_ && step > src_cell_ && suits_narrow_tiles()) {
+      columns = std::max(ceil_div(line_bytes, dst_cell_), narrow_columns);
+      column_bytes = narrow_rows * step;
+      bytes = narrow_rows * columns * cell;
+    }
     std::int64_t rows = crossed_ ? std::min(ceil_div(column_bytes, step), groups_.near) : 1;
     // The tile is filled up along its rows, or else down its columns.
     columns = cut(across, std::max(columns, bytes / (rows * cell)), dst_cell_, longest);
@@ -83,6 +92,12 @@ class Tiler {
   }
 
  private:
+  /// Narrow tiles would cut the lines of ragged rows, and gain nothing on adds or wide cells.
+  [[nodiscard]] bool suits_narrow_tiles() const {
+    return plan_.prefetch && copies_to_dense_rows(problem_) && src_cell_ <= 8 &&
+           groups_.sheet.extent >= narrow_rows && row_alignment(problem_, groups_) == line_bytes;
+  }
+
   [[nodiscard]] std::int64_t row_bytes(bool through) const {
     const bool ragged = plan_.prefetch && row_alignment(problem_, groups_) != line_bytes;
     if (ragged) return ragged_dst_run / (through ? 2 : 1);
