@@ -10,8 +10,6 @@
 
 namespace restride::detail::cpu {
 
-bool copies_to_dense_rows(const Problem& problem);
-
 /// Scattered rows of this many bytes are written nearly as fast as long ones.
 inline constexpr std::int64_t dst_run = 256;
 
@@ -22,6 +20,8 @@ inline constexpr std::int64_t ragged_dst_run = 1024;
 constexpr bool is_block_cell(std::int64_t bytes) {
   return bytes < lane_bytes && std::has_single_bit(static_cast<std::uint64_t>(bytes));
 }
+
+bool copies_to_dense_rows(const Problem& problem);
 
 /// Whether a line has so few words that fetching each beats moving cells through a buffer.
 bool has_wide_words(const Problem& problem, const Grouping& groups);
