@@ -14,6 +14,7 @@
 #include <restride/error.hpp>
 
 #include "cpu/plan/grouping.hpp"
+#include "cpu/plan/tiling.hpp"
 #include "support/cases.hpp"
 #include "support/lowered.hpp"
 #include "support/numbers.hpp"
@@ -232,6 +233,15 @@ TEST(Blocked, ReadsFewSteppedColumnsWhereRowsAreWholeLines) {
       ASSERT_TRUE(job.run_variants(plan));
     }
   }
+}
+
+TEST(Blocked, KeepsWideTilesWhereRowsUseTheGapsOfColumns) {
+  const Extents extents{300, 320, 3};
+  const Job job({right(Dtype::f16, extents), dense(Dtype::f16, extents, {0, 2, 1})});
+  Blocking plan = job.large_plan(Isa::avx2);
+  plan.grouping = detail::cpu::group_axes(job.problem(), false, {{2, 1, detail::src_operand}});
+  detail::cpu::choose_tile(job.problem(), plan, {});
+  EXPECT_GT(plan.columns, 64) << to_string(plan);
 }
 
 TEST(Blocked, PlansForLargeCalls) {
@@ -606,7 +616,12 @@ TEST(Blocked, PrefetchesLongCellsOnlyWithAvx512) {
   detail::Problem spread = turned;
   spread.rank = 2;
   spread.axes[1] = {side * side, {3 * cell, cell, 0}};
-  for (const detail::Problem& problem : {turned, spread}) {
+  detail::Problem shorter = turned;
+  shorter.axes[0].extent /= 2;
+  for (const int k : {1, 2}) {
+    for (std::int64_t& stride : shorter.axes[k].stride) stride /= 2;
+  }
+  for (const detail::Problem& problem : {turned, shorter, spread}) {
     EXPECT_FALSE(detail::plan_blocking(problem, 1, {}, 1, detail::cpu::Isa::avx2).prefetch);
     EXPECT_TRUE(detail::plan_blocking(problem, 1, {}, 1, detail::cpu::Isa::avx512).prefetch);
   }

@@ -60,7 +60,7 @@ class Tiler {
       columns = std::max<std::int64_t>(ceil_div(long_dst_run, dst_cell_), 4);
       column_bytes = bytes / columns;
     }
-    if (crossed_ && step > src_cell_ && suits_narrow_tiles()) {
+    if (step > src_cell_ && follows_fastest_axis() && suits_narrow_tiles()) {
       columns = std::max(ceil_div(line_bytes, dst_cell_), narrow_columns);
       column_bytes = narrow_rows * step;
       bytes = narrow_rows * columns * cell;
@@ -92,6 +92,12 @@ class Tiler {
   }
 
  private:
+  /// Otherwise the rows have that axis, and use what lies between a column's cells.
+  [[nodiscard]] bool follows_fastest_axis() const {
+    return groups_.down.axes[0] == fastest_axis(problem_, groups_.lead, groups_.cell > 1 ? 1 : 0) &&
+           crossed_;
+  }
+
   /// Narrow tiles would cut the lines of ragged rows, and gain nothing on adds or wide cells.
   [[nodiscard]] bool suits_narrow_tiles() const {
     return plan_.prefetch && copies_to_dense_rows(problem_) && src_cell_ <= 8 &&
