@@ -2,9 +2,10 @@ configure_file(restride/version.hpp.in restride/version.hpp)
 
 # The parts that need no Kokkos, so that the host compiler builds them in a GPU build too.
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp
-     ops/*.cpp gpu/plan/*.cpp cpu/*.cpp batch/*.cpp transfer/*.cpp dispatch/*.cpp
+     ops/*.cpp gpu/*.cpp cpu/*.cpp batch/*.cpp transfer/*.cpp dispatch/*.cpp
      runtime/*.cpp)
-file(GLOB kokkos_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gpu/kernels/*.cpp
+file(GLOB kokkos_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gpu/*/*kernel.cpp
+     gpu/device/*.cpp
      transfer/across.cpp transfer/workspace.cpp dispatch/spaces.cpp runtime/runtime.cpp)
 list(REMOVE_ITEM host_sources ${kokkos_sources})
 add_library(restride_host OBJECT ${host_sources})

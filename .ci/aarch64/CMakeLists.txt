@@ -15,7 +15,7 @@ add_compile_options(-O1 -Wall -Wextra -ffp-contract=off -ffunction-sections -fda
 add_link_options(-Wl,--gc-sections)
 
 file(GLOB_RECURSE parts ${root}/src/core/*.cpp ${root}/src/ops/*.cpp ${root}/src/cpu/*.cpp
-     ${root}/src/gpu/plan/model.cpp ${root}/tests/support/*.cpp)
+     ${root}/src/gpu/common/model.cpp ${root}/tests/support/*.cpp)
 add_library(parts STATIC ${parts})
 list(FILTER parts INCLUDE REGEX "/isa_[^/]*$")
 set_source_files_properties(${parts} PROPERTIES COMPILE_OPTIONS -O3)

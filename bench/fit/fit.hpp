@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/plan/model.hpp"
+#include "gpu/common/model.hpp"
 #include "input/case.hpp"
 #include "results/figures.hpp"
 
@@ -23,7 +23,7 @@ Ratios shares_under(const std::vector<Measured>& cases, const detail::GpuModel& 
 /// Changes one constant at a time, for as long as that raises the geometric mean of those shares.
 detail::GpuModel fitted(const std::vector<Measured>& cases, detail::GpuModel model);
 
-/// As a line of the table in src/gpu/plan/model.cpp.
+/// As a line of the table in src/gpu/common/model.cpp.
 std::string to_source(const detail::GpuTuning& tuning);
 
 }  // namespace restride::bench

@@ -6,7 +6,7 @@
 #include <restride/plan.hpp>
 
 #include "boxes.hpp"
-#include "gpu/plan/model.hpp"
+#include "gpu/common/model.hpp"
 #include "operands.hpp"
 
 namespace restride::bench {

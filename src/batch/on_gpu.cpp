@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "gpu/kernels/device.hpp"
-#include "gpu/kernels/kernels.hpp"
-#include "gpu/kernels/memory.hpp"
+#include "gpu/device/device.hpp"
+#include "gpu/device/memory.hpp"
+#include "gpu/planner/kernels.hpp"
 #include "ops/operations.hpp"
 
 namespace restride::detail {

@@ -10,7 +10,7 @@
 
 #include "batch/schedule.hpp"
 #include "core/request.hpp"
-#include "gpu/plan/table.hpp"
+#include "gpu/tables/plan.hpp"
 
 namespace restride::detail {
 

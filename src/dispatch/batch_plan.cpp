@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "core/validate.hpp"
 #include "dispatch/launch.hpp"
-#include "gpu/plan/cost.hpp"
+#include "gpu/common/cost.hpp"
 
 namespace restride {
 namespace detail {

@@ -3,9 +3,9 @@
 #include "core/pieces.hpp"
 #include "core/text.hpp"
 #include "cpu/kernels/launch.hpp"
-#include "gpu/kernels/device.hpp"
-#include "gpu/kernels/kernels.hpp"
-#include "gpu/plan/planner.hpp"
+#include "gpu/device/device.hpp"
+#include "gpu/planner/kernels.hpp"
+#include "gpu/planner/planner.hpp"
 
 namespace restride::detail {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "core/text.hpp"
 #include "dispatch/submit.hpp"
-#include "gpu/kernels/device.hpp"
+#include "gpu/device/device.hpp"
 
 namespace restride::detail {
 namespace {

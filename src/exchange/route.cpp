@@ -11,7 +11,7 @@
 #include "core/simplify.hpp"
 #include "core/strides.hpp"
 #include "core/text.hpp"
-#include "gpu/kernels/memory.hpp"
+#include "gpu/device/memory.hpp"
 
 namespace restride::detail::exchange {
 namespace {

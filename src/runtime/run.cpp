@@ -1,6 +1,6 @@
 #include "runtime/runtime.hpp"
 
-#include "gpu/plan/model.hpp"
+#include "gpu/common/model.hpp"
 
 namespace restride::runtime {
 

@@ -18,7 +18,7 @@
 #include <restride/error.hpp>
 
 #include "core/strides.hpp"
-#include "gpu/kernels/device.hpp"
+#include "gpu/device/device.hpp"
 
 namespace restride::runtime {
 namespace {

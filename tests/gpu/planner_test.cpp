@@ -1,5 +1,5 @@
 // The rules that choose a GPU's kernel. Planning touches no element, so no GPU is needed.
-#include "gpu/plan/planner.hpp"
+#include "gpu/planner/planner.hpp"
 
 #include <gtest/gtest.h>
 

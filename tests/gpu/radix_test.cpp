@@ -1,5 +1,5 @@
 // The kernels' index arithmetic, against plain division.
-#include "gpu/plan/radix.hpp"
+#include "gpu/common/radix.hpp"
 
 #include <gtest/gtest.h>
 

@@ -6,7 +6,7 @@
 
 #include <restride/detail/executor.hpp>
 
-#include "gpu/plan/model.hpp"
+#include "gpu/common/model.hpp"
 
 namespace restride::test {
 

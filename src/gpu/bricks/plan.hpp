@@ -1,0 +1,48 @@
+// The tiled family's form for an add whose three operands lie in three layouts.
+//
+// A team sweeps a brick three times, each in one operand's order: it puts each input into scratch,
+// and stores their sums. Whatever would hang over an end is moved back to overlap its neighbour, so
+// the kernel tests no bounds, and some sums are stored twice.
+#pragma once
+
+#include <cstdint>
+
+#include "core/problem.hpp"
+#include "gpu/bricks/shape.hpp"
+#include "gpu/common/grid.hpp"
+#include "gpu/common/radix.hpp"
+
+namespace restride::detail {
+
+constexpr int words_in_sweep_item(int word) { return word <= 4 ? 16 : 64 / word; }
+
+struct Bricks {
+  /// A thread takes items, each of a few words that lie alike in all of them.
+  struct Sweep {
+    static constexpr int max_digits = 15;  ///< Each at least doubles what is in scratch.
+
+    int items = 0;
+    Radix<int, 2, max_digits> places;  ///< An item's bytes in the operand and in scratch,
+    std::int64_t in_operand[words_in_sweep_item(1)] = {};  ///< and its words' from there.
+    int in_scratch[words_in_sweep_item(1)] = {};
+  };
+
+  /// An axis with several bricks along it.
+  struct Cut {
+    Divisor bricks;
+    int count;       ///< Steps in each,
+    int last_start;  ///< and before the last.
+    std::int64_t stride[max_operands];
+  };
+
+  BrickShape shape;
+  Sweep sweeps[max_operands];
+  int cut_count = 0;
+  Cut cuts[BrickShape::max_rank];
+};
+
+/// Fills in the grid's groups, team size and scratch.
+Bricks plan_bricks(const Problem& problem, const GpuLimits& gpu, const BrickShape& shape,
+                   Grid& grid);
+
+}  // namespace restride::detail

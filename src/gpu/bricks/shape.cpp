@@ -1,0 +1,148 @@
+#include "gpu/bricks/shape.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <numeric>
+#include <span>
+#include <tuple>
+
+#include "gpu/common/grid.hpp"
+#include "gpu/tiles/frame.hpp"
+
+namespace restride::detail {
+namespace {
+
+class Grower {
+ public:
+  Grower(const Problem& problem, const GpuLimits& gpu) : problem_(problem), gpu_(gpu) {}
+
+  BrickShape grow(int bytes, int dst_weight) {
+    shape_.counts.fill(1);
+    std::array<bool, max_operands> stopped{};
+    for (;;) {
+      End shortest{};
+      for (int k = 0; k < max_operands; ++k) {
+        End end = end_of_run(k);
+        if (k != dst_operand) end.bytes *= dst_weight;
+        if (!stopped[k] && end.axis >= 0 && (shortest.axis < 0 || end.bytes < shortest.bytes))
+          shortest = end;
+      }
+      if (shortest.axis < 0) break;
+      stopped[shortest.operand] = !lengthen(shortest.axis, bytes);
+    }
+    for (int axis = 0; axis < problem_.rank; ++axis) even_out(axis);
+    lay_out();
+    shape_.src_run = end_of_run(src_operand).words;
+    shape_.dst_run = end_of_run(dst_operand).words;
+    return shape_;
+  }
+
+ private:
+  struct End {
+    int operand = 0;
+    int axis = -1;           ///< The first that the brick does not hold whole.
+    std::int64_t bytes = 0;  ///< That the run spans. One that has met a gap counts as long.
+    int words = 1;
+  };
+
+  [[nodiscard]] End end_of_run(int operand) const {
+    int words = 1;
+    for (const int axis : orders_[operand]) {
+      words *= shape_.counts[axis];
+      if (shape_.counts[axis] == problem_.axes[axis].extent) continue;
+      constexpr std::int64_t far = 1 << 30;
+      const std::int64_t pace = problem_.axes[axis].pace(operand);
+      return {operand, axis, shape_.counts[axis] * (pace > 0 ? std::min(pace, far) : far), words};
+    }
+    return {.words = words};
+  }
+
+  /// False if the count could not be doubled.
+  bool lengthen(int axis, int bytes) {
+    int& count = shape_.counts[axis];
+    const int before = count;
+    const auto wanted = std::min<std::int64_t>(2 * count, problem_.axes[axis].extent);
+    count = static_cast<int>(std::min<std::int64_t>(wanted, bytes / (this->bytes() / count)));
+    lay_out();
+    if (shape_.scratch_bytes() > scratch_limit(gpu_) || !counts_in_32_bits()) count = before;
+    return count == wanted;
+  }
+
+  void even_out(int axis) {
+    const Axis& along = problem_.axes[axis];
+    const std::int64_t pace = along.pace(dst_operand) | sector_bytes;
+    const int multiple = sector_bytes / static_cast<int>(pace & -pace);
+    int& count = shape_.counts[axis];
+    count = std::min(count, even_count(static_cast<int>(along.extent), count, multiple, 0));
+  }
+
+  [[nodiscard]] int bytes() const {
+    return std::accumulate(shape_.counts.begin(), shape_.counts.end(), problem_.dst_word,
+                           std::multiplies<>());
+  }
+
+  [[nodiscard]] bool counts_in_32_bits() const {
+    for (int k = 0; k < max_operands; ++k) {
+      std::int64_t span = 0;
+      for (int axis = 0; axis < problem_.rank; ++axis)
+        span += (shape_.counts[axis] - 1) * problem_.axes[axis].pace(k);
+      if (span > std::numeric_limits<int>::max()) return false;
+    }
+    return true;
+  }
+
+  /// Scratch is in the destination's order. A warp that sweeps an input reaches different banks if
+  /// its axes there are an odd number of them apart.
+  void lay_out() {
+    AxisSet in_warp = 0;
+    for (int k = src_operand; k < max_operands; ++k) {
+      int lanes = 1;
+      for (const int axis : orders_[k]) {
+        if (2 * lanes <= gpu_.warp_size) in_warp |= only(axis);
+        lanes *= shape_.counts[axis];
+      }
+    }
+    const int unit = std::max(bank_bytes, problem_.dst_word);
+    int bytes = problem_.dst_word;
+    for (int axis = 0; axis < problem_.rank; ++axis) {
+      const bool pads = (in_warp & only(axis)) != 0 && shape_.counts[axis] > 1 && bytes >= 8 * unit;
+      shape_.pitches[axis] = pads ? (ceil_div(bytes, unit) | 1) * unit : bytes;
+      bytes = shape_.pitches[axis] * shape_.counts[axis];
+    }
+    shape_.image_bytes = round_up(bytes, pack_bytes);
+  }
+
+  const Problem& problem_;
+  const GpuLimits& gpu_;
+  std::array<SweepOrder, max_operands> orders_{
+      {{problem_, dst_operand}, {problem_, src_operand}, {problem_, addend_operand}}};
+  BrickShape shape_;
+};
+
+}  // namespace
+
+SweepOrder::SweepOrder(const Problem& problem, int operand) : rank_(problem.rank) {
+  const auto axes = std::span(axes_).first(rank_);
+  std::iota(axes.begin(), axes.end(), 0);
+  std::sort(axes.begin(), axes.end(), [&](int a, int b) {
+    const auto key = [&](int axis) {
+      const std::int64_t pace = problem.axes[axis].pace(operand);
+      return std::tuple(pace == 0, pace, axis);
+    };
+    return key(a) < key(b);
+  });
+}
+
+bool suits_bricks(const Problem& problem) {
+  // A sum that is stored twice must not be an input, which it can't be with other strides.
+  return problem.operation.inputs == 2 && problem.operation.form <= Form::packed &&
+         problem.rank > 1 && !problem.same_strides(dst_operand, src_operand) &&
+         !problem.same_strides(dst_operand, addend_operand);
+}
+
+BrickShape grow_brick(const Problem& problem, const GpuLimits& gpu, int bytes, int dst_weight) {
+  return Grower(problem, gpu).grow(bytes, dst_weight);
+}
+
+}  // namespace restride::detail

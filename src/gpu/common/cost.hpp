@@ -1,0 +1,42 @@
+// Estimates a kernel's time on a GPU, as a multiple of a plain copy's.
+#pragma once
+
+#include "core/problem.hpp"
+#include "gpu/common/model.hpp"
+#include "gpu/tiles/banks.hpp"
+#include "gpu/tiles/shape.hpp"
+
+namespace restride::detail {
+
+/// What a GPU moves while the host searches for a plan.
+inline constexpr float bytes_in_a_search = 20e6F;
+
+/// The destination's sectors that no kernel can write whole.
+float partial_sectors_per_word(const Problem& problem);
+
+/// Their share of all its sectors.
+float partial_share(const Problem& problem);
+
+inline bool writes_sectors_in_part(const Problem& problem) { return partial_share(problem) > 0.5F; }
+
+/// Whether single words should have their sectors in the destination fetched ahead of their stores.
+bool gains_from_prefetch(const Problem& problem);
+
+/// Whether a tile has nothing to offer. No input's order differs from the destination's, unless the
+/// first-level cache holds it, and either the words are wide or gaps keep narrow ones from moving
+/// in packs.
+bool needs_no_tile(const Problem& problem);
+
+/// The least that memory allows if the destination is dense: an input's gaps within sectors are
+/// read too, and what it repeats is read once.
+float input_sectors(const Problem& problem);
+
+/// What the inputs cost again, taken in the destination's order, where they repeat so seldom that
+/// the cache has lost them.
+float repeats_from_memory(const Problem& problem);
+
+float tiled_cost(const Problem& problem, const GpuModel& gpu, const TileShape& shape,
+                 const BankUse& banks);
+float rows_cost(const Problem& problem, const GpuModel& gpu);
+
+}  // namespace restride::detail

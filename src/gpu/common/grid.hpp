@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+#include "core/integers.hpp"
+#include "core/request.hpp"
+#include "gpu/common/model.hpp"
+
+namespace restride::detail {
+
+/// Team scratch has banks of 4 bytes, which repeat after a line.
+inline constexpr int bank_bytes = 4;
+inline constexpr int bank_line_bytes = 128;
+
+inline constexpr int cache_line_bytes = 128;
+
+/// What is read is still in the second-level cache after this much more has been read.
+inline constexpr std::int64_t cached_bytes = 16 << 20;
+
+/// No tile takes more scratch on any GPU, so a place in one fits 16 bits.
+inline constexpr int max_scratch_bytes = 48 * 1024;
+
+/// What a team may use on this one, less room to align.
+inline int scratch_limit(const GpuLimits& gpu) {
+  return std::min(max_scratch_bytes, gpu.team_scratch - bank_line_bytes);
+}
+
+/// The block that Kokkos gives a RangePolicy on CUDA. Such a kernel starts sooner than one of
+/// teams.
+inline constexpr int range_team_size = 128;
+
+/// A launch shape. A group is the work that one team does at a time.
+struct Grid {
+  int groups = 0;
+  int teams = 0;
+  int team_size = 0;
+  int scratch_bytes = 0;
+  int occupancy = 100;  ///< The percentage of a multiprocessor's threads to ask for.
+
+  [[nodiscard]] bool is_range() const { return team_size == range_team_size && teams == groups; }
+};
+
+/// Small calls are bound by latency, so they take smaller teams to reach more multiprocessors.
+inline void size_grid(const GpuLimits& gpu, Grid& grid, int items, int per_thread,
+                      int largest_team) {
+  const int enough_teams = gpu.wave() / 256;
+  if (grid.team_size == 0) {
+    grid.team_size = static_cast<int>(std::bit_floor(1U * std::min(largest_team, gpu.team_size)));
+    while (grid.team_size > range_team_size &&
+           items / (grid.team_size * per_thread) < enough_teams) {
+      grid.team_size /= 2;
+    }
+  }
+  grid.groups = std::max(1, ceil_div(items, grid.team_size * per_thread));
+}
+
+/// Loads in flight wait in L1, so a kernel starves if its teams leave that under a fifth of the
+/// memory. Kokkos keeps 8 bytes of scratch for each thread.
+inline int occupancy_leaving_cache(const Grid& grid, const GpuLimits& gpu) {
+  const int room = gpu.multiprocessor_scratch / 19 * 15;
+  const int resident = room / (grid.scratch_bytes + 8 * grid.team_size) * grid.team_size;
+  return std::clamp(100 * resident / gpu.multiprocessor_threads, 1, 100);
+}
+
+/// Fills in what follows from the groups, the team size and the scratch.
+inline void finish_grid(Grid& grid, const Request& request) {
+  constexpr int teams_per_cpu_thread = 4;
+  const int usual = request.on_device ? grid.groups : teams_per_cpu_thread * request.concurrency;
+  grid.teams = std::min(grid.groups, request.options.teams > 0 ? request.options.teams : usual);
+  if (grid.scratch_bytes > 0) grid.occupancy = occupancy_leaving_cache(grid, request.gpu->limits);
+}
+
+}  // namespace restride::detail

@@ -1,0 +1,217 @@
+#include "gpu/planner/planner.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+
+#include "core/text.hpp"
+#include "gpu/bricks/choice.hpp"
+#include "gpu/common/cost.hpp"
+#include "gpu/indexed/choice.hpp"
+#include "gpu/tiles/choice.hpp"
+
+namespace restride::detail {
+namespace {
+
+constexpr std::size_t max_tiled_candidates = 24;
+constexpr std::size_t max_order_candidates = 8;
+
+constexpr float never = std::numeric_limits<float>::infinity();
+
+/// Whether a copy reorders wide words within small blocks that lie end to end on both sides. The
+/// first-level cache then does a tile's work, and the divisions, one an axis, hide behind memory.
+bool gathers_from_cache(const Problem& problem) {
+  constexpr std::int64_t most_block_bytes = 1024;
+  constexpr int axes_per_pack = 6;
+  if (!problem.moves_bits() || problem.misalignment[dst_operand] != 0) return false;
+  const auto& block = problem.axes[problem.rank - 1].stride;
+  const std::int64_t bytes = problem.words() * problem.dst_word;
+  return problem.span(dst_operand) == bytes && problem.span(src_operand) == bytes &&
+         block[src_operand] == block[dst_operand] && block[dst_operand] <= most_block_bytes &&
+         problem.rank * pack_bytes <= axes_per_pack * problem.dst_word;
+}
+
+class Planner {
+ public:
+  Planner(const Problem& problem, const Request& request)
+      : problem_(problem), request_(request), options_(request.options) {}
+
+  [[nodiscard]] GpuPlan choose() const {
+    if (can_use(Kernel::contiguous)) return with_grid(plan_contiguous);
+    if (too_small_to_search())
+      return indexed(is_shaped_by_caller() ? best_order().order : std::nullopt);
+    const float rows = can_use(Kernel::rows) ? rows_cost(problem_, gpu_) : never;
+    if (can_use(Kernel::indexed) && gathers_from_cache(problem_))
+      return indexed(best_order().order);
+    if (rows <= input_sectors(problem_)) return with_grid(plan_rows);
+
+    const auto chains = allows(Kernel::tiled) ? find_chains(problem_) : std::nullopt;
+    if (const auto plan = chains ? squares(*chains) : std::nullopt) return *plan;
+    const auto [gathered, order] = best_order();
+    const float least = std::min(rows, gathered);
+    if (chains && least > good_enough() && !(can_use(Kernel::indexed) && needs_no_tile(problem_))) {
+      const auto shape = cheapest_shape(problem_, *chains, tile_limits(), least, request_.hasty);
+      if (shape) return tiled(*chains, *shape);
+    }
+    if (!chains && can_use_bricks() && least > good_enough()) {
+      const auto ranked = cheapest_bricks(problem_, tile_limits());
+      if (ranked.front().cost < least) return bricks(ranked.front().shape);
+    }
+    if (least == never) refuse(chains.has_value());
+    return rows <= gathered ? with_grid(plan_rows) : indexed(order);
+  }
+
+  [[nodiscard]] std::vector<GpuPlan> candidates() const {
+    std::vector<GpuPlan> plans;
+    if (can_use(Kernel::contiguous)) plans.push_back(with_grid(plan_contiguous));
+    if (can_use(Kernel::rows)) plans.push_back(with_grid(plan_rows));
+    if (const auto chains = allows(Kernel::tiled) ? find_chains(problem_) : std::nullopt) {
+      if (const auto plan = squares(*chains)) plans.push_back(*plan);
+      for (const TileShape& shape :
+           likely_shapes(problem_, *chains, tile_limits(), max_tiled_candidates)) {
+        plans.push_back(tiled(*chains, shape));
+      }
+    } else if (can_use_bricks()) {
+      for (const RankedBrick& ranked : cheapest_bricks(problem_, tile_limits()))
+        plans.push_back(bricks(ranked.shape));
+    }
+    if (!can_use(Kernel::indexed)) return plans;
+    const auto orders = cheapest_orders(problem_, gpu_, max_order_candidates);
+    for (const RankedOrder& ranked : orders) plans.push_back(indexed(ranked.order));
+    if (orders.empty() || is_brief(problem_, gpu_.limits)) plans.push_back(indexed({}));
+    return plans;
+  }
+
+ private:
+  /// With a word for each thread, any kernel ends within a launch's latency: a search can only
+  /// lose.
+  [[nodiscard]] bool too_small_to_search() const {
+    return can_use(Kernel::indexed) && is_brief(problem_, gpu_.limits);
+  }
+
+  [[nodiscard]] float bytes() const { return static_cast<float>(problem_.bytes()); }
+
+  [[nodiscard]] bool is_shaped_by_caller() const {
+    return options_.teams > 0 || options_.team_size > 0;
+  }
+
+  /// A cost that no search can better by much or, for a call that may never come again, by as much
+  /// as the search takes.
+  [[nodiscard]] float good_enough() const {
+    return 1.05F * input_sectors(problem_) + (request_.hasty ? bytes_in_a_search / bytes() : 0);
+  }
+
+  struct Gathering {
+    float cost;
+    std::optional<ThreadOrder> order;
+  };
+
+  [[nodiscard]] Gathering best_order() const {
+    if (!can_use(Kernel::indexed)) return {never, {}};
+    const auto orders = cheapest_orders(problem_, gpu_, 1, good_enough());
+    if (orders.empty()) return {std::numeric_limits<float>::max(), {}};
+    return {orders.front().cost, orders.front().order};
+  }
+
+  [[nodiscard]] GpuPlan indexed(const std::optional<ThreadOrder>& order) const {
+    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+      return plan_indexed(problem, gpu, order, grid);
+    });
+  }
+
+  [[nodiscard]] TileLimits tile_limits() const {
+    return {gpu_, request_.tile(problem_.dst_word), options_.team_size};
+  }
+
+  [[nodiscard]] bool allows(Kernel kernel) const {
+    if (options_.kernel != Kernel::automatic) return kernel == options_.kernel;
+    if (options_.access == Access::gather) return kernel == Kernel::indexed;
+    if (request_.has_tile()) return kernel == Kernel::tiled;
+    return options_.access != Access::packed || kernel != Kernel::indexed;
+  }
+
+  [[nodiscard]] bool can_use(Kernel kernel) const {
+    if (!allows(kernel)) return false;
+    if (kernel == Kernel::contiguous) return suits_contiguous(problem_);
+    return kernel != Kernel::rows || (problem_.dense_rows() && problem_.rank <= Rows::max_axes &&
+                                      problem_.operation.form <= Form::packed);
+  }
+
+  [[nodiscard]] bool can_use_bricks() const {
+    return allows(Kernel::tiled) && suits_bricks(problem_);
+  }
+
+  template <class MakePlan>
+  [[nodiscard]] GpuPlan with_grid(const MakePlan& make_plan) const {
+    if (options_.team_size > gpu_.limits.team_size) {
+      fail("team_size is ", options_.team_size, ", but this GPU's teams have at most ",
+           gpu_.limits.team_size, " threads");
+    }
+    Grid grid;
+    grid.teams = options_.teams;
+    grid.team_size = options_.team_size;
+    const auto plan = make_plan(problem_, gpu_.limits, grid);
+    finish_grid(grid, request_);
+    return {grid, plan};
+  }
+
+  [[nodiscard]] GpuPlan tiled(const Chains& chains, const TileShape& shape) const {
+    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+      return make_tiling(problem, gpu, chains, shape, grid);
+    });
+  }
+
+  [[nodiscard]] GpuPlan bricks(const BrickShape& shape) const {
+    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+      return plan_bricks(problem, gpu, shape, grid);
+    });
+  }
+
+  /// Squares fix their own tile and team.
+  [[nodiscard]] std::optional<GpuPlan> squares(const Chains& chains) const {
+    if (request_.has_tile() || options_.team_size > 0) return {};
+    const auto frame = square_frame(problem_, chains);
+    if (!frame) return {};
+    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+      return plan_squares(problem, gpu, chains, *frame, grid);
+    });
+  }
+
+  [[noreturn]] void refuse(bool has_chains) const {
+    if (options_.kernel == Kernel::blocked) fail("the blocked kernel runs only on CPUs");
+    if (has_chains) {
+      fail("tile ", options_.tile.src, "x", options_.tile.dst, " of ", request_.element_bytes,
+           "-byte elements does not fit, with its tables, in a team's ", max_scratch_bytes,
+           " bytes of scratch");
+    }
+    std::ostringstream layout;
+    for (int operand = 0; operand < problem_.operands(); ++operand) {
+      std::array<std::int64_t, max_axes> strides{};
+      for (int k = 0; k < problem_.rank; ++k) strides[k] = problem_.axes[k].stride[operand];
+      layout << (operand > 0 ? ", " : "") << List{std::span(strides).first(problem_.rank)}
+             << " at +" << problem_.misalignment[operand];
+    }
+    const Kernel kernel = request_.has_tile() ? Kernel::tiled : options_.kernel;
+    fail(kernel == Kernel::automatic ? "packed access" : text("the ", to_string(kernel), " kernel"),
+         " can't serve these types and layouts (indexed can); in bytes, the destination first, the "
+         "strides are ",
+         layout.str());
+  }
+
+  const Problem& problem_;
+  const Request& request_;
+  const Options& options_;
+  const GpuModel& gpu_ = *request_.gpu;
+};
+
+}  // namespace
+
+GpuPlan plan_for_gpu(const Problem& problem, const Request& request) {
+  return Planner(problem, request).choose();
+}
+
+std::vector<GpuPlan> gpu_candidates(const Problem& problem, const Request& request) {
+  return Planner(problem, request).candidates();
+}
+
+}  // namespace restride::detail

@@ -1,0 +1,76 @@
+#include "gpu/rows/plan.hpp"
+
+#include <algorithm>
+
+#include <restride/options.hpp>
+
+namespace restride::detail {
+
+bool suits_contiguous(const Problem& problem) {
+  if (problem.rank != 1 || problem.operation.form > Form::plain) return false;
+  for (int operand = src_operand; operand < problem.operands(); ++operand) {
+    if ((problem.misalignment[operand] - problem.misalignment[dst_operand]) % pack_bytes != 0) {
+      return false;
+    }
+  }
+  return problem.dense_rows();
+}
+
+Contiguous plan_contiguous(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+  const int word = problem.moves_bits() ? 1 : problem.dst_word;
+  const std::int64_t bytes = problem.words() * problem.dst_word;
+  const std::int64_t head =
+      std::min<std::int64_t>(bytes, -problem.misalignment[dst_operand] & (sector_bytes - 1));
+  const Contiguous plan{static_cast<int>(head / word),
+                        static_cast<int>((bytes - head) / pack_bytes),
+                        static_cast<int>((bytes - head) % pack_bytes / word)};
+  // The largest teams gain 0.5% on an H100, but take longer to start and to drain. A fill waits
+  // for no load, so the starts of small teams would set its pace.
+  const int many_packs = 32 * gpu.wave();
+  const int usual = problem.operands() > 1 ? range_team_size : 2 * range_team_size;
+  size_grid(gpu, grid, plan.packs, 1, plan.packs >= many_packs ? max_team_size : usual);
+  return plan;
+}
+
+Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+  const int word = problem.dst_word;
+  const int pack_words = pack_bytes / word;
+  const std::int64_t row = problem.axes[0].extent;
+  const bool whole_packs =
+      row % pack_words == 0 && problem.alignment(dst_operand, first_axes(1)) >= pack_bytes;
+
+  // Joining rows lets a sector that two of them share be written at once. Only a copy blends two
+  // rows in one pack; a row shorter than a pack would need more than two.
+  Rows plan;
+  std::int64_t run = row;
+  int inner = 1;
+  if (problem.moves_bits() && row >= pack_words) {
+    for (; inner < problem.rank && problem.axes[inner].stride[dst_operand] == run * word; ++inner) {
+      plan.rows.push(problem.axes[inner].extent, {problem.axes[inner].stride[src_operand]});
+      run *= problem.axes[inner].extent;
+    }
+  }
+  for (int k = inner; k < problem.rank; ++k) {
+    const Axis& axis = problem.axes[k];
+    plan.runs.push(axis.extent, {axis.stride[0], axis.stride[1], axis.stride[2]});
+  }
+  plan.straddles = inner > 1 && !whole_packs;
+  plan.run_words = static_cast<int>(run);
+  plan.row_words = Divisor(row);
+
+  // Threads 2n and 2n + 1 share a sector, unless that would leave too many of them idle.
+  plan.window = run * word >= 4 * sector_bytes ? sector_bytes : pack_bytes;
+  const int lead = std::max(0, plan.window - problem.alignment(dst_operand, first_axes(inner)));
+  const auto windows = ceil_div(lead + run * word, plan.window);
+  plan.packs_per_run = Divisor(windows * plan.window / pack_bytes);
+  plan.packs = static_cast<int>(problem.words() / run * plan.packs_per_run.value());
+
+  for (int operand = src_operand; operand < problem.operands(); ++operand) {
+    const int needed = std::min(pack_bytes, pack_words * problem.src_word);
+    plan.aligned[operand] = whole_packs && problem.alignment(operand, first_axes(1)) >= needed;
+  }
+  size_grid(gpu, grid, plan.packs, Rows::packs_per_thread, 256);
+  return plan;
+}
+
+}  // namespace restride::detail

@@ -1,0 +1,23 @@
+// How a warp's gathers from a tile's image meet in the banks of scratch.
+#pragma once
+
+#include "core/problem.hpp"
+#include "gpu/tiles/frame.hpp"
+#include "gpu/tiles/shape.hpp"
+
+namespace restride::detail {
+
+struct BankUse {
+  float gather = 1;     ///< Turns that the banks take to serve one word to each thread,
+  float positions = 1;  ///< and one entry of the table of positions.
+  float changes = 0;    ///< The share of rows that are shifted differently from a thread's last.
+};
+
+/// From the shape's strides alone, in nanoseconds.
+BankUse guess_bank_use(const TileShape& shape);
+
+/// From the addresses that a few warps of the first tile would read, in a microsecond or two.
+BankUse probe_bank_use(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+                       const TileShape& shape);
+
+}  // namespace restride::detail

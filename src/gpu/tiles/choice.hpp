@@ -1,0 +1,24 @@
+// Picks among the shapes of a tile by their costs.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "core/problem.hpp"
+#include "gpu/tiles/frame.hpp"
+#include "gpu/tiles/search.hpp"
+#include "gpu/tiles/shape.hpp"
+
+namespace restride::detail {
+
+/// Empty if no tile fits, or none costs less than `rival`. It allocates nothing. A `hasty`
+/// search tries fewer ways around conflicts in the banks.
+std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& chains,
+                                        const TileLimits& limits, float rival, bool hasty);
+
+/// At most `count` shapes, the likeliest first.
+std::vector<TileShape> likely_shapes(const Problem& problem, const Chains& chains,
+                                     const TileLimits& limits, std::size_t count);
+
+}  // namespace restride::detail

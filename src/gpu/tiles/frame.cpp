@@ -1,0 +1,220 @@
+#include "gpu/tiles/frame.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "gpu/common/cost.hpp"
+#include "gpu/common/footprint.hpp"
+#include "gpu/common/grid.hpp"
+#include "gpu/common/radix.hpp"
+
+namespace restride::detail {
+namespace {
+
+template <class AxisAt>
+int chain_length(const Problem& problem, int operand, int longest_gap, const AxisAt& axis_at) {
+  std::int64_t span = problem.word(operand);
+  int length = 0;
+  for (; length < std::min(problem.rank, max_chain_axes); ++length) {
+    const Axis& axis = problem.axes[axis_at(length)];
+    if (axis.pace(operand) > span + longest_gap) break;
+    span += (axis.extent - 1) * axis.pace(operand);
+  }
+  return length;
+}
+
+std::int64_t words_in(const Problem& problem, AxisSet axes) {
+  std::int64_t words = 1;
+  for (int k = 0; k < problem.rank; ++k) {
+    if ((axes & only(k)) != 0) words *= problem.axes[k].extent;
+  }
+  return words;
+}
+
+void extend(TileSide& side, const Problem& problem, int axis) {
+  side.range |= only(axis);
+  side.extent *= static_cast<int>(problem.axes[axis].extent);
+  ++side.range_axes;
+}
+
+int lane_stride(const Problem& problem, const Chains& chains, const TileFrame& frame) {
+  const int width = pack_bytes / problem.dst_word;
+  const AxisSet along = frame.src.core | (frame.fused ? frame.dst.range : 0);
+  int faster = 1;
+  int axis = 0;
+  for (; axis + 1 < problem.rank && faster * problem.axes[axis].extent <= width; ++axis) {
+    faster *= static_cast<int>(problem.axes[axis].extent);
+  }
+  if ((along & only(axis)) == 0) return 0;
+  const auto stride = static_cast<int>(problem.axes[axis].pace(chains.source));
+  if (width % faster == 0) return stride * (width / faster);
+  return stride % (2 * pack_bytes) == 0 ? stride : 1;
+}
+
+/// A whole source range shares its end sectors with the next. If that one is many steps of j away,
+/// they have left the cache by its turn.
+float reread(const Problem& problem, const Chains& chains, const TileFrame& frame) {
+  const TileSide& src = frame.src;
+  const int k = src.core_axes + src.range_axes;
+  if (frame.fused || k >= chains.src_length || (frame.dst.range & only(chains.src_order[k])) == 0)
+    return 0;
+  const std::int64_t steps = problem.axes[chains.src_order[k]].stride[dst_operand] / frame.dst.step;
+  const std::int64_t run = std::int64_t{src.extent} * src.step;
+  if (steps * src.rows * run < cached_bytes) return 0;
+  return static_cast<float>(2 * (sector_bytes - src.alignment)) / static_cast<float>(run);
+}
+
+/// A tile has whole cache lines fetched, where a plain load brings half of one.
+float rest_of_lines(const Problem& problem, int source) {
+  return (touched_bytes(problem, source, cache_line_bytes) -
+          touched_bytes(problem, source, cache_line_bytes / 2)) /
+         problem.bytes();
+}
+
+}  // namespace
+
+std::optional<Chains> find_chains(const Problem& problem) {
+  if (problem.operation.form > Form::packed || problem.operation.inputs == 0) return {};
+  Chains chains;
+  if (problem.operation.inputs == 2) {
+    chains.addend = Addend::like_dst;
+    if (problem.same_strides(dst_operand, src_operand)) {
+      chains.source = addend_operand;
+    } else if (!problem.same_strides(dst_operand, addend_operand)) {
+      const int apart = problem.misalignment[src_operand] - problem.misalignment[addend_operand];
+      if (!problem.same_strides(src_operand, addend_operand) || apart % pack_bytes != 0) return {};
+      chains.addend = Addend::like_src;
+    }
+  }
+
+  // A short broadcast axis costs a core nothing, and a long one can only be a range.
+  const auto stride = [&](int axis) {
+    constexpr int short_axis = 8;
+    const std::int64_t bytes = problem.axes[axis].pace(chains.source);
+    return bytes > 0 || problem.axes[axis].extent <= short_axis
+               ? bytes
+               : std::numeric_limits<std::int64_t>::max();
+  };
+  auto& order = chains.src_order;
+  for (int k = 0; k < problem.rank; ++k) {
+    int at = k;
+    for (; at > 0 && stride(order[at - 1]) > stride(k); --at) order[at] = order[at - 1];
+    order[at] = k;
+  }
+
+  // Gaps within a sector are read whatever we do, so a source run may have them.
+  const int word = problem.src_word;
+  chains.src_length =
+      chain_length(problem, chains.source, sector_bytes - word, [&](int k) { return order[k]; });
+  chains.dst_length = chain_length(problem, dst_operand, 0, [](int k) { return k; });
+  chains.src_unit = word;
+  for (int k = problem.rank - 1; k >= 0; --k) {
+    const std::int64_t pace = problem.axes[order[k]].pace(chains.source);
+    if (pace > 0)
+      chains.src_unit = static_cast<int>(std::clamp<std::int64_t>(pace, word, 2 * sector_bytes));
+  }
+  if (chains.dst_length == 0 || chains.src_length == 0 || chains.src_unit > sector_bytes) return {};
+  chains.input_sectors = input_sectors(problem) + rest_of_lines(problem, chains.source);
+  return chains;
+}
+
+std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains, int src_core_axes,
+                                    int dst_core_axes) {
+  TileFrame frame;
+  TileSide& src = frame.src;
+  TileSide& dst = frame.dst;
+  src.core_axes = src_core_axes;
+  dst.core_axes = dst_core_axes;
+  for (int k = 0; k < src_core_axes; ++k) src.core |= only(chains.src_order[k]);
+  dst.core = first_axes(dst_core_axes);
+  const AxisSet core = src.core | dst.core;
+
+  constexpr int no_axis = -1;
+  const auto src_axis = [&](int k) -> const Axis& { return problem.axes[chains.src_order[k]]; };
+  const auto next_src = [&] {
+    const int k = src.core_axes + src.range_axes;
+    if (k >= chains.src_length) return no_axis;
+    // A range is counted through as one index, so its axes continue each other exactly.
+    const bool even =
+        src.range_axes == 0 || src_axis(k).stride[chains.source] ==
+                                   src_axis(k - 1).stride[chains.source] * src_axis(k - 1).extent;
+    return even ? chains.src_order[k] : no_axis;
+  };
+  const auto next_dst = [&] {
+    const int k = dst.core_axes + dst.range_axes;
+    return k < chains.dst_length ? k : no_axis;
+  };
+  const auto among = [](int axis, AxisSet axes) {
+    return axis != no_axis && (axes & only(axis)) != 0;
+  };
+  if (among(next_src(), core) || among(next_dst(), core)) return {};
+
+  frame.src_unit = chains.src_unit;
+  frame.input_sectors = chains.input_sectors;
+  const std::int64_t core_words = words_in(problem, core);
+  std::int64_t span = problem.src_word;
+  for (int k = 0; k < src_core_axes; ++k)
+    span += (src_axis(k).extent - 1) * src_axis(k).pace(chains.source);
+  if (std::max(core_words * frame.src_unit, span * (core_words / words_in(problem, src.core))) >
+      max_scratch_bytes)
+    return {};
+  frame.src_span = static_cast<int>(span);
+  src.core_words = static_cast<int>(words_in(problem, src.core));
+  dst.core_words = static_cast<int>(words_in(problem, dst.core));
+  src.rows = static_cast<int>(core_words) / src.core_words;
+  dst.rows = static_cast<int>(core_words) / dst.core_words;
+  if (next_src() != no_axis)
+    frame.src_stride = static_cast<int>(src_axis(src_core_axes).stride[chains.source]);
+  src.step = std::max({std::abs(frame.src_stride), src.core_words * frame.src_unit,
+                       next_src() == no_axis ? frame.src_span : 0});
+  dst.step = dst.core_words * problem.dst_word;
+
+  frame.src_back = static_cast<int>(-problem.lowest(chains.source, src.core));
+  frame.fused = next_src() != no_axis && next_src() == next_dst();
+  if (frame.fused) {
+    extend(dst, problem, next_dst());
+  } else {
+    // Each further axis goes to the side with the shorter run. Where a destination run ends inside
+    // a sector the memory system must read that sector first, so that side counts for more.
+    constexpr int dst_priority = 4;
+    const auto open = [&](int axis) {
+      return axis != no_axis && !among(axis, core | src.range | dst.range);
+    };
+    if (open(next_src())) extend(src, problem, next_src());
+    if (open(next_dst())) extend(dst, problem, next_dst());
+    while (open(next_src()) || open(next_dst())) {
+      const bool src_shorter =
+          std::int64_t{src.extent} * src.step * dst_priority < std::int64_t{dst.extent} * dst.step;
+      if (open(next_src()) && (src_shorter || !open(next_dst()))) {
+        extend(src, problem, next_src());
+      } else {
+        extend(dst, problem, next_dst());
+      }
+    }
+  }
+  if (problem.rank - std::popcount(core | src.range | dst.range) > max_outer_axes) return {};
+  frame.lane_stride = lane_stride(problem, chains, frame);
+  int row_axis = 0;
+  while (row_axis + 1 < problem.rank && among(chains.src_order[row_axis], dst.core)) ++row_axis;
+  frame.even_rows = static_cast<int>(problem.axes[chains.src_order[row_axis]].extent);
+  src.alignment = problem.alignment(chains.source, src.core | (frame.fused ? dst : src).range);
+  if (frame.src_stride < 0) {
+    // Its runs are laid out from the top of the range.
+    const std::int64_t bits =
+        src.alignment |
+        (span - std::int64_t{(frame.fused ? dst : src).extent - 1} * frame.src_stride);
+    src.alignment = static_cast<int>(bits & -bits);
+  }
+  dst.alignment = problem.alignment(dst_operand, dst.core | dst.range);
+  frame.reread = reread(problem, chains, frame);
+  return frame;
+}
+
+int even_count(int extent, int wanted, int multiple, int slack) {
+  if (extent <= wanted + slack) return extent;
+  const int count = ceil_div(extent, ceil_div(extent, wanted));
+  return multiple > count ? count : std::min(extent, round_up(count, multiple));
+}
+
+}  // namespace restride::detail
