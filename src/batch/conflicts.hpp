@@ -1,6 +1,7 @@
 // Finds the entries of a batch that meet in memory.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -26,7 +27,8 @@ struct Meetings {
   std::vector<int> groups;
 };
 
-/// For boxes in arrays it takes about n log n steps, however the arrays are laid out.
-Meetings find_meetings(const Entries& entries);
+/// Each n operands that lie among each other are allowed n max(12, log2 n)^3 steps of 2 ns,
+/// enough for boxes in arrays. Throws if a batch needs over `spare_steps` more than that.
+Meetings find_meetings(const Entries& entries, std::int64_t spare_steps = 1 << 25);
 
 }  // namespace restride::detail
