@@ -114,11 +114,9 @@ class Search {
     std::vector<Reach> all;
     all.reserve(2 * entries_.list.size());
     for (int number = 0; number < std::ssize(entries_.list); ++number) {
-      const auto& [kind, in_place, data] = entries_.list[number];
+      const auto& [kind, in_place, accumulates, data] = entries_.list[number];
       if (kind == Entry::nothing) continue;
       const Problem& problem = problem_of(number);
-      const bool accumulates =
-          problem.operation.inputs == 2 && (in_place[src_operand] || in_place[addend_operand]);
       for (int k = 0; k < problem.operands(); ++k) {
         if (in_place[k]) continue;
         all.push_back({{},

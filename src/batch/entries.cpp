@@ -1,5 +1,7 @@
 #include "batch/entries.hpp"
 
+#include <algorithm>
+
 #include <restride/batch_plan.hpp>
 
 #include "core/overlap.hpp"
@@ -12,11 +14,11 @@ namespace restride::detail {
 namespace {
 
 int number_kind(Entries& entries, const Problem& problem, const Scalars& scalars) {
-  const std::uint64_t hash = hash_of(problem) + scalars.a.hash() + 3 * scalars.b.hash();
+  const std::uint64_t hash = hash_of(problem) + scalars.a.hash() + 3 * scalars.b.hash() + get<std::uint64_t>(scalars.value, 0);
   for (auto [at, end] = entries.kinds_by_hash.equal_range(hash); at != end; ++at) {
     const Kind& kind = entries.kinds[at->second];
     if (same_problem(kind.problem, problem) && kind.problem.origin == problem.origin &&
-        kind.scalars.a == scalars.a && kind.scalars.b == scalars.b) {
+        kind.scalars == scalars) {
       return at->second;
     }
   }
@@ -56,24 +58,37 @@ void BatchList::append(const Call& call) {
   const auto number = static_cast<int>(size());
   if (number == Entries::limit) fail("a batch has at most ", Entries::limit, " entries");
   Entry entry;
+  Operation operation;
   try {
     check_shapes(call);
-    const Operation operation = operation_of(call);
+    operation = operation_of(call);
     if (!moves_nothing(call, operation)) {
-      check_addresses(call);
+      check_addresses(call, operation);
       const Arguments arguments = arguments_of(call, operation);
       entry.kind = number_kind(entries, make_problem(call, operation), arguments.scalars);
       entry.data = arguments.data;
     }
   } catch (const Error& error) {
-    throw Error(text(error.what(), " (entry ", number, " of a batch)"));
+    throw Error(text(error.what(), " (entry ", number, " of a batch)"), error.kind());
   }
+  const auto is_output = [&](const Array& input) { return identical(call.dst(), input); };
+  for (int k = src_operand; k <= operation.inputs && entry.kind != Entry::nothing; ++k)
+    entry.in_place[k] = is_output(array_of(call, operation, k));
+  entry.accumulates = entry.kind != Entry::nothing && call.inputs().size() == 2 &&
+                      std::ranges::any_of(call.inputs(), is_output);
+  entries.list.push_back(entry);
   for (int k = 0; k < call.count && entry.kind != Entry::nothing; ++k) {
-    entry.in_place[k] = k != dst_operand && identical(call.dst(), call.arrays[k]);
     int& first = entries.first_in.at(static_cast<std::size_t>(call.arrays[k].memory));
     if (first < 0) first = number;
   }
-  entries.list.push_back(entry);
+}
+
+void BatchList::truncate(std::size_t size) {
+  Entries& entries = own_entries();
+  entries.list.resize(std::min(size, entries.list.size()));
+  for (int& first : entries.first_in) {
+    if (first >= std::ssize(entries.list)) first = -1;
+  }
 }
 
 void BatchList::keep(std::shared_ptr<const void> owner) {

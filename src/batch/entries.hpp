@@ -24,6 +24,8 @@ struct Entry {
 
   int kind = nothing;
   std::array<bool, max_operands> in_place{};  ///< Whether an input is the output itself.
+  /// It was listed with two inputs, one of them its output. A factor of 0 doesn't change that.
+  bool accumulates = false;
   Pointers data{};  ///< The call's, from which the problem's origins count.
 };
 

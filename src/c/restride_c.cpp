@@ -97,7 +97,8 @@ Array array_of(const restride_array* pointer, const char* name) {
   std::copy_n(given.strides, rank, array.strides.begin());
   array.stride_unit = given.stride_unit;
   array.conjugate = given.conjugate != 0;
-  if (given.scaled != 0) array.factor = {given.factor[0], given.factor[1]};
+  array.has_factor = given.scaled != 0;
+  if (array.has_factor) array.factor = {given.factor[0], given.factor[1]};
   return array;
 }
 

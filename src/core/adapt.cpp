@@ -71,6 +71,7 @@ Array scale(std::complex<double> factor, Array array) {
   array.factor = real                  ? factor.real() * array.factor.real()
                  : array.factor == 1.0 ? factor
                                        : factor * array.factor;
+  array.has_factor = true;
   return array;
 }
 

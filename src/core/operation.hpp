@@ -24,8 +24,15 @@ struct Operation {
   std::array<Dtype, max_operands> types{};  ///< Of each operand's words; `opaque` for bits.
   Dtype work = Dtype::opaque;  ///< The inputs are converted to this, and the result from it.
   bool scaled = false;         ///< Some input has a factor or is conjugated.
+  /// Which of the call's operands each one is. An input whose factor is 0 is not among them.
+  std::array<int, max_operands> operand{dst_operand, src_operand, addend_operand};
 
   bool operator==(const Operation&) const = default;
 };
+
+/// The array in the place of an operation's operand.
+inline const Array& array_of(const Call& call, const Operation& operation, int operand) {
+  return call.arrays[operation.operand[operand]];
+}
 
 }  // namespace restride::detail

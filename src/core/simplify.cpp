@@ -73,8 +73,8 @@ Problem make_problem(const Call& call, const Operation& operation) {
   problem.rank = dst.rank + 1;
   problem.axes[0].extent = static_cast<std::int64_t>(dst.element_size) / problem.dst_word;
   for (int k = 0; k < dst.rank; ++k) problem.axes[k + 1].extent = dst.extents[k];
-  for (int operand = 0; operand < call.count; ++operand) {
-    const Array& array = call.arrays[operand];
+  for (int operand = 0; operand < problem.operands(); ++operand) {
+    const Array& array = array_of(call, operation, operand);
     problem.misalignment[operand] =
         static_cast<int>(reinterpret_cast<std::uintptr_t>(array.data) % sector_bytes);
     problem.axes[0].stride[operand] = problem.word(operand);

@@ -41,6 +41,11 @@ template <class... Parts>
   throw Error(text(error_prefix, parts...));
 }
 
+template <class... Parts>
+[[noreturn]] void fail_on_types(const Parts&... parts) {
+  throw Error(text(error_prefix, parts...), Error::Kind::type);
+}
+
 /// Its message, to become part of another.
 inline std::string_view reason_of(const std::exception& error) {
   const std::string_view message = error.what();

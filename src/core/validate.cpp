@@ -80,13 +80,14 @@ void check_shapes(const Call& call) {
 }
 
 bool moves_nothing(const Call& call, const Operation& operation) {
-  return is_empty(call.dst()) ||
-         (operation.form == Form::bits && identical(call.dst(), call.arrays[src_operand]));
+  return is_empty(call.dst()) || (operation.form == Form::bits &&
+                                  identical(call.dst(), array_of(call, operation, src_operand)));
 }
 
-void check_addresses(const Call& call) {
+void check_addresses(const Call& call, const Operation& operation) {
   const char* dst = name_of(call, dst_operand);
-  for (int k = 0; k < call.count; ++k) {
+  const auto used = std::span(operation.operand).first(operation.inputs + 1);
+  for (const int k : used) {
     if (call.arrays[k].data != nullptr) continue;
     fail(name_of(call, k), " is a null pointer with extents ", extents_of(call.dst()));
   }
@@ -94,9 +95,8 @@ void check_addresses(const Call& call) {
     fail(dst, " overlaps itself", verdict(found), ": extents ", extents_of(call.dst()),
          ", strides ", strides_of(call.dst()));
   }
-  for (int k = src_operand; k < call.count; ++k) {
+  for (const int k : used.subspan(1))
     check_disjoint(call.dst(), dst, call.arrays[k], name_of(call, k));
-  }
 }
 
 void check_options(const Options& options) {

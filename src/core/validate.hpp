@@ -24,7 +24,7 @@ bool moves_nothing(const Call& call, const Operation& operation);
 
 /// Checks what depends on where the operands of a call that is not empty are: null pointers and
 /// shared elements.
-void check_addresses(const Call& call);
+void check_addresses(const Call& call, const Operation& operation);
 
 void check_options(const Options& options);
 

@@ -81,6 +81,8 @@ Plan make_plan(const Executor& exec, const Call& call, const Options& options,
   return Plan(std::move(data));
 }
 
+Verb verb_of(const Plan& plan) { return plan.data().call.verb; }
+
 Call as_planned(Call call, const Plan& plan) {
   if (plan.data().axes)
     call.arrays[src_operand] = permuted(call.arrays[src_operand], *plan.data().axes);

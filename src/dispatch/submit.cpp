@@ -57,7 +57,7 @@ Checked check(const Executor& exec, const Call& call, const Options& options) {
   const Action action = needs_transfer(exec, call) ? Action::transfer
                         : reaches_all(exec, call)  ? Action::launch
                                                    : Action::hand_over;
-  check_addresses(call);
+  check_addresses(call, operation);
   return {action, operation};
 }
 

@@ -1,34 +1,20 @@
-// What each verb computes, on words of the type in which it works.
+// An operation with its factors, on words of the type in which it works.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
 
 #include "core/integers.hpp"
-#include "ops/convert.hpp"
+#include "ops/verbs.hpp"
 
 namespace restride::detail {
 
-/// Rounded by itself, never fused with a sum, so that every back end gives the same bits. Other
-/// compilers than nvcc are told so by a flag.
-template <class Real>
-RESTRIDE_FUNCTION Real product(Real a, Real b) {
-#ifdef __CUDA_ARCH__
-  if constexpr (sizeof(Real) == 4) {
-    return __fmul_rn(a, b);
-  } else {
-    return __dmul_rn(a, b);
-  }
-#else
-  return a * b;
-#endif
-}
-
 /// The types in which an operation with factors works.
 template <Dtype Type>
-inline constexpr bool scales = Type == Dtype::i64 || (is_floating(Type) && bytes_of<Type> >= 4);
+inline constexpr bool scales = bytes_of<Type> >= (is_floating(Type) ? 4 : 8);
 
 /// An input's factor and conjugation.
 class Factor {
@@ -40,15 +26,16 @@ class Factor {
         whole_(truncated<std::int64_t>(wide_.re)),
         conjugate_(input.conjugate && is_complex(input.dtype)),
         real_(wide_.im == 0),
-        one_(input.factor == 1.0) {}
+        one_(input.factor == 1.0),
+ zero_(input.factor == 0.0) {}
 
-  /// By their bits, since 0 and -0 give different products.
+  /// By their bits, so that a NaN equals itself.
   bool operator==(const Factor& other) const { return bits() == other.bits(); }
   [[nodiscard]] std::uint64_t hash() const { return mixed(bits()[0], bits()[1], bits()[2]); }
 
   template <Dtype Type>
   [[nodiscard]] RESTRIDE_FUNCTION WordOf<Type> times(WordOf<Type> word) const {
-    if constexpr (Type == Dtype::i64) {
+    if constexpr (Traits<Type>::integer) {
       return word * static_cast<std::uint64_t>(whole_);
     } else if constexpr (!Traits<Type>::complex) {
       return word_of<Type>(product(in<Type>().re, value_of<Type>(word)));
@@ -56,11 +43,12 @@ class Factor {
       if (conjugate_) word = with_top_bit_flipped(word);
       const auto x = value_of<Type>(word);
       const auto a = in<Type>();
-      NumberOf<Type> y{product(a.re, x.re), product(a.re, x.im)};
-      if (!real_) y = {y.re - product(a.im, x.im), y.im + product(a.im, x.re)};
-      return one_ ? word : word_of<Type>(y);
+      const NumberOf<Type> by_parts{product(a.re, x.re), product(a.re, x.im)};
+      return one_ ? word : word_of<Type>(real_ ? by_parts : product(a, x));
     }
   }
+
+  [[nodiscard]] RESTRIDE_FUNCTION bool is_zero() const { return zero_; }
 
  private:
   [[nodiscard]] std::array<std::uint64_t, 3> bits() const {
@@ -91,6 +79,7 @@ class Factor {
   bool conjugate_ = false;
   bool real_ = true;
   bool one_ = true;
+  bool zero_ = false;
 };
 
 /// The numbers that a call brings besides its arrays. A plan serves any.
@@ -98,39 +87,43 @@ struct Scalars {
   Factor a;
   Factor b;
   Pack value{};  ///< Of a fill, repeated.
+
+  bool operator==(const Scalars& other) const {
+    return a == other.a && b == other.b && std::ranges::equal(value.at, other.value.at);
+  }
 };
 
-/// Integers wrap. A sum of two 16-bit numbers, rounded to a float first, still rounds correctly: a
-/// float has more than twice their digits.
-template <Dtype Type>
-RESTRIDE_FUNCTION WordOf<Type> sum(WordOf<Type> a, WordOf<Type> b) {
-  if constexpr (Traits<Type>::complex) {
-    const auto x = value_of<Type>(a);
-    const auto y = value_of<Type>(b);
-    return word_of<Type>(NumberOf<Type>{x.re + y.re, x.im + y.im});
-  } else if constexpr (Traits<Type>::floating || Type == Dtype::boolean) {
-    return word_of<Type>(value_of<Type>(a) + value_of<Type>(b));
-  } else {
-    return static_cast<WordOf<Type>>(a + b);
-  }
+/// A verb that can't leave out an input whose factor is 0 is given the other's word in its place.
+template <Verb V, Dtype Work>
+RESTRIDE_FUNCTION WordOf<Work> combined(const Factor& first, WordOf<Work> a, const Factor& second,
+                                        WordOf<Work> b) {
+  const auto term = [](const Factor& factor, WordOf<Work> word) {
+    return !Row<V>::linear && factor.is_zero() ? WordOf<Work>{} : factor.times<Work>(word);
+  };
+  return combined<V, Work>(term(first, a), term(second, b));
 }
 
-/// Calls `use` with the function that takes a word of each input to the result's. Every back end
-/// can run an operation that is written here.
+/// Calls `use` with the function that takes a word of each input to the result's, unless that is
+/// the first word itself.
 template <Dtype Work, class Use>
 RESTRIDE_FUNCTION void with_arithmetic(Verb verb, bool scaled, const Scalars& scalars,
                                        const Use& use) {
   using W = WordOf<Work>;
   if (verb == Verb::fill) return use([&](W /*a*/, W /*b*/) { return get<W>(scalars.value, 0); });
-  if constexpr (scales<Work>) {
-    if (scaled && verb == Verb::copy)
-      return use([&](W a, W /*b*/) { return scalars.a.times<Work>(a); });
-    if (scaled && verb == Verb::add) {
-      return use(
-          [&](W a, W b) { return sum<Work>(scalars.a.times<Work>(a), scalars.b.times<Work>(b)); });
+  if (verb == Verb::copy) {
+    if constexpr (scales<Work>) {
+      if (scaled) use([&](W a, W /*b*/) { return scalars.a.times<Work>(a); });
     }
+    return;
   }
-  if (verb == Verb::add) use([](W a, W b) { return sum<Work>(a, b); });
+  with_verb_from<Verb::add>(verb, [&](auto row) {
+    using Its = decltype(row);
+    if constexpr (scales<Work>) {
+      if (scaled)
+        return use([&](W a, W b) { return combined<Its::verb, Work>(scalars.a, a, scalars.b, b); });
+    }
+    use([](W a, W b) { return combined<Its::verb, Work>(a, b); });
+  });
 }
 
 /// Whether there is more to do than to convert.

@@ -46,7 +46,7 @@ template <Dtype Type>
 struct Add : OnWords<Form::plain, 2, bytes_of<Type>> {
   template <class Use>
   RESTRIDE_FUNCTION void resolve(const Use& use) const {
-    use([](WordOf<Type> a, WordOf<Type> b) { return sum<Type>(a, b); });
+    use([](WordOf<Type> a, WordOf<Type> b) { return sum(a, b); });
   }
 
   static RESTRIDE_FUNCTION Pack pack(const Pack& a, const Pack& b) {
@@ -57,13 +57,17 @@ struct Add : OnWords<Form::plain, 2, bytes_of<Type>> {
       if constexpr (sizeof(W) < 4) {
         result.at[k] = in_one_register(a.at[k], b.at[k]);
       } else {
-        set(result, k, sum<Type>(get<W>(a, k), get<W>(b, k)));
+        set(result, k, sum(get<W>(a, k), get<W>(b, k)));
       }
     }
     return result;
   }
 
  private:
+  static RESTRIDE_FUNCTION WordOf<Type> sum(WordOf<Type> a, WordOf<Type> b) {
+    return combined<Verb::add, Type>(a, b);
+  }
+
   static RESTRIDE_FUNCTION std::uint32_t in_one_register(std::uint32_t a, std::uint32_t b) {
     if constexpr (!Traits<Type>::floating) {
       // The top bit of each integer is added without a carry.
@@ -75,7 +79,7 @@ struct Add : OnWords<Form::plain, 2, bytes_of<Type>> {
       return bits_as<std::uint32_t>(__hadd2(bits_as<Pair>(a), bits_as<Pair>(b)));
 #endif
     } else {
-      return sum<Type>(a & 0xffffU, b & 0xffffU) | std::uint32_t{sum<Type>(a >> 16, b >> 16)} << 16;
+      return sum(a & 0xffffU, b & 0xffffU) | std::uint32_t{sum(a >> 16, b >> 16)} << 16;
     }
   }
 };
@@ -121,30 +125,47 @@ struct Convert : OnWords<Form::packed, 1, DstBytes, SrcBytes> {
   }
 };
 
-/// A sum with factors, in one floating-point type, or with whole ones in one integer type.
-template <int Bytes>
-struct ScaledAdd : OnWords<Form::packed, 2, Bytes> {
+/// A verb with two inputs in one type, whose factors are whole if that is an integer type. A scaled
+/// add is so common that it has kernels to itself. The other verbs share theirs.
+template <int Bytes, bool Adds>
+struct Combine : OnWords<Form::packed, 2, Bytes> {
+  Verb verb;
   Dtype type;
+  bool scaled;
   Factor first;
   Factor second;
 
   template <class Use>
   RESTRIDE_FUNCTION void resolve(const Use& use) const {
-    with_type<Bytes>(type, [&](auto traits) { this->template in<decltype(traits)::type>(use); });
+    with_type<Bytes>(type, [&](auto traits) {
+      using Its = decltype(traits);
+      if constexpr (Adds) {
+        this->template with_factors<Verb::add, Its::type>(use);
+      } else {
+        with_verb_from<verb_after<Verb::add>>(
+            verb, [&](auto row) { this->template in<decltype(row)::verb, Its::type>(use); });
+      }
+    });
   }
 
  private:
-  template <Dtype Type, class Use>
-  RESTRIDE_FUNCTION void in([[maybe_unused]] const Use& use) const {
-    if constexpr (Traits<Type>::floating) {
-      use([&](Word<Bytes> a, Word<Bytes> b) {
-        constexpr Dtype work = scaled_in<Type, Type>;
-        return convert<Type, work>(sum<work>(first.template times<work>(convert<work, Type>(a)),
-                                             second.template times<work>(convert<work, Type>(b))));
-      });
-    } else if constexpr (Traits<Type>::integer) {
-      use([&](Word<Bytes> a, Word<Bytes> b) {
-        return static_cast<Word<Bytes>>(first.times<Dtype::i64>(a) + second.times<Dtype::i64>(b));
+  using W = Word<Bytes>;
+
+  template <Verb V, Dtype Type, class Use>
+  RESTRIDE_FUNCTION void in(const Use& use) const {
+    if (scaled) return with_factors<V, Type>(use);
+    use([](W a, W b) { return combined<V, Type>(a, b); });
+  }
+
+  template <Verb V, Dtype Type, class Use>
+  RESTRIDE_FUNCTION void with_factors([[maybe_unused]] const Use& use) const {
+    if constexpr (Type != Dtype::boolean) {
+      use([&](W a, W b) {
+        constexpr Dtype work = Traits<Type>::floating ? scaled_in<Type, Type>
+                               : Type == Dtype::u64   ? Type
+                                                      : Dtype::i64;
+        return convert<Type, work>(
+            combined<V, work>(first, convert<work, Type>(a), second, convert<work, Type>(b)));
       });
     }
   }

@@ -9,21 +9,12 @@
 #include "core/strides.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
+#include "ops/visit.hpp"
 
 namespace restride::detail {
 namespace {
 
-template <class Test>
-bool any_input(const Call& call, const Test& test) {
-  return std::any_of(call.inputs().begin(), call.inputs().end(), test);
-}
-
-template <class Test>
-bool all_operands(const Call& call, const Test& test) {
-  return std::all_of(call.operands().begin(), call.operands().end(), test);
-}
-
-bool has_factor(const Array& array) { return array.factor != 1.0; }
+bool has_factor(const Array& array) { return array.has_factor || array.factor != 1.0; }
 bool has_complex_factor(const Array& array) { return array.factor.imag() != 0; }
 
 /// Whether converting one to the other would keep the bits. Opaque elements have only those.
@@ -35,14 +26,14 @@ bool same_bits(const Array& a, const Array& b) {
 
 void check_converts(const Array& dst, const char* dst_name, const Array& src, const char* name) {
   if (dst.dtype == Dtype::opaque || src.dtype == Dtype::opaque) {
-    fail("only numbers can be converted, scaled or added: ", dst_name, " is ", to_string(dst.dtype),
+    fail_on_types("only numbers can be converted, scaled or computed with: ", dst_name, " is ", to_string(dst.dtype),
          " of ", dst.element_size, " bytes and ", name, " is ", to_string(src.dtype), " of ",
          src.element_size);
   }
   if (!is_complex(dst.dtype) && (is_complex(src.dtype) || has_complex_factor(src))) {
-    fail("a complex number does not convert to a real one: ", dst_name, " is ",
+    fail_on_types("a complex number does not convert to a real one: ", dst_name, " is ",
          to_string(dst.dtype), " and ", name, " is ", to_string(src.dtype),
-         has_factor(src) ? text(" times ", src.factor) : "");
+         src.factor != 1.0 ? text(" times ", src.factor) : "");
   }
 }
 
@@ -55,32 +46,46 @@ bool is_aligned(const Array& array, std::size_t word) {
   return bits % word == 0;
 }
 
-/// docs/api.md states these rules.
-Dtype work_type(const Call& call) {
-  const Dtype dst = call.dst().dtype;
-  const Dtype a = call.inputs().front().dtype;
-  const Dtype b = call.inputs().back().dtype;
-  const bool whole = all_operands(call, [](const Array& array) {
-    return !is_floating(array.dtype) && std::trunc(array.factor.real()) == array.factor;
-  });
-  if (!any_input(call, has_factor))
-    return whole && promoted(a, b) == Dtype::f64 ? Dtype::i64 : promoted(a, b);
-  if (!whole) {
-    return floating_type_for({dst, a, b},
-                             is_complex(a) || is_complex(b) || any_input(call, has_complex_factor));
+/// The arrays of an operation. With one input, `b` is `a`.
+struct Terms {
+  const Array& dst;
+  const Array& a;
+  const Array& b;
+
+  template <class Test>
+  [[nodiscard]] bool any_input(const Test& test) const {
+    return test(a) || test(b);
   }
-  for (const Array& input : call.inputs()) {
-    if (std::abs(input.factor) < 0x1p53) continue;
-    fail("the factor ", input.factor.real(),
+  template <class Test>
+  [[nodiscard]] bool all(const Test& test) const {
+    return test(dst) && test(a) && test(b);
+  }
+};
+
+/// docs/api.md states these rules.
+Dtype work_type(Verb verb, const Terms& terms, bool factors) {
+  const Dtype a = terms.a.dtype;
+  const Dtype b = terms.b.dtype;
+  const bool wraps = traits_of(verb).wraps;
+  const bool whole = terms.all([](const Array& x) { return !is_floating(x.dtype) && is_whole(x); });
+  if (!factors) return whole && wraps && promoted(a, b) == Dtype::f64 ? Dtype::i64 : promoted(a, b);
+  if (!whole) {
+    return floating_type_for({terms.dst.dtype, a, b},
+                             is_complex(a) || is_complex(b) || terms.any_input(has_complex_factor));
+  }
+  for (const Array* input : {&terms.a, &terms.b}) {
+    if (std::abs(input->factor) < exact_integers) continue;
+    fail("the factor ", input->factor.real(),
          " is too large to scale integers exactly; the limit is 2^53");
   }
-  return Dtype::i64;
+  if (wraps || (a != Dtype::u64 && b != Dtype::u64)) return Dtype::i64;
+  const auto has_sign = [](const Array& x) { return is_signed(x.dtype) || x.factor.real() < 0; };
+  return terms.any_input(has_sign) ? Dtype::f64 : Dtype::u64;
 }
 
-Operation fill_of(const Array& dst, const Array& value) {
-  if (!same_bits(dst, value)) check_converts(dst, "dst", value, "the value");
+Operation fill_of(const Array& dst) {
   if (!std::has_single_bit(dst.element_size) || dst.element_size > pack_bytes) {
-    fail("fill takes elements of 1, 2, 4, 8 or 16 bytes, not ", dst.element_size);
+    fail_on_types("fill takes elements of 1, 2, 4, 8 or 16 bytes, not ", dst.element_size);
   }
   const Dtype word = wrapping_type(dst.element_size);
   return {
@@ -88,22 +93,41 @@ Operation fill_of(const Array& dst, const Array& value) {
 }
 
 /// The simplest form that has the operation's result, on aligned words.
-void narrow_down(Operation& operation, const Call& call) {
-  const Array& dst = call.dst();
-  const auto& types = operation.types;
-  const bool wraps = operation.scaled && is_integer(dst.dtype) && operation.work == Dtype::i64;
-  if (operation.verb == Verb::copy) {
-    const Dtype src = types[src_operand];
-    const bool rounds = (is_floating(dst.dtype) || is_floating(src)) &&
-                        is_complex(operation.work) == is_complex(src);
-    if (!operation.scaled || rounds || (wraps && src == dst.dtype)) operation.form = Form::packed;
-  } else if (all_operands(call, [&](const Array& array) { return same_bits(dst, array); })) {
-    if (is_floating(dst.dtype) || wraps) {
-      operation.form = operation.scaled ? Form::packed : Form::plain;
-    } else if (is_integer(dst.dtype) && !operation.scaled) {
-      operation.form = Form::plain;
-      operation.types.fill(operation.work = wrapping_type(dst.element_size));
-    }
+void narrow_down(Operation& operation, const Terms& terms) {
+  const Dtype dst = terms.dst.dtype;
+  const bool in_integers = is_integer(dst) && is_integer(operation.work);
+  if (operation.inputs == 1) {
+    const Dtype src = operation.types[src_operand];
+    const bool rounds =
+        (is_floating(dst) || is_floating(src)) && is_complex(operation.work) == is_complex(src);
+    if (!operation.scaled || rounds || (in_integers && src == dst)) operation.form = Form::packed;
+    return;
+  }
+  const bool one_type = terms.all([&](const Array& x) {
+    return traits_of(operation.verb).wraps ? same_bits(terms.dst, x) : x.dtype == dst;
+  });
+  if (!one_type) return;
+  if (operation.verb != Verb::add || operation.scaled) {
+    if (is_floating(dst) || in_integers || !operation.scaled) operation.form = Form::packed;
+  } else if (dst != Dtype::boolean) {
+    operation.form = Form::plain;
+    if (in_integers) operation.types.fill(operation.work = wrapping_type(size_of(dst)));
+  }
+}
+
+/// Leaves out the inputs whose factor is 0.
+void leave_out_zeros(Operation& operation, const Call& call) {
+  const auto is_zero = [&](int k) { return call.arrays[k].factor == 0.0; };
+  const int last = operation.inputs;
+  if (is_zero(src_operand) && is_zero(last)) {
+    operation = fill_of(call.dst());
+  } else if (is_zero(src_operand) || is_zero(last)) {
+    const int read = is_zero(last) ? src_operand : last;
+    operation.operand = {dst_operand, read, read};
+    if (!traits_of(operation.verb).linear) return;
+    operation.verb = Verb::copy;
+    operation.inputs = 1;
+    operation.scaled = is_scaled(call.arrays[read]);
   }
 }
 
@@ -112,57 +136,75 @@ void narrow_down(Operation& operation, const Call& call) {
 Operation operation_of(const Call& call) {
   const Array& dst = call.dst();
   const Array& src = call.arrays[src_operand];
-  if (call.verb == Verb::fill) return fill_of(dst, src);
-  const bool scaled = any_input(call, is_scaled);
-  if (call.verb == Verb::copy && !scaled && same_bits(dst, src)) return {};
-
-  for (int k = src_operand; k < call.count; ++k) {
+  const int inputs = traits_of(call.verb).inputs;
+  if (inputs == 0) {
+    if (!same_bits(dst, src)) check_converts(dst, "dst", src, "the value");
+    return fill_of(dst);
+  }
+  const Terms given{dst, src, call.arrays[inputs]};
+  const bool scaled = given.any_input(is_scaled);
+  if (inputs == 1 && !scaled && same_bits(dst, src)) return {};
+  for (int k = src_operand; k <= inputs; ++k) {
     check_converts(dst, name_of(call, dst_operand), call.arrays[k], name_of(call, k));
   }
-  Operation operation{call.verb, Form::general, call.count - 1, {}, work_type(call), scaled};
-  const bool parts_alike = all_operands(call, [](const Array& array) {
-    return is_complex(array.dtype) && !has_complex_factor(array) && !array.conjugate;
+  // A lone input times 1 is that input in any working type.
+  const bool factors = inputs == 1 ? src.factor != 1.0 : given.any_input(has_factor);
+  Operation operation{call.verb, Form::general, inputs, {}, work_type(call.verb, given, factors),
+                      scaled};
+  leave_out_zeros(operation, call);
+  if (operation.inputs == 0) return operation;
+
+  const Terms read{dst, array_of(call, operation, src_operand),
+                   array_of(call, operation, operation.inputs)};
+  // An input that is left out still has its say in the working type. The packed forms can't heed it.
+  const bool usual = part_of(operation.work) == part_of(work_type(call.verb, read, factors));
+  if (usual && operation.inputs == 1 && !operation.scaled && same_bits(dst, read.a))
+    return {.operand = operation.operand};
+  if (operation.inputs == 1 && !is_complex(read.a.dtype) && !has_complex_factor(read.a))
+    operation.work = part_of(operation.work);
+  const bool parts_alike = traits_of(call.verb).linear && read.all([](const Array& x) {
+    return is_complex(x.dtype) && !has_complex_factor(x) && !x.conjugate;
   });
   if (parts_alike) operation.work = part_of(operation.work);
   bool aligned = true;
-  for (int k = 0; k < call.count; ++k) {
-    const Array& array = call.arrays[k];
+  for (int k = 0; k <= operation.inputs; ++k) {
+    const Array& array = array_of(call, operation, k);
     operation.types[k] = parts_alike ? part_of(array.dtype) : array.dtype;
     aligned = aligned && is_aligned(array, size_of(operation.types[k]));
   }
-  if (aligned) narrow_down(operation, call);
+  if (aligned && usual) narrow_down(operation, read);
   return operation;
 }
 
-Arguments arguments_of(const Call& call, const Operation& operation) {
-  Arguments arguments;
-  for (int k = 0; k < call.count; ++k)
-    arguments.data[k] = static_cast<std::byte*>(call.arrays[k].data);
-  Scalars& scalars = arguments.scalars;
+Scalars scalars_of(const Call& call, const Operation& operation) {
+  Scalars scalars;
   if (operation.scaled) {
-    scalars.a = Factor(call.arrays[src_operand]);
-    scalars.b = Factor(call.arrays[addend_operand]);
+    const bool both = operation.inputs == 2;
+    scalars.a = Factor(both ? call.arrays[src_operand] : array_of(call, operation, src_operand));
+    if (both) scalars.b = Factor(call.arrays[addend_operand]);
   } else if (call.verb == Verb::fill) {
     const Array& dst = call.dst();
     const Array& value = call.arrays[src_operand];
-    Pack word{};
-    std::memcpy(&word, value.data, value.element_size);
-    if (!same_bits(dst, value)) word = convert(dst.dtype, value.dtype, word);
-    for (std::size_t at = 0; at < pack_bytes; at += dst.element_size) {
-      std::memcpy(reinterpret_cast<std::byte*>(&scalars.value) + at, &word, dst.element_size);
-    }
+    with_word_size(static_cast<int>(value.element_size),
+                   [&](auto bytes) { std::memcpy(&scalars.value, value.data, bytes()); });
+    if (!same_bits(dst, value)) scalars.value = convert(dst.dtype, value.dtype, scalars.value);
+    with_word_size(static_cast<int>(dst.element_size), [&](auto bytes) {
+      const auto word = get<Word<bytes()>>(scalars.value, 0);
+      for (int k = 0; k < pack_bytes / bytes(); ++k) set(scalars.value, k, word);
+    });
   }
-  return arguments;
+  return scalars;
 }
 
 std::string to_string(const Operation& operation, int dst_word) {
   const auto& [dst, src, addend] = operation.types;
+  const char* verb = traits_of(operation.verb).name;
   if (operation.form == Form::bits) return text(dst_word, "-byte words");
-  if (operation.verb == Verb::fill) return text("fill ", dst_word, "-byte words");
-  const bool adds = operation.verb == Verb::add;
-  const bool one_type = src == dst && (!adds || addend == dst);
-  return text(adds ? "add " : "", operation.scaled ? "scaled " : "", to_string(src),
-              adds && !one_type ? text(" and ", to_string(addend)) : "",
+  if (operation.inputs == 0) return text(verb, " ", dst_word, "-byte words");
+  const bool two = operation.inputs == 2;
+  const bool one_type = src == dst && (!two || addend == dst);
+  return text(two ? text(verb, " ") : "", operation.scaled ? "scaled " : "", to_string(src),
+              two && !one_type ? text(" and ", to_string(addend)) : "",
               one_type ? "" : text(" to ", to_string(dst)));
 }
 

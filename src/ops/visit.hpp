@@ -38,7 +38,12 @@ void visit_operation(const Problem& problem, const Scalars& scalars, const Visit
     if (operation.form == Form::bits) return visit(Copy<bytes>{});
     if (operation.verb == Verb::fill) return visit(Fill<bytes>{{}, scalars.value});
     if constexpr (Last >= Form::packed) {
-      if (operation.verb == Verb::add) return visit(ScaledAdd<bytes>{{}, to, scalars.a, scalars.b});
+      if (operation.inputs == 2) {
+        return with_constant<true, false>(operation.verb == Verb::add, [&](auto adds) {
+          visit(Combine<bytes, decltype(adds)::value>{
+              {}, operation.verb, to, operation.scaled, scalars.a, scalars.b});
+        });
+      }
       with_word_size(problem.src_word, [&](auto src) {
         // A word of 16 bytes is complex, and so converts only to another such.
         if constexpr (bytes >= 8 || decltype(src)::value != 16) {

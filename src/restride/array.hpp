@@ -49,6 +49,7 @@ struct Array {
   /// An input's values are its elements, conjugated if so, times the factor.
   std::complex<double> factor = 1;
   bool conjugate = false;
+  bool has_factor = false;  ///< Even a factor of 1 then decides the working type, as others do.
 };
 
 /// Throws `Error` if the two lists differ in length or are longer than `max_rank`.

@@ -8,7 +8,7 @@
 
 namespace restride {
 
-/// A list of copies and adds, numbered from 0. Nothing moves until its plan is executed. An entry
+/// A list of calls, numbered from 0. Nothing moves until its plan is executed. An entry
 /// that is wrong by itself throws `Error`, as the call would, and is not listed.
 class Batch : public detail::BatchList {
  public:
@@ -21,13 +21,33 @@ class Batch : public detail::BatchList {
 
   template <Operand C, Operand A, Operand B>
   void add(const C& c, const A& a, const B& b) {
-    append(detail::add_call<detail::AnySpace>(c, a, b));
+    combine(detail::Verb::add, c, a, b);
+  }
+
+  template <Operand C, Operand A, Operand B>
+  void multiply(const C& c, const A& a, const B& b) {
+    combine(detail::Verb::multiply, c, a, b);
+  }
+
+  template <Operand C, Operand A, Operand B>
+  void minimum(const C& c, const A& a, const B& b) {
+    combine(detail::Verb::minimum, c, a, b);
+  }
+
+  template <Operand C, Operand A, Operand B>
+  void maximum(const C& c, const A& a, const B& b) {
+    combine(detail::Verb::maximum, c, a, b);
+  }
+
+ private:
+  template <class C, class A, class B>
+  void combine(detail::Verb verb, const C& c, const A& a, const B& b) {
+    append(detail::binary_call<detail::AnySpace>(verb, c, a, b));
     hold(c, true);
     hold(a, false);
     hold(b, false);
   }
 
- private:
   template <class X>
   void hold(const X& x, [[maybe_unused]] bool written) {
     if constexpr (detail::IsAdapted<X>) {
@@ -48,8 +68,8 @@ class Batch : public detail::BatchList {
   }
 };
 
-/// Throws `Error`, naming two entries, if one writes what the other reads or writes. Adds in place
-/// may share their outputs, and then apply in the order listed. It waits for `exec`.
+/// Throws `Error`, naming two entries, if one writes what the other reads or writes. Entries that
+/// combine an input with their own output may share their outputs, and then apply in the order listed. It waits for `exec`.
 template <ExecutionSpace Space>
 BatchPlan plan_batch(const Space& exec, const Batch& batch, const Options& options = {}) {
   return detail::make_plan(detail::Executor(exec), batch, options);

@@ -27,6 +27,8 @@ class BatchList {
   [[nodiscard]] std::size_t size() const;
 
   void append(const Call& call);
+  /// Takes back the entries from this number on.
+  void truncate(std::size_t size);
   /// It and its plans hold this for as long as they last.
   void keep(std::shared_ptr<const void> owner);
   /// Before each run every watcher is called with false, when it may throw, and then with true.

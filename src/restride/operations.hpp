@@ -40,14 +40,45 @@ void permute(const Dst& dst, const Src& src, const Axes& axes, const Options& op
 /// `c = a + b`, in any mix of layouts and types. `c` may be exactly `a` or `b`.
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
 void add(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
-  detail::submit(detail::Executor(exec), detail::add_call<Space>(c, a, b), options);
-  detail::mark_modified<Space>(c);
+  detail::combine(exec, detail::Verb::add, c, a, b, options);
 }
 
 template <Operand C, Operand A, Operand B>
 void add(const C& c, const A& a, const B& b, const Options& options = {}) {
-  detail::submit_blocking(detail::add_call<detail::AnySpace>(c, a, b), options);
-  detail::mark_modified<detail::AnySpace>(c);
+  detail::combine(detail::AnySpace{}, detail::Verb::add, c, a, b, options);
+}
+
+/// `c = a * b`. This and the next two take what `add` takes.
+template <ExecutionSpace Space, Operand C, Operand A, Operand B>
+void multiply(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
+  detail::combine(exec, detail::Verb::multiply, c, a, b, options);
+}
+
+template <Operand C, Operand A, Operand B>
+void multiply(const C& c, const A& a, const B& b, const Options& options = {}) {
+  detail::combine(detail::AnySpace{}, detail::Verb::multiply, c, a, b, options);
+}
+
+/// The lesser of `a` and `b`, or NaN if either is. Complex numbers go by their real parts first.
+template <ExecutionSpace Space, Operand C, Operand A, Operand B>
+void minimum(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
+  detail::combine(exec, detail::Verb::minimum, c, a, b, options);
+}
+
+template <Operand C, Operand A, Operand B>
+void minimum(const C& c, const A& a, const B& b, const Options& options = {}) {
+  detail::combine(detail::AnySpace{}, detail::Verb::minimum, c, a, b, options);
+}
+
+/// The greater, likewise.
+template <ExecutionSpace Space, Operand C, Operand A, Operand B>
+void maximum(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
+  detail::combine(exec, detail::Verb::maximum, c, a, b, options);
+}
+
+template <Operand C, Operand A, Operand B>
+void maximum(const C& c, const A& a, const B& b, const Options& options = {}) {
+  detail::combine(detail::AnySpace{}, detail::Verb::maximum, c, a, b, options);
 }
 
 /// `dst(i, j, ...) = value`. A number is converted as by `copy`, and anything else as by C++.

@@ -51,6 +51,7 @@ namespace detail {
 /// `axes` have been applied to the call's source, and will be to each that the plan is given.
 Plan make_plan(const Executor& exec, const Call& call, const Options& options,
                const std::optional<Axes>& axes = {});
+Verb verb_of(const Plan& plan);
 void submit(const Executor& exec, const Call& call, const Plan& plan);
 Plan tune(const Executor& exec, const Call& call, const Plan& plan);
 

@@ -7,6 +7,15 @@
 #include <restride/plan.hpp>
 
 namespace restride {
+namespace detail {
+
+template <class Space, class C, class A, class B>
+Plan plan_verb(const Space& exec, Verb verb, const C& c, const A& a, const B& b,
+               const Options& options) {
+  return make_plan(Executor(exec), binary_call<Space>(verb, c, a, b), options);
+}
+
+}  // namespace detail
 
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 Plan plan_copy(const Space& exec, const Dst& dst, const Src& src, const Options& options = {}) {
@@ -22,7 +31,22 @@ Plan plan_permute(const Space& exec, const Dst& dst, const Src& src, const Axes&
 
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
 Plan plan_add(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
-  return detail::make_plan(detail::Executor(exec), detail::add_call<Space>(c, a, b), options);
+  return detail::plan_verb(exec, detail::Verb::add, c, a, b, options);
+}
+
+template <ExecutionSpace Space, Operand C, Operand A, Operand B>
+Plan plan_multiply(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
+  return detail::plan_verb(exec, detail::Verb::multiply, c, a, b, options);
+}
+
+template <ExecutionSpace Space, Operand C, Operand A, Operand B>
+Plan plan_minimum(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
+  return detail::plan_verb(exec, detail::Verb::minimum, c, a, b, options);
+}
+
+template <ExecutionSpace Space, Operand C, Operand A, Operand B>
+Plan plan_maximum(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
+  return detail::plan_verb(exec, detail::Verb::maximum, c, a, b, options);
 }
 
 /// Queues a planned copy or permute. Throws `Error` if the operands don't match the plan.
@@ -32,10 +56,10 @@ void execute(const Space& exec, const Plan& plan, const Dst& dst, const Src& src
   detail::mark_modified<Space>(dst);
 }
 
-/// Queues a planned add.
+/// Queues a planned call with two inputs.
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
 void execute(const Space& exec, const Plan& plan, const C& c, const A& a, const B& b) {
-  detail::submit(detail::Executor(exec), detail::add_call<Space>(c, a, b), plan);
+  detail::submit(detail::Executor(exec), detail::binary_call<Space>(detail::verb_of(plan), c, a, b), plan);
   detail::mark_modified<Space>(c);
 }
 
@@ -48,10 +72,10 @@ Plan tune(const Space& exec, const Plan& plan, const Dst& dst, const Src& src) {
   return fastest;
 }
 
-/// The add runs many times, so here `c` must be neither `a` nor `b`.
+/// The call runs many times, so here `c` must be neither `a` nor `b`.
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
 Plan tune(const Space& exec, const Plan& plan, const C& c, const A& a, const B& b) {
-  Plan fastest = detail::tune(detail::Executor(exec), detail::add_call<Space>(c, a, b), plan);
+  Plan fastest = detail::tune(detail::Executor(exec), detail::binary_call<Space>(detail::verb_of(plan), c, a, b), plan);
   detail::mark_modified<Space>(c);
   return fastest;
 }

@@ -8,7 +8,7 @@ namespace {
 template <class Op>
 struct ContiguousKernel {
   static constexpr bool uses_scratch = false;
-  static constexpr int resident_threads = 2048;
+  static constexpr int resident_threads = Op::form == Form::packed ? 1024 : 2048;
   using W = typename Op::Dst;
 
   Contiguous plan;
@@ -53,11 +53,11 @@ void launch(const Work& work, const Contiguous& plan) {
                           : launch_teams<Body>)(work.exec, "restride::contiguous", work.grid,
                                                 Body{plan, at[0], at[1], at[2], op});
   };
-  visit_operation<Form::plain>(work.problem, work.scalars, [&]<class Op>(const Op& op) {
+  visit_operation<Form::packed>(work.problem, work.scalars, [&]<class Op>(const Op& op) {
     // Bits are counted in bytes, so that one kernel serves words of every size.
     if constexpr (Op::form == Form::bits) {
       start(Copy<1>{});
-    } else {
+    } else if constexpr (Op::form == Form::plain || has_addend<Op>) {
       start(op);
     }
   });

@@ -7,7 +7,9 @@
 namespace restride::detail {
 
 bool suits_contiguous(const Problem& problem) {
-  if (problem.rank != 1 || problem.operation.form > Form::plain) return false;
+  const Operation& operation = problem.operation;
+  if (problem.rank != 1 || operation.form > (operation.inputs == 2 ? Form::packed : Form::plain))
+    return false;
   for (int operand = src_operand; operand < problem.operands(); ++operand) {
     if ((problem.misalignment[operand] - problem.misalignment[dst_operand]) % pack_bytes != 0) {
       return false;

@@ -57,7 +57,7 @@ void visit_chunk_operation(const Problem& problem, const Scalars& scalars, const
   if (problem.moves_bits()) return visit(AnyCopy{problem.dst_word});
   if (problem.operation.form == Form::general) return visit(General(problem, scalars));
   visit_operation<Form::packed>(problem, scalars, [&]<class Op>(const Op& op) {
-    if constexpr (has_source<Op> && Op::form != Form::bits) visit(op);
+    if constexpr (Op::form != Form::bits) visit(op);
   });
 }
 

@@ -12,7 +12,7 @@
 namespace restride::detail {
 
 /// The public function that was called. Only src/ops/ knows what each one means.
-enum class Verb { copy, add, fill };
+enum class Verb { copy, fill, add, multiply, minimum, maximum };
 
 /// Operands are numbered: the destination, then the inputs.
 inline constexpr int dst_operand = 0;

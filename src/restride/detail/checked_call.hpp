@@ -90,17 +90,17 @@ template <class Dst, class Src>
 constexpr void check_addend() {
   check_input<Dst, Src>();
   if constexpr (Typed<Src>) {
-    static_assert(dtype_of<ValueOf<Src>> != Dtype::opaque, "restride: add takes numbers");
+    static_assert(dtype_of<ValueOf<Src>> != Dtype::opaque, "restride: arithmetic takes numbers");
   }
 }
 
 template <class Space, class C, class A, class B>
-Call add_call(const C& c, const A& a, const B& b) {
+Call binary_call(Verb verb, const C& c, const A& a, const B& b) {
   check_addend<C, A>();
   check_addend<C, B>();
   static_assert(reaches<Space, C>() && reaches<Space, A>() && reaches<Space, B>(),
-                "restride: the execution space must reach all three operands of add");
-  return {Verb::add, 3, {operand<Space>(c), operand<Space>(a), operand<Space>(b)}};
+                "restride: the execution space must reach all three operands");
+  return {verb, 3, {operand<Space>(c), operand<Space>(a), operand<Space>(b)}};
 }
 
 /// Submits to `exec`, or blocks if that is `AnySpace`.
@@ -111,6 +111,13 @@ void submit_on([[maybe_unused]] const Space& exec, const Call& call, const Optio
   } else {
     submit_blocking(call, options);
   }
+}
+
+template <class Space, class C, class A, class B>
+void combine(const Space& exec, Verb verb, const C& c, const A& a, const B& b,
+             const Options& options) {
+  submit_on(exec, binary_call<Space>(verb, c, a, b), options);
+  mark_modified<Space>(c);
 }
 
 }  // namespace restride::detail

@@ -69,6 +69,48 @@ struct AddVector {
   }
 };
 
+/// The other verbs with two inputs, in one type. The compiler makes vectors of their formulas.
+template <class Isa, Dtype Type>
+class CombineVector {
+ public:
+  static constexpr int dst_word = bytes_of<Type>;
+  static constexpr int src_word = dst_word;
+
+  explicit CombineVector(const Steps& steps) : verb_(steps.problem.operation.verb) {}
+
+  [[gnu::always_inline]] Bytes<Isa> at(const std::byte* a, const std::byte* b) const {
+    if constexpr (dst_word == 2 && is_real(Type)) {
+      using F = Formats<Isa>;
+      constexpr int half = Isa::bytes / 2;
+      return reinterpret_cast<Bytes<Isa>>(F::template narrow<Type>(
+          in<Dtype::f32>(F::template read<Type, Type>(a), F::template read<Type, Type>(b)),
+          in<Dtype::f32>(F::template read<Type, Type>(a + half),
+                         F::template read<Type, Type>(b + half))));
+    } else {
+      return in<Type>(Simd<Isa, std::uint8_t>::load(a), Simd<Isa, std::uint8_t>::load(b));
+    }
+  }
+
+ private:
+  template <Dtype Work, Verb V = verb_after<Verb::add>, class Words>
+  [[gnu::always_inline]] Words in(Words a, Words b) const {
+    if constexpr (Row<verb_after<V>>::exists) {
+      if (verb_ != V) return in<Work, verb_after<V>>(a, b);
+    }
+    constexpr int count = Isa::bytes / bytes_of<Work>;
+    WordOf<Work> x[count];  // NOLINT(modernize-avoid-c-arrays): std::array is not of this Isa.
+    WordOf<Work> y[count];  // NOLINT(modernize-avoid-c-arrays)
+    std::memcpy(x, &a, sizeof a);
+    std::memcpy(y, &b, sizeof b);
+#pragma GCC unroll 1
+    for (int k = 0; k < count; ++k) x[k] = combined<V, Work>(x[k], y[k]);
+    std::memcpy(&a, x, sizeof a);
+    return a;
+  }
+
+  Verb verb_;
+};
+
 /// A product, or a sum of two, in one real or wrapping type, or from bytes to real numbers.
 template <class Isa, Dtype Dst, Dtype Src>
 class ScaledVector {

@@ -156,7 +156,12 @@ WriteKernel select_write(const Problem& problem, bool streaming) {
     const auto take_scaled = [&](auto type) {
       take(Writer<Isa, ScaledVector<Isa, type(), type()>>{});
     };
-    if (is_integer(dst) && operation.scaled && operation.work == i64) {
+    if (operation.inputs == 2 && operation.verb != Verb::add) {
+      if (operation.scaled) return nullptr;
+      with_any_type(dst, [&]<class Its>(Its /*traits*/) {
+        take(Writer<Isa, CombineVector<Isa, Its::type>>{});
+      });
+    } else if (is_integer(dst) && operation.scaled && operation.work == i64) {
       with_constant<u8, u16, i32, i64>(wrapping_type(size_of(dst)), take_scaled);
     } else if (is_real(dst) && src == dst) {
       with_constant<f16, bf16, f32, f64>(dst, take_scaled);
