@@ -2,12 +2,19 @@ configure_file(restride/version.hpp.in restride/version.hpp)
 
 # The parts that need no Kokkos, so that the host compiler builds them in a GPU build too.
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp
-     ops/*.cpp gpu/*.cpp cpu/*.cpp batch/*.cpp transfer/*.cpp dispatch/*.cpp
-     runtime/*.cpp)
-file(GLOB kokkos_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gpu/*/*kernel.cpp
-     gpu/device/*.cpp
+     ops/*.cpp gpu/*.cpp cpu/*.cpp batch/*.cpp transfer/*.cpp dispatch/*.cpp runtime/*.cpp)
+file(GLOB kokkos_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gpu/device/*.cpp
      transfer/across.cpp transfer/workspace.cpp dispatch/spaces.cpp runtime/runtime.cpp)
-list(REMOVE_ITEM host_sources ${kokkos_sources})
+file(GLOB gpu_kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gpu/*/*kernel.cpp
+     gpu/planner/kernels.cpp)
+list(REMOVE_ITEM host_sources ${kokkos_sources} ${gpu_kernels})
+if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
+  list(APPEND kokkos_sources ${gpu_kernels})
+else()
+  # The tests build them for an emulated GPU.
+  list(TRANSFORM gpu_kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  set(restride_kernels_to_emulate ${gpu_kernels} PARENT_SCOPE)
+endif()
 add_library(restride_host OBJECT ${host_sources})
 target_include_directories(restride_host PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
                                                  ${CMAKE_CURRENT_BINARY_DIR})

@@ -17,6 +17,16 @@ add_library(restride_test_support OBJECT support/cases.cpp support/fixture.cpp s
 add_library(restride_test_spaces OBJECT support/allocation.cpp support/space.cpp)
 target_link_libraries(restride_test_spaces PRIVATE restride::restride)
 restride_use_kokkos(restride_test_spaces)
+if(restride_kernels_to_emulate)
+  add_library(restride_emulator STATIC emulator/teams.cpp ${restride_kernels_to_emulate})
+  target_compile_definitions(restride_emulator PRIVATE RESTRIDE_EMULATED_TEAMS="emulator/teams.hpp")
+  # They are never timed, and take three times as long to optimize fully.
+  target_compile_options(restride_emulator PRIVATE -O1 -ffp-contract=off)
+  target_link_libraries(restride_emulator PRIVATE restride_link_only)
+  restride_set_up_tests(restride_emulator)
+  target_compile_definitions(restride_test_spaces PRIVATE RESTRIDE_TEST_EMULATOR)
+  target_link_libraries(restride_test_spaces PUBLIC restride_emulator)
+endif()
 
 add_library(
   restride_plain_tests OBJECT
@@ -32,11 +42,14 @@ add_library(
   api/hard_inputs_test.cpp
   api/operands_test.cpp
   api/options_test.cpp
+  api/verbs_test.cpp
   core/overlap_test.cpp
   core/block_test.cpp
   core/pieces_test.cpp
+  transfer/host_device_test.cpp
   transfer/pipeline_test.cpp
   dispatch/plan_test.cpp
+  dispatch/prepared_test.cpp
   gpu/models_test.cpp
   gpu/planner_test.cpp
   gpu/radix_test.cpp
@@ -53,7 +66,6 @@ add_executable(
   $<TARGET_OBJECTS:restride_plain_tests>
   $<TARGET_OBJECTS:restride_test_support>
   ${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp
-  transfer/host_device_test.cpp
   dispatch/instances_test.cpp
   api/adaptors_test.cpp
   batch/views_test.cpp
@@ -71,7 +83,8 @@ restride_use_kokkos(restride-too-early-test)
 # Nothing starts Kokkos for this one.
 add_executable(restride-c-tests c/interface_test.cpp $<TARGET_OBJECTS:restride_test_support>
                                 $<TARGET_OBJECTS:restride_test_spaces>)
-target_link_libraries(restride-c-tests PRIVATE restride::c restride_link_only GTest::gtest_main)
+target_link_libraries(restride-c-tests PRIVATE restride::c $<TARGET_NAME_IF_EXISTS:restride_emulator>
+                                               restride_link_only GTest::gtest_main)
 
 restride_set_up_tests(restride-c-tests)
 restride_set_up_tests(restride_test_support restride_test_spaces restride_plain_tests restride-tests

@@ -34,7 +34,8 @@ inline std::string plan_text(const Case& work, const detail::GpuModel* gpu) {
   const auto element = static_cast<std::int64_t>(work.operands().dst.element_size);
   detail::Launch launch =
       plan_launches(problem_of(work), {{}, gpu != nullptr, 2, element, 1, gpu}).front();
-  if (gpu == nullptr) launch.plan = plan_blocking(launch.problem, 2, {}, 1, detail::cpu::Isa::avx2);
+  if (gpu == nullptr)
+    launch.on_cpu = plan_blocking(launch.problem, 2, {}, 1, detail::cpu::Isa::avx2);
   return to_string(launch);
 }
 

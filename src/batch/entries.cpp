@@ -14,7 +14,8 @@ namespace restride::detail {
 namespace {
 
 int number_kind(Entries& entries, const Problem& problem, const Scalars& scalars) {
-  const std::uint64_t hash = hash_of(problem) + scalars.a.hash() + 3 * scalars.b.hash() + get<std::uint64_t>(scalars.value, 0);
+  const std::uint64_t hash = hash_of(problem) + scalars.a.hash() + 3 * scalars.b.hash() +
+                             get<std::uint64_t>(scalars.value, 0);
   for (auto [at, end] = entries.kinds_by_hash.equal_range(hash); at != end; ++at) {
     const Kind& kind = entries.kinds[at->second];
     if (same_problem(kind.problem, problem) && kind.problem.origin == problem.origin &&

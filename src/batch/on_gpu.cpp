@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/text.hpp"
-#include "gpu/device/device.hpp"
 #include "gpu/device/memory.hpp"
 #include "gpu/planner/kernels.hpp"
 #include "ops/operations.hpp"
@@ -107,19 +106,20 @@ GpuBatch::GpuBatch(const Executor& exec, const Entries& entries, std::span<const
   }
   const std::vector<std::byte> table = std::move(builder).finish();
   bytes_ = table.size();
-  if (exec.on_device()) warm_up(exec);
+  exec.kernels().warm_up(exec);
   if (bytes_ > 0) memory_ = upload(exec, "restride::batch", table);
 }
 
 void GpuBatch::run(const Executor& exec) const {
   const std::byte* const memory = memory_.get();
+  share_with_graph(exec, memory_);
   for (const auto& [like, tiled, grid, tasks, parts] : launches_) {
     const Pointers unused{};
     const Work work{exec, like.problem, grid, unused, like.scalars};
     const Table table{reinterpret_cast<const Task*>(memory + tasks),
                       reinterpret_cast<const Part*>(memory + parts), memory,
                       static_cast<std::int64_t>(bytes_)};
-    tiled ? launch_tiles(work, table) : launch_chunks(work, table);
+    exec.kernels().launch_table(work, table, tiled);
   }
 }
 

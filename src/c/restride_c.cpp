@@ -11,8 +11,8 @@
 #include <restride/plan.hpp>
 
 #include "core/text.hpp"
+#include "dispatch/placement.hpp"
 #include "dispatch/spaces.hpp"
-#include "dispatch/submit.hpp"
 #include "runtime/growing_batch.hpp"
 
 struct restride_plan {
@@ -129,9 +129,7 @@ std::optional<Stream> stream_for(bool on_device, void* handle) {
 template <class Work>
 void run(Call& call, void* handle, const Work& work) {
   const auto operands = std::span(call.arrays).first(call.count);
-  const auto plain = [](const Array& array) { return array.memory == Memory::host; };
-  const bool on_device =
-      wants_device(call) || std::none_of(operands.begin(), operands.end(), plain);
+  const bool on_device = belongs_on_device(detail::Memories(operands), can_cross(call), true);
   runtime::run({work, operands}, stream_for(on_device, handle));
 }
 

@@ -10,7 +10,9 @@
 #include "core/text.hpp"
 #include "core/validate.hpp"
 #include "dispatch/launch.hpp"
+#include "dispatch/placement.hpp"
 #include "gpu/common/cost.hpp"
+#include "gpu/device/device.hpp"
 
 namespace restride {
 namespace detail {
@@ -44,11 +46,10 @@ void check_batch_options(const Executor& exec, const Options& options) {
 }
 
 void check_reach(const Executor& exec, const Entries& entries) {
-  const Memory out_of_reach = exec.on_device() ? Memory::host : Memory::device;
-  const int entry = entries.first_with(out_of_reach);
+  const int entry = entries.first_with(out_of_reach(exec));
   if (entry < 0) return;
   fail("a ", exec.on_device() ? "device" : "host", " execution space can't reach entry ", entry,
-       " of the batch, which has an operand in ", to_string(out_of_reach), " memory");
+       " of the batch, which has an operand in ", to_string(out_of_reach(exec)), " memory");
 }
 
 [[noreturn]] void refuse(const Entries& entries, const Conflict& conflict) {
@@ -87,6 +88,7 @@ std::vector<int> choose_alone(const Entries& entries, std::span<const int> group
 }  // namespace
 
 BatchPlan make_plan(const Executor& exec, const BatchList& batch, const Options& options) {
+  const KeepsDevice keeps(exec.on_device());
   const Entries& entries = batch.entries();
   check_batch_options(exec, options);
   check_reach(exec, entries);
@@ -97,7 +99,7 @@ BatchPlan make_plan(const Executor& exec, const BatchList& batch, const Options&
       {.kernel = options.kernel}, exec.on_device(), exec.concurrency(), 1, 1, &exec.gpu()};
   auto data =
       std::make_shared<BatchPlanData>(BatchPlanData{request, batch.size(), entries.holdings});
-  if (takes_cpu_kernels(request)) {
+  if (!exec.on_device()) {
     data->on_cpu.emplace(entries, groups, request.concurrency);
   } else {
     const auto alone =
@@ -121,6 +123,7 @@ void submit(const Executor& exec, const BatchPlan& plan) {
   for (const bool runs : {false, true}) {
     for (const auto& watcher : data.holdings.watchers) watcher(runs);
   }
+  const KeepsDevice keeps(exec.on_device());
   if (data.on_cpu) data.on_cpu->run(exec);
   if (data.on_gpu) data.on_gpu->run(exec);
   for (const auto& [launches, arguments] : data.alone) enqueue(exec, launches, arguments);

@@ -1,63 +1,72 @@
 #include "dispatch/cache.hpp"
 
-#include <cstdint>
-#include <iterator>
-#include <mutex>
-#include <tuple>
-#include <unordered_map>
-
-#include "core/simplify.hpp"
+#include <array>
+#include <forward_list>
+#include <utility>
 
 namespace restride::detail {
 namespace {
 
-struct Entry {
-  Problem problem;
-  Request request;
-  Launches launches;
+class Table {
+ public:
+  using Bucket = std::forward_list<Prepared>;
+
+  Bucket& bucket_of(const Key& key) {
+    return buckets_[key.hash() / (~0ULL / max_cached_plans + 1)];
+  }
+
+  /// Any entry may go: a loop over too many shapes then still finds most of them.
+  void make_room() {
+    if (++size_ <= max_cached_plans) return;
+    do hand_ = (hand_ + 1) % buckets_.size();
+    while (buckets_[hand_].empty());
+    buckets_[hand_].pop_front();
+    --size_;
+  }
+
+ private:
+  std::array<Bucket, max_cached_plans> buckets_;
+  std::size_t size_ = 0;
+  std::size_t hand_ = 0;
 };
 
-auto choices_of(const Request& request) {
-  const Options& options = request.options;
-  return std::tie(options.kernel, options.access, options.tile.src, options.tile.dst, options.teams,
-                  options.team_size, request.on_device, request.concurrency, request.element_bytes,
-                  request.parts, request.gpu);
+// Apart from its owner, so that static destructors can still copy.
+thread_local Table* table = nullptr;
+
+struct Owner {
+  ~Owner() { delete std::exchange(table, nullptr); }
+};
+
+[[gnu::noinline]] const Prepared& prepare(const Executor& exec, const Call& call,
+                                          const Options& options, std::int64_t parts,
+                                          const Key& key, bool again) {
+  if (table == nullptr) {
+    thread_local const Owner owner;
+    table = new Table;
+  }
+  Request request = make_request(exec, call, options);
+  request.parts = parts;
+  request.hasty = request.on_device && !again;
+  Table::Bucket fresh;
+  fresh.emplace_front(exec, call, key, request);
+  Table::Bucket& bucket = table->bucket_of(key);
+  if (bucket.remove_if([&](const Prepared& old) { return old.fits(key); }) == 0) table->make_room();
+  bucket.splice_after(bucket.before_begin(), fresh);
+  return bucket.front();
 }
-
-struct Cache {
-  std::mutex guard;
-  std::unordered_map<std::uint64_t, std::shared_ptr<const Entry>> entries;
-};
 
 }  // namespace
 
-std::shared_ptr<const Launches> cached_launches(const Problem& problem, const Request& request) {
-  // Never destroyed, so that static destructors can still copy. A lock that is taken is passed by,
-  // since in a forked child it would never be released.
-  static Cache& cache = *new Cache;
-  const std::uint64_t hash =
-      mixed(hash_of(problem), request.on_device, request.options.kernel, request.concurrency);
-  Request effort = request;
-  effort.hasty = request.on_device;
-  if (const std::unique_lock lock(cache.guard, std::try_to_lock); lock) {
-    const auto found = cache.entries.find(hash);
-    if (found != cache.entries.end() && same_problem(found->second->problem, problem) &&
-        found->second->problem.origin == problem.origin &&
-        choices_of(found->second->request) == choices_of(request)) {
-      if (!found->second->request.hasty) return {found->second, &found->second->launches};
-      effort.hasty = false;
+const Prepared& prepared(const Executor& exec, const Call& call, const Options& options,
+                         std::int64_t parts) {
+  const Key key(exec, call, options, parts);
+  if (Table* const own = table) {
+    for (const Prepared& found : own->bucket_of(key)) {
+      if (found.fits(key))
+        return found.request.hasty ? prepare(exec, call, options, parts, key, true) : found;
     }
   }
-  const auto entry =
-      std::make_shared<const Entry>(Entry{problem, effort, plan_launches(problem, effort)});
-  if (const std::unique_lock lock(cache.guard, std::try_to_lock); lock) {
-    // Any entry may go: a loop over too many shapes then still finds most of them.
-    if (cache.entries.size() >= max_cached_plans) {
-      cache.entries.erase(std::next(cache.entries.begin(), hash % max_cached_plans));
-    }
-    cache.entries[hash] = entry;
-  }
-  return {entry, &entry->launches};
+  return prepare(exec, call, options, parts, key, false);
 }
 
 }  // namespace restride::detail

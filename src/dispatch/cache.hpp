@@ -1,17 +1,18 @@
-// The launches of recent calls, since planning can take longer than a kernel.
+// The calls that a thread has prepared lately.
 #pragma once
 
 #include <cstddef>
-#include <memory>
+#include <cstdint>
 
-#include "dispatch/launch.hpp"
+#include "dispatch/prepared.hpp"
 
 namespace restride::detail {
 
-inline constexpr std::size_t max_cached_plans = 256;
+inline constexpr std::size_t max_cached_plans = 1024;
 
-/// What `plan_launches` gives; in haste the first time that a GPU meets a problem. Any thread may
-/// call it, and none ever waits for another.
-std::shared_ptr<const Launches> cached_launches(const Problem& problem, const Request& request);
+/// Finds the call or prepares it; in haste the first time that a GPU meets it. Each thread has a
+/// table of its own, so none ever waits. The result lasts until the thread's next call of this.
+const Prepared& prepared(const Executor& exec, const Call& call, const Options& options,
+                         std::int64_t parts = 1);
 
 }  // namespace restride::detail

@@ -1,8 +1,8 @@
 // From a problem to its launches.
 #pragma once
 
+#include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "core/problem.hpp"
@@ -16,13 +16,13 @@ namespace restride::detail {
 /// One kernel on one part of a call.
 struct Launch {
   Problem problem;
-  std::variant<Blocking, GpuPlan> plan;
+  Blocking on_cpu;  ///< Unused on a device.
+  /// A CPU that is asked for a GPU's kernel refuses what a GPU would, and reports this plan. Its
+  /// own walk does the work.
+  std::optional<GpuPlan> on_gpu;
 };
 
 using Launches = std::vector<Launch>;
-
-/// A CPU runs a GPU's kernels slowly, for tests, and so only if one is asked for by name.
-bool takes_cpu_kernels(const Request& request);
 
 /// Throws `Error` if some part can't honour an override.
 Launches plan_launches(const Problem& problem, const Request& request);

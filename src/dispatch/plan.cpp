@@ -9,26 +9,26 @@
 #include "core/strides.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
-#include "dispatch/launch.hpp"
+#include "dispatch/cache.hpp"
 #include "dispatch/submit.hpp"
 
 namespace restride {
 namespace detail {
 
 struct PlanData {
+  std::shared_ptr<const Prepared> prepared;
   Call call;  ///< With null addresses.
   std::optional<Axes> axes;
-  Request request;
-  std::weak_ptr<WorkspaceData> workspace = {};  ///< Once it is gone, the shared one serves.
-  Action action = Action::nothing;
-  Problem problem = {};
-  Launches launches = {};
+  std::weak_ptr<WorkspaceData> workspace;  ///< Once it is gone, the shared one serves.
+  Launches launches;                       ///< The prepared ones, or another candidate.
 };
 
 namespace {
 
-const GpuPlan* first_gpu_plan(const PlanData& data) {
-  return data.launches.empty() ? nullptr : std::get_if<GpuPlan>(&data.launches.front().plan);
+Grid first_grid(const PlanData& data) {
+  return data.launches.empty() || !data.launches.front().on_gpu
+             ? Grid{}
+             : data.launches.front().on_gpu->grid;
 }
 
 void check_matches(const Array& planned, const Array& given, const char* name) {
@@ -45,39 +45,43 @@ void check_matches(const Array& planned, const Array& given, const char* name) {
        to_string(given.dtype), ", extents ", extents_of(given), " and strides ", strides_of(given));
 }
 
-void submit_planned(const Executor& exec, const Call& call, const PlanData& plan) {
+/// For operands that are aligned, scaled or placed otherwise than the planned ones.
+[[gnu::noinline]] void submit_otherwise(const Executor& exec, const Call& call,
+                                        const PlanData& plan) {
+  const Prepared& planned = *plan.prepared;
   if (call.count != plan.call.count) {
     fail("the plan is for ", plan.call.count, " operands, but was given ", call.count);
   }
-  if (exec.on_device() != plan.request.on_device) {
+  if (exec.on_device() != planned.request.on_device) {
     fail("the plan is for a ", exec.on_device() ? "host" : "device",
          " execution space, but was given the other kind");
   }
-  const Options& options = plan.request.options;
-  const Checked checked = check(exec, call, options);
+  const Prepared& found = prepared(exec, call, planned.request.options);
   for (int k = 0; k < call.count; ++k) {
     check_matches(plan.call.arrays[k], call.arrays[k], name_of(call, k));
   }
-  if (checked.action == Action::launch && &exec.gpu() == plan.request.gpu &&
-      same_problem(make_problem(call, checked.operation), plan.problem)) {
-    return enqueue(exec, plan.launches, arguments_of(call, checked.operation));
-  }
-  perform(exec, call, checked, options, plan.workspace.lock().get());
+  const bool serves = planned.action == Action::launch &&
+                      found.request.gpu == planned.request.gpu &&
+                      same_problem(found.problem, planned.problem);
+  run(exec, call, found, serves ? plan.launches : found.launches, plan.workspace.lock().get());
+}
+
+void submit_planned(const Executor& exec, const Call& call, const PlanData& plan) {
+  const Prepared& planned = *plan.prepared;
+  if (!planned.fits(Key(exec, call, planned.request.options)))
+    return submit_otherwise(exec, call, plan);
+  run(exec, call, planned, plan.launches, plan.workspace.lock().get());
 }
 
 }  // namespace
 
 Plan make_plan(const Executor& exec, const Call& call, const Options& options,
                const std::optional<Axes>& axes) {
-  const auto [action, operation] = check(exec, call, options);
-  PlanData data{call, axes, make_request(exec, call, options)};
+  const auto prepared = std::make_shared<const Prepared>(exec, call, Key(exec, call, options),
+                                                         make_request(exec, call, options));
+  PlanData data{prepared, call, axes, {}, prepared->launches};
   for (Array& array : data.call.arrays) array.data = nullptr;
   if (options.workspace != nullptr) data.workspace = options.workspace->data();
-  data.action = action;
-  if (action == Action::launch) {
-    data.problem = make_problem(call, operation);
-    data.launches = plan_launches(data.problem, data.request);
-  }
   return Plan(std::move(data));
 }
 
@@ -102,24 +106,18 @@ Kernel Plan::kernel() const {
   return data().launches.empty() ? Kernel::automatic : kernel_of(data().launches.front());
 }
 
-int Plan::teams() const {
-  const detail::GpuPlan* plan = detail::first_gpu_plan(data());
-  return plan != nullptr ? plan->grid.teams : 0;
-}
+int Plan::teams() const { return detail::first_grid(data()).teams; }
 
-int Plan::team_size() const {
-  const detail::GpuPlan* plan = detail::first_gpu_plan(data());
-  return plan != nullptr ? plan->grid.team_size : 0;
-}
+int Plan::team_size() const { return detail::first_grid(data()).team_size; }
 
 Tile Plan::tile() const {
   if (data().launches.empty()) return {};
   const detail::Launch& first = data().launches.front();
   const auto elements = [&](std::int64_t words) {
     return static_cast<int>(
-        detail::ceil_div(words * first.problem.dst_word, data().request.element_bytes));
+        detail::ceil_div(words * first.problem.dst_word, data().prepared->request.element_bytes));
   };
-  const Tile words = std::visit([](const auto& plan) { return tile_of(plan); }, first.plan);
+  const Tile words = first.on_gpu ? tile_of(*first.on_gpu) : tile_of(first.on_cpu);
   return {elements(words.src), elements(words.dst)};
 }
 
@@ -128,7 +126,8 @@ std::vector<Plan> Plan::candidates() const {
   if (data().launches.empty()) return plans;
   std::set<std::string> seen{to_string(*this)};
   detail::PlanData other = data();
-  for (detail::Launches& launches : candidate_launches(data().problem, data().request)) {
+  for (detail::Launches& launches :
+       candidate_launches(data().prepared->problem, data().prepared->request)) {
     other.launches = std::move(launches);
     const Plan plan(other);
     if (seen.insert(to_string(plan)).second) plans.push_back(plan);
@@ -138,8 +137,10 @@ std::vector<Plan> Plan::candidates() const {
 
 std::string to_string(const Plan& plan) {
   const detail::PlanData& data = plan.data();
-  if (data.action == detail::Action::transfer) return "staged between host and device";
-  if (data.action == detail::Action::hand_over) return "handed to the other execution space";
+  const detail::Action action = data.prepared->action;
+  if (action == detail::Action::request) return "one request of the copy engine";
+  if (action == detail::Action::stage) return "staged between host and device";
+  if (action == detail::Action::hand_over) return "handed to the other execution space";
   std::string line;
   for (const detail::Launch& launch : data.launches) {
     line += (line.empty() ? "" : "; then ") + to_string(launch);

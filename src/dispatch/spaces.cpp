@@ -10,8 +10,9 @@
 #include <restride/detail/spaces.hpp>
 
 #include "core/text.hpp"
-#include "dispatch/submit.hpp"
+#include "dispatch/placement.hpp"
 #include "gpu/device/device.hpp"
+#include "gpu/planner/kernels.hpp"
 
 namespace restride::detail {
 namespace {
@@ -41,6 +42,12 @@ bool serves_this_thread() {
 template <class Space>
 const GpuModel& gpu(const void* space) {
   return is_device<Space> ? model_of(Executor(instance<Space>(space))) : reference_gpu();
+}
+
+template <class Space>
+constexpr const GpuKernels* kernels() {
+  if constexpr (is_device<Space>) return &gpu_kernels;
+  return nullptr;
 }
 
 template <class Space>
@@ -84,7 +91,7 @@ void for_blocks([[maybe_unused]] const void* space, [[maybe_unused]] const char*
 
 template <class Space>
 const SpaceTable& space_table() {
-  static constexpr SpaceTable table{is_device<Space>, gpu<Space>, concurrency<Space>, fence<Space>,
+  static constexpr SpaceTable table{kernels<Space>(), gpu<Space>, concurrency<Space>, fence<Space>,
                                     for_blocks<Space>};
   return table;
 }
@@ -122,8 +129,9 @@ void submit_blocking(const Call& call, const Options& options) {
         "only the thread that initialized Kokkos::Threads may fence it, as a blocking call does; "
         "pass an execution space");
   }
+  const KeepsDevice keeps;
   Kokkos::fence();
-  on_default_instance(wants_device(call),
+  on_default_instance(belongs_on_device(Memories(call.operands()), can_cross(call), false),
                       [&](const Executor& exec) { submit(exec, call, options); });
 }
 

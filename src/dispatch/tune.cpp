@@ -8,7 +8,9 @@
 #include "core/overlap.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
+#include "dispatch/cache.hpp"
 #include "dispatch/submit.hpp"
+#include "gpu/device/device.hpp"
 
 namespace restride::detail {
 namespace {
@@ -21,7 +23,7 @@ double seconds_per_run(const Executor& exec, const Call& call, const Plan& plan,
 }
 
 void refuse_in_place(const Executor& exec, const Call& call) {
-  if (check(exec, call, {}).action == Action::nothing) return;
+  if (prepared(exec, call, {}).action == Action::nothing) return;
   for (int k = src_operand; k < call.count; ++k) {
     if (!identical(call.dst(), call.arrays[k])) continue;
     fail("tuning runs a call many times, so ", name_of(call, dst_operand), " at ", call.dst().data,
@@ -32,6 +34,7 @@ void refuse_in_place(const Executor& exec, const Call& call) {
 }  // namespace
 
 Plan tune(const Executor& exec, const Call& call, const Plan& plan) {
+  const KeepsDevice keeps(exec.on_device());
   refuse_in_place(exec, as_planned(call, plan));
   // A round is long enough to hide the fence. Each goes over all candidates in turn, so that a
   // change of clock speed favours none, and drop those that are far behind.

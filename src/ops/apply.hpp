@@ -18,7 +18,7 @@ inline constexpr int pack_words = pack_bytes / sizeof(typename Op::Dst);
 template <class Op>
 using InputPack = Bits<pack_words<Op> * sizeof(typename Op::Src)>;
 
-/// A CPU runs the GPU's kernels for tests, which is not worth a loop for each pair of types.
+/// The tests run the GPU's kernels on a CPU, which is not worth a loop for each pair of types.
 template <class Op>
 [[gnu::noinline]] typename Op::Dst apply_out_of_line(const Op& op, typename Op::Src a,
                                                      typename Op::Src b) {

@@ -27,7 +27,7 @@ class Factor {
         conjugate_(input.conjugate && is_complex(input.dtype)),
         real_(wide_.im == 0),
         one_(input.factor == 1.0),
- zero_(input.factor == 0.0) {}
+        zero_(input.factor == 0.0) {}
 
   /// By their bits, so that a NaN equals itself.
   bool operator==(const Factor& other) const { return bits() == other.bits(); }

@@ -26,14 +26,14 @@ bool same_bits(const Array& a, const Array& b) {
 
 void check_converts(const Array& dst, const char* dst_name, const Array& src, const char* name) {
   if (dst.dtype == Dtype::opaque || src.dtype == Dtype::opaque) {
-    fail_on_types("only numbers can be converted, scaled or computed with: ", dst_name, " is ", to_string(dst.dtype),
-         " of ", dst.element_size, " bytes and ", name, " is ", to_string(src.dtype), " of ",
-         src.element_size);
+    fail_on_types("only numbers can be converted, scaled or computed with: ", dst_name, " is ",
+                  to_string(dst.dtype), " of ", dst.element_size, " bytes and ", name, " is ",
+                  to_string(src.dtype), " of ", src.element_size);
   }
   if (!is_complex(dst.dtype) && (is_complex(src.dtype) || has_complex_factor(src))) {
     fail_on_types("a complex number does not convert to a real one: ", dst_name, " is ",
-         to_string(dst.dtype), " and ", name, " is ", to_string(src.dtype),
-         src.factor != 1.0 ? text(" times ", src.factor) : "");
+                  to_string(dst.dtype), " and ", name, " is ", to_string(src.dtype),
+                  src.factor != 1.0 ? text(" times ", src.factor) : "");
   }
 }
 
@@ -156,7 +156,8 @@ Operation operation_of(const Call& call) {
 
   const Terms read{dst, array_of(call, operation, src_operand),
                    array_of(call, operation, operation.inputs)};
-  // An input that is left out still has its say in the working type. The packed forms can't heed it.
+  // An input that is left out still has its say in the working type. The packed forms can't heed
+  // it.
   const bool usual = part_of(operation.work) == part_of(work_type(call.verb, read, factors));
   if (usual && operation.inputs == 1 && !operation.scaled && same_bits(dst, read.a))
     return {.operand = operation.operand};
@@ -172,6 +173,9 @@ Operation operation_of(const Call& call) {
     operation.types[k] = parts_alike ? part_of(array.dtype) : array.dtype;
     aligned = aligned && is_aligned(array, size_of(operation.types[k]));
   }
+  // Without arithmetic, a conversion is made from the working type.
+  if (!computes(operation) && operation.work == operation.types[dst_operand])
+    operation.work = operation.types[src_operand];
   if (aligned && usual) narrow_down(operation, read);
   return operation;
 }

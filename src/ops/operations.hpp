@@ -24,8 +24,9 @@ inline unsigned factor_class(const Array& input) {
   const unsigned flags = bit(input.has_factor, 0) | bit(input.conjugate, 1);
   if (input.factor == 1.0) return flags;
   const bool whole = !is_floating(input.dtype) && is_whole(input);
-  return flags | bit(true, 2) | bit(real == 0, 3) | bit(input.factor.imag() != 0, 4) | bit(whole, 5) |
-         bit(whole && real < 0, 6) | bit(whole && std::abs(real) >= exact_integers, 7);
+  return flags | bit(true, 2) | bit(real == 0, 3) | bit(input.factor.imag() != 0, 4) |
+         bit(whole, 5) | bit(whole && real < 0, 6) |
+         bit(whole && std::abs(real) >= exact_integers, 7);
 }
 
 /// What a plan leaves open.
@@ -37,8 +38,11 @@ struct Arguments {
 Scalars scalars_of(const Call& call, const Operation& operation);
 
 inline Arguments arguments_of(const Call& call, const Operation& operation) {
-  const auto data = [&](int k) { return static_cast<std::byte*>(array_of(call, operation, k).data); };
-  return {{data(dst_operand), data(src_operand), data(addend_operand)}, scalars_of(call, operation)};
+  const auto data = [&](int k) {
+    return static_cast<std::byte*>(array_of(call, operation, k).data);
+  };
+  return {{data(dst_operand), data(src_operand), data(addend_operand)},
+          scalars_of(call, operation)};
 }
 
 /// For a printed plan.

@@ -1,4 +1,5 @@
-// The table of verbs, and what each one with two inputs computes. CONTRIBUTING.md says how to add one.
+// The table of verbs, and what each one with two inputs computes. CONTRIBUTING.md says how to add
+// one.
 #pragma once
 
 #include <cstdint>

@@ -69,7 +69,8 @@ class Batch : public detail::BatchList {
 };
 
 /// Throws `Error`, naming two entries, if one writes what the other reads or writes. Entries that
-/// combine an input with their own output may share their outputs, and then apply in the order listed. It waits for `exec`.
+/// combine an input with their own output may share their outputs, and then apply in the order
+/// listed. It waits for `exec`.
 template <ExecutionSpace Space>
 BatchPlan plan_batch(const Space& exec, const Batch& batch, const Options& options = {}) {
   return detail::make_plan(detail::Executor(exec), batch, options);

@@ -35,17 +35,20 @@ Plan plan_add(const Space& exec, const C& c, const A& a, const B& b, const Optio
 }
 
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
-Plan plan_multiply(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
+Plan plan_multiply(const Space& exec, const C& c, const A& a, const B& b,
+                   const Options& options = {}) {
   return detail::plan_verb(exec, detail::Verb::multiply, c, a, b, options);
 }
 
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
-Plan plan_minimum(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
+Plan plan_minimum(const Space& exec, const C& c, const A& a, const B& b,
+                  const Options& options = {}) {
   return detail::plan_verb(exec, detail::Verb::minimum, c, a, b, options);
 }
 
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
-Plan plan_maximum(const Space& exec, const C& c, const A& a, const B& b, const Options& options = {}) {
+Plan plan_maximum(const Space& exec, const C& c, const A& a, const B& b,
+                  const Options& options = {}) {
   return detail::plan_verb(exec, detail::Verb::maximum, c, a, b, options);
 }
 
@@ -59,7 +62,8 @@ void execute(const Space& exec, const Plan& plan, const Dst& dst, const Src& src
 /// Queues a planned call with two inputs.
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
 void execute(const Space& exec, const Plan& plan, const C& c, const A& a, const B& b) {
-  detail::submit(detail::Executor(exec), detail::binary_call<Space>(detail::verb_of(plan), c, a, b), plan);
+  detail::submit(detail::Executor(exec), detail::binary_call<Space>(detail::verb_of(plan), c, a, b),
+                 plan);
   detail::mark_modified<Space>(c);
 }
 
@@ -75,7 +79,8 @@ Plan tune(const Space& exec, const Plan& plan, const Dst& dst, const Src& src) {
 /// The call runs many times, so here `c` must be neither `a` nor `b`.
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
 Plan tune(const Space& exec, const Plan& plan, const C& c, const A& a, const B& b) {
-  Plan fastest = detail::tune(detail::Executor(exec), detail::binary_call<Space>(detail::verb_of(plan), c, a, b), plan);
+  Plan fastest = detail::tune(detail::Executor(exec),
+                              detail::binary_call<Space>(detail::verb_of(plan), c, a, b), plan);
   detail::mark_modified<Space>(c);
   return fastest;
 }

@@ -14,7 +14,7 @@ struct ThisThread {
 template <>
 const restride::detail::SpaceTable& restride::detail::space_table<restride::runtime::ThisThread>() {
   static constexpr SpaceTable table{
-      .on_device = false,
+      .kernels = nullptr,
       .gpu = [](const void* /*space*/) -> const GpuModel& { return reference_gpu(); },
       .concurrency = [](const void* /*space*/) { return 1; },
       .fence = [](const void* /*space*/) {},

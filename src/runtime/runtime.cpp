@@ -18,7 +18,7 @@
 #include <restride/error.hpp>
 
 #include "core/strides.hpp"
-#include "gpu/device/device.hpp"
+#include "gpu/planner/kernels.hpp"
 
 namespace restride::runtime {
 namespace {
@@ -120,7 +120,7 @@ class Instances {
   Instances() : spare_(make(cudaStreamLegacy)) {
     const detail::Executor exec(spare_);
     static_cast<void>(exec.gpu());
-    detail::warm_up(exec);
+    exec.kernels().warm_up(exec);
   }
 
   const Kokkos::Cuda& on(const Stream& stream) {

@@ -51,10 +51,13 @@ inline void transfer_on(const DeviceExec& exec, const Transfer& request, Directi
   transfer_on(exec.cuda_stream(), request, direction);
 }
 
-inline bool is_capturing(const DeviceExec& exec) {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  check_cuda(cudaStreamIsCapturing(exec.cuda_stream(), &status));
-  return status != cudaStreamCaptureStatusNone;
+/// Whether a request that has just been made no longer needs this host memory. The driver moves
+/// pageable memory through a buffer of its own before it returns, unless the GPU can reach it.
+inline bool is_done_with(const DeviceExec& exec, const std::byte* host) {
+  cudaPointerAttributes attributes{};
+  check_cuda(cudaPointerGetAttributes(&attributes, host));
+  return attributes.type == cudaMemoryTypeUnregistered &&
+         exec.cuda_device_prop().pageableMemoryAccessUsesHostPageTables == 0;
 }
 
 /// On the default instance's GPU.
@@ -137,7 +140,7 @@ inline void transfer_on(const DeviceExec& exec, const Transfer& request, Directi
   }
 }
 
-inline bool is_capturing(const DeviceExec& /*exec*/) { return false; }
+inline bool is_done_with(const DeviceExec& /*exec*/, const std::byte* /*host*/) { return false; }
 
 /// Both queues are the caller's instance, and a mark is set by fencing it. So there is never
 /// anything to wait for, and nothing overlaps.

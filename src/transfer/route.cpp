@@ -60,7 +60,7 @@ Route choose_route(const Crossing& crossing, Direction direction, int host_threa
   if (!pinned && direction == Direction::download && first.rows > 1) return Route::bounced;
   if (suits_copy_engine(first, bytes)) return Route::staged;
   const bool scatters = direction == Direction::download && first.row_bytes < least_stored_bytes;
-  return !pinned || (scatters && host_threads > 0) ? Route::bounced : Route::mapped;
+  return !pinned || scatters ? Route::bounced : Route::mapped;
 }
 
 }  // namespace restride::detail::transfer

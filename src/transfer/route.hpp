@@ -13,7 +13,6 @@ enum class Route {
 };
 
 /// If `needs_kernel`, the route is one with a kernel to which the caller's overrides can apply.
-/// With no `host_threads`, as in a graph capture, the host takes no part in a pinned copy.
 Route choose_route(const Crossing& crossing, Direction direction, int host_threads,
                    bool needs_kernel);
 

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/text.hpp"
+#include "gpu/device/device.hpp"
 #include "transfer/workspace_data.hpp"
 
 namespace restride {
@@ -16,10 +17,15 @@ Workspace::Workspace(std::size_t bytes) {
   if (bytes < min_bytes) {
     detail::fail("a workspace needs at least ", min_bytes, " bytes, not ", bytes);
   }
+  const detail::KeepsDevice keeps;
   data_ = std::make_shared<detail::WorkspaceData>(bytes);
 }
 
-Workspace::~Workspace() { data_->queues.drain(); }
+Workspace::~Workspace() {
+  const detail::KeepsDevice keeps;
+  data_->queues.drain();
+  data_.reset();
+}
 
 std::size_t Workspace::bytes() const {
   return data_->device.slots().bytes * detail::transfer::slot_count;

@@ -24,7 +24,8 @@ class Errors : public SpaceTest {
     spoil(call);
     auto result = throws_naming(named, [&] { space().run(call, {}); });
     if (result) result = throws_naming(named, [&] { (void)space().plan(call, {}); });
-    if (result) result = throws_naming(named, [&] { run_blocking(call); });
+    if (result && (!space().on_device() || default_memory() == Memory::device))
+      result = throws_naming(named, [&] { run_blocking(call); });
     space().fence();
     return result ? trial.is_untouched() : result;
   }

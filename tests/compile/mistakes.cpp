@@ -34,7 +34,7 @@ void make_mistakes() {
   restride::copy(On<int*>(), On<std::byte*>());
   // expect: the element type must be trivially copyable
   restride::copy(On<std::string*>(), On<std::string*>());
-  // expect: add takes numbers
+  // expect: arithmetic takes numbers
   restride::add(On<std::byte*>(), On<std::byte*>(), On<std::byte*>());
   // expect: a complex number does not convert to a real one
   restride::add(On<double*>(), On<double*>(), On<Kokkos::complex<float>*>());

@@ -135,7 +135,7 @@ TEST_P(Plans, CandidatesStartWithThePlanAndKeepItsOverrides) {
   const Case spec{left(Dtype::f32, {700, 500}), right(Dtype::f32, {700, 500})};
   const Plan plan = plan_for(spec, {.kernel = Kernel::tiled, .teams = 9});
   const std::vector<Plan> candidates = plan.candidates();
-  ASSERT_GT(candidates.size(), 1U);
+  EXPECT_EQ(candidates.size() > 1, space().on_device());
   EXPECT_EQ(to_string(candidates.front()), to_string(plan));
   for (const Plan& candidate : candidates) {
     EXPECT_EQ(candidate.kernel(), Kernel::tiled) << candidate;

@@ -7,7 +7,6 @@
 #include <latch>
 #include <thread>
 
-#include "dispatch/cache.hpp"
 #include "support/cases.hpp"
 #include "support/fixture.hpp"
 #include "support/lowered.hpp"
@@ -79,17 +78,23 @@ TEST(SmallStacks, HoldACall) {
   EXPECT_TRUE(trial.holds_result());
 }
 
-TEST(PlanCache, KeepsRecentPlansAndNoMoreThanItsLimit) {
-  const auto launches = [](std::int64_t side, int threads = 1) {
-    const Case spec{left(Dtype::f32, {side, 500}), right(Dtype::f32, {side, 500})};
-    return cached_launches(problem_of(spec), {{}, false, threads, 4});
+TEST_P(Threads, ShareAPlanOnFacesOfOneGrid) {
+  auto instances = space().split(2);
+  if (instances.empty()) GTEST_SKIP() << "this Kokkos can't make two instances";
+  const Layout grid = right(Dtype::f64, {40, 64});
+  const auto faces = [&](int from) {
+    return Case{
+        .dst = grid.slice(1, 0, 4), .src = grid.slice(1, from, from + 4), .src_with_dst = true};
   };
-  EXPECT_EQ(launches(700), launches(700));
-  EXPECT_NE(launches(700), launches(700, 2));
-  std::vector<std::weak_ptr<const detail::Launches>> all(3 * detail::max_cached_plans);
-  for (std::size_t k = 0; k < all.size(); ++k) all[k] = launches(2 + static_cast<std::int64_t>(k));
-  EXPECT_LE(std::ranges::count_if(all, [](const auto& plan) { return !plan.expired(); }),
-            detail::max_cached_plans);
+  const Plan plan = space().plan(Trial(faces(4), space().memory()).call(), {});
+  in_threads(2, [&](int thread) {
+    for (int from = 4; from < 64; from += 4) {
+      Trial trial(faces(from), space().memory());
+      instances[thread]->execute(plan, trial.call());
+      instances[thread]->fence();
+      ASSERT_TRUE(trial.holds_result());
+    }
+  });
 }
 
 TEST_P(Threads, MakeTheSamePlans) {

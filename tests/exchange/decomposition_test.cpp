@@ -36,7 +36,7 @@ struct Place {
 
 void convert(const Layout& to, std::byte* dst, std::vector<const Layout*> inputs,
              std::vector<const std::byte*> elements) {
-  Reference(to.element.dtype, inputs).compute(dst, elements);
+  Reference(Verb::add, to.element.dtype, inputs).compute(dst, elements);
 }
 
 class World {

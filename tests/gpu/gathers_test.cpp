@@ -1,11 +1,10 @@
-// The planner varies how a tile's words are gathered only in long calls. Here the CPU runs short
-// ones in every such way.
+// The planner varies how a tile's words are gathered only in long calls. Here short ones are run in
+// every such way.
 #include <gtest/gtest.h>
 
 #include "dispatch/launch.hpp"
 #include "support/cases.hpp"
 #include "support/lowered.hpp"
-#include "support/one_by_one.hpp"
 
 namespace restride::test {
 namespace {
@@ -26,19 +25,19 @@ void vary_gathers(Random& random, const detail::Problem& problem, TileShape& sha
 
 TEST(Gathers, AreRightWithAnyLanesOrderOfRowsSwizzleOrRotation) {
   Random random(181);
-  const OneByOne cpu;
-  const detail::GpuModel& gpu = detail::reference_gpu();
+  const auto space = make_gpu();
+  const detail::GpuModel& gpu = space->executor().gpu();
   int varied = 0;
   for (int i = 0; i < cases(400); ++i) {
     const Dtype dtype = i % 2 == 0 ? Dtype::u8 : Dtype::f16;
     const Case spec =
         i % 4 == 3 ? random_case(random, 20'000) : random_copy(random, dtype, dtype, 30'000);
-    Trial trial(spec, Memory::host);
+    Trial trial(spec, Memory::device);
     const detail::Request request{{}, true, 1, spec.dst.element.size, 1, &gpu};
     const auto candidates = candidate_launches(problem_of(trial.call()), request);
     detail::Launches launches = random.pick(candidates);
     const detail::Problem& problem = launches.front().problem;
-    auto& [grid, family] = std::get<detail::GpuPlan>(launches.front().plan);
+    auto& [grid, family] = *launches.front().on_gpu;
     auto* tiling = std::get_if<detail::Tiling>(&family);
     const auto chains = find_chains(problem);
     if (tiling == nullptr || !chains) continue;
@@ -46,7 +45,8 @@ TEST(Gathers, AreRightWithAnyLanesOrderOfRowsSwizzleOrRotation) {
     TileShape shape = tiling->shape;
     vary_gathers(random, problem, shape);
     *tiling = make_tiling(problem, gpu.limits, *chains, shape, grid);
-    enqueue(detail::Executor(cpu), launches, arguments_of(trial.call()));
+    enqueue(space->executor(), launches, arguments_of(trial.call()));
+    space->fence();
     ASSERT_TRUE(trial.holds_result()) << to_string(launches.front());
     ++varied;
   }

@@ -7,7 +7,6 @@
 #include "support/cases.hpp"
 #include "support/expect_error.hpp"
 #include "support/lowered.hpp"
-#include "support/one_by_one.hpp"
 
 namespace restride::test {
 namespace {
@@ -53,7 +52,7 @@ class Models : public testing::TestWithParam<Gpu> {
   void check_limits(const Case& spec, const Options& options = {}) const {
     for (const detail::Launches& launches : plans(problem_of(spec), request(spec, options))) {
       for (const detail::Launch& launch : launches) {
-        const detail::Grid& grid = std::get<detail::GpuPlan>(launch.plan).grid;
+        const detail::Grid& grid = launch.on_gpu->grid;
         EXPECT_LE(grid.team_size, model_.limits.team_size) << to_string(launch) << spec;
         EXPECT_LE(grid.scratch_bytes + detail::bank_line_bytes, model_.limits.team_scratch)
             << to_string(launch) << spec;
@@ -93,7 +92,8 @@ TEST_P(Models, ATeamThatIsTooLargeIsRefused) {
 
 TEST_P(Models, TheirPlansAreRight) {
   Random random(132);
-  const OneByOne cpu;
+  if (default_memory() == Memory::device) GTEST_SKIP() << "a real GPU has limits of its own";
+  const auto gpu = make_gpu();
   for (int i = 0; i < cases(30); ++i) {
     const Extents even{160, 192};
     const Dtype dtype = word_types[i % word_types.size()];
@@ -102,7 +102,7 @@ TEST_P(Models, TheirPlansAreRight) {
     Trial trial(spec, Memory::host);
     const auto all = plans(problem_of(trial.call()), request(spec));
     for (const detail::Launches& launches : {all.front(), random.pick(all)}) {
-      enqueue(detail::Executor(cpu), launches, arguments_of(trial.call()));
+      enqueue(gpu->executor(), launches, arguments_of(trial.call()));
       ASSERT_TRUE(trial.holds_result()) << to_string(launches.front());
     }
   }

@@ -15,7 +15,7 @@ using Names = std::set<std::string>;
 
 /// Each flag gives a name for the way that it is set.
 Names variants_of(const detail::Launch& launch) {
-  const auto& family = std::get<detail::GpuPlan>(launch.plan).family;
+  const auto& family = launch.on_gpu->family;
   Names names;
   const auto flag = [&](const std::string& name, bool set) {
     names.insert(set ? name : "not " + name);

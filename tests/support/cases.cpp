@@ -83,7 +83,8 @@ Case random_wild_case(Random& random, std::int64_t count) {
     }
     if (random.one_in(2)) layout = randomly_flipped(random, layout);
     if (!input) return;
-    if (random.one_in(3)) layout.factor = random.pick({-1.0, 3.0, 0.1, -2.5e-3});
+    if (random.one_in(3)) layout.factor = random.pick({-1.0, 3.0, 0.1, -2.5e-3, 0.0, 1.0});
+    layout.has_factor = random.one_in(8);
     if (is_complex(to) && random.one_in(4)) layout.factor = {0.3, -1.7};
     layout.conjugate = is_complex(type) && random.one_in(3);
   };
@@ -91,6 +92,7 @@ Case random_wild_case(Random& random, std::int64_t count) {
   adapt(spec.dst, false);
   adapt(spec.src, true);
   if (spec.addend) adapt(*spec.addend, true);
+  if (spec.addend && random.one_in(2)) spec.verb = random.pick(binary_verbs);
   return spec;
 }
 

@@ -77,6 +77,7 @@ Array Layout::at(std::byte* allocation, Memory memory) const {
   array.stride_unit = unit == element.size ? 0 : unit;
   array.factor = factor;
   array.conjugate = conjugate;
+  array.has_factor = has_factor;
   std::ranges::copy(extents, array.extents.begin());
   std::ranges::copy(strides, array.strides.begin());
   return array;

@@ -44,6 +44,7 @@ struct Layout {
   std::int64_t unit = element.size;
   std::complex<double> factor = 1;
   bool conjugate = false;
+  bool has_factor = false;
 
   [[nodiscard]] int rank() const { return static_cast<int>(extents.size()); }
   [[nodiscard]] std::int64_t count() const;

@@ -10,7 +10,7 @@
 namespace restride::test {
 
 inline detail::Call lowered(const Call& call) {
-  if (call.addend) return {detail::Verb::add, 3, {call.dst, call.src, *call.addend}};
+  if (call.addend) return {call.verb, 3, {call.dst, call.src, *call.addend}};
   return {detail::Verb::copy, 2, {call.dst, call.src}};
 }
 
@@ -28,6 +28,7 @@ inline detail::Problem problem_of(const Case& spec) {
     return layout.at(reinterpret_cast<std::byte*>(std::intptr_t{1} << 40), Memory::device);
   };
   Call call{place(spec.dst), place(spec.src)};
+  call.verb = spec.verb;
   if (spec.addend) call.addend = place(*spec.addend);
   return problem_of(call);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "support/numbers.hpp"
 
@@ -11,6 +12,7 @@ namespace restride::test {
 namespace {
 
 using enum Dtype;
+using detail::Verb;
 
 static_assert(std::numeric_limits<long double>::digits >= 64, "it must hold any integer exactly");
 
@@ -79,16 +81,23 @@ Number read(Dtype type, const std::byte* from) {
 /// gives the correctly rounded one.
 long double in(Dtype work, double result) { return rounded(work, {result, 0}).re; }
 
+double product(Dtype work, long double p, long double q) {
+  return static_cast<double>(in(work, static_cast<double>(p) * static_cast<double>(q)));
+}
+
+Number multiplied(Dtype work, Number x, Number y) {
+  if (!is_float(work)) return {wrapped(work, bits_of(x.re) * bits_of(y.re)), 0};
+  if (!is_complex(work)) return {product(work, x.re, y.re), 0};
+  return {in(work, product(work, x.re, y.re) - product(work, x.im, y.im)),
+          in(work, product(work, x.re, y.im) + product(work, x.im, y.re))};
+}
+
 Number times(Dtype work, std::complex<double> factor, Number x) {
   if (!is_float(work)) return {wrapped(work, bits_of(factor.real()) * bits_of(x.re)), 0};
   const Number a = rounded(work, {factor.real(), factor.imag()});
-  const auto product = [&](long double p, long double q) {
-    return static_cast<double>(in(work, static_cast<double>(p) * static_cast<double>(q)));
-  };
-  if (!is_complex(work)) return {product(a.re, x.re), 0};
-  if (factor.imag() == 0) return {product(a.re, x.re), product(a.re, x.im)};
-  return {in(work, product(a.re, x.re) - product(a.im, x.im)),
-          in(work, product(a.re, x.im) + product(a.im, x.re))};
+  return factor.imag() == 0
+             ? Number{product(work, a.re, x.re), is_complex(work) ? product(work, a.re, x.im) : 0}
+             : multiplied(work, a, x);
 }
 
 Number plus(Dtype work, Number x, Number y) {
@@ -97,10 +106,21 @@ Number plus(Dtype work, Number x, Number y) {
           in(work, static_cast<double>(x.im) + static_cast<double>(y.im))};
 }
 
+Number combined(Verb verb, Dtype work, Number x, Number y) {
+  if (verb == Verb::add) return plus(work, x, y);
+  if (verb == Verb::multiply) return multiplied(work, x, y);
+  for (const Number z : {x, y}) {
+    if (std::isnan(z.re) || std::isnan(z.im)) return z;
+  }
+  const std::pair first(x.re, x.im);
+  const std::pair second(y.re, y.im);
+  return (verb == Verb::minimum ? first < second : first > second) ? x : y;
+}
+
 }  // namespace
 
-Reference::Reference(Dtype dst, std::span<const Layout* const> inputs)
-    : dst_(dst), inputs_(inputs) {
+Reference::Reference(Verb verb, Dtype dst, std::span<const Layout* const> inputs)
+    : verb_(verb), dst_(dst), inputs_(inputs) {
   const Layout& a = *inputs.front();
   const Layout& b = *inputs.back();
   const Dtype first = a.element.dtype;
@@ -109,9 +129,14 @@ Reference::Reference(Dtype dst, std::span<const Layout* const> inputs)
     return !is_float(input.element.dtype) && input.factor == std::round(input.factor.real());
   };
   const bool whole = !is_float(dst) && is_whole(a) && is_whole(b);
-  if (a.factor == 1.0 && b.factor == 1.0) {
+  const bool compares = inputs.size() == 2 && (verb == Verb::minimum || verb == Verb::maximum);
+  if (a.factor == 1.0 && b.factor == 1.0 &&
+      (inputs.size() == 1 || !(a.has_factor || b.has_factor))) {
     work_ = first_that_holds(number_types, {first, second});
-    if (whole && is_float(work_)) work_ = i64;
+    if (whole && is_float(work_) && !compares) work_ = i64;
+  } else if (whole && compares && (first == u64 || second == u64)) {
+    const bool negative = std::min(a.factor.real(), b.factor.real()) < 0;
+    work_ = negative || has_sign(first) || has_sign(second) ? f64 : u64;
   } else {
     const bool turns = a.factor.imag() != 0 || b.factor.imag() != 0;
     work_ = whole ? i64
@@ -122,6 +147,7 @@ Reference::Reference(Dtype dst, std::span<const Layout* const> inputs)
 
 void Reference::compute(std::byte* dst, std::span<const std::byte* const> elements) const {
   Number result{};
+  bool started = false;
   for (std::size_t k = 0; k < inputs_.size(); ++k) {
     const Layout& input = *inputs_[k];
     const Dtype type = input.element.dtype;
@@ -129,7 +155,9 @@ void Reference::compute(std::byte* dst, std::span<const std::byte* const> elemen
     if (input.conjugate && is_complex(type)) x.im = -x.im;
     if (type != work_) x = cast(work_, type, x);
     if (input.factor != 1.0) x = times(work_, input.factor, x);
-    result = k == 0 ? x : plus(work_, result, x);
+    if (input.factor == 0.0) x = {};
+    if (input.factor == 0.0 && verb_ == Verb::add) continue;
+    result = std::exchange(started, true) ? combined(verb_, work_, result, x) : x;
   }
   const Dtype part = scalar_of(dst_);
   const std::size_t size = size_of(part);

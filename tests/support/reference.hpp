@@ -5,18 +5,21 @@
 #include <cstddef>
 #include <span>
 
+#include <restride/detail/call.hpp>
+
 #include "support/layout.hpp"
 
 namespace restride::test {
 
-/// The sum of the inputs' values, or the one value, as an element of `dst`.
+/// The verb of two inputs' values, or the one value, as an element of `dst`.
 class Reference {
  public:
-  Reference(Dtype dst, std::span<const Layout* const> inputs);
+  Reference(detail::Verb verb, Dtype dst, std::span<const Layout* const> inputs);
 
   void compute(std::byte* dst, std::span<const std::byte* const> elements) const;
 
  private:
+  detail::Verb verb_;
   Dtype dst_;
   std::span<const Layout* const> inputs_;
   Dtype work_;

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -10,31 +11,52 @@
 
 #include "support/instances.hpp"
 #include "support/settings.hpp"
+#ifdef RESTRIDE_TEST_EMULATOR
+#include "emulator/emulated_gpu.hpp"
+#endif
 
 namespace restride::test {
 namespace {
+
+template <class Function>
+Function for_verb(const Call& call, const std::array<Function, binary_verbs.size()>& functions) {
+  return functions.at(std::ranges::find(binary_verbs, call.verb) - binary_verbs.begin());
+}
 
 template <class Exec>
 class KokkosSpace final : public Space {
  public:
   explicit KokkosSpace(Exec exec = {}) : exec_(std::move(exec)) {}
 
+  [[nodiscard]] detail::Executor executor() const override { return detail::Executor(exec_); }
+
   [[nodiscard]] std::uint32_t tools_id() const override {
-    return Kokkos::Tools::Experimental::device_id(exec_);
+    return Kokkos::Tools::Experimental::device_id<typename Exec::device_type::execution_space>(
+        exec_);
   }
 
   [[nodiscard]] Memory memory() const override {
-    return detail::memory_of<typename Exec::memory_space>();
+    return executor().on_device() ? Memory::device : Memory::host;
   }
 
   void run(const Call& call, const Options& options) const override {
-    if (call.addend) return add(exec_, call.dst, call.src, *call.addend, options);
+    if (call.addend) {
+      using Function =
+          void (*)(const Exec&, const Array&, const Array&, const Array&, const Options&);
+      return for_verb<Function>(call, {add, multiply, minimum, maximum})(exec_, call.dst, call.src,
+                                                                         *call.addend, options);
+    }
     if (call.axes) return permute(exec_, call.dst, call.src, *call.axes, options);
     copy(exec_, call.dst, call.src, options);
   }
 
   [[nodiscard]] Plan plan(const Call& call, const Options& options) const override {
-    if (call.addend) return plan_add(exec_, call.dst, call.src, *call.addend, options);
+    if (call.addend) {
+      using Function =
+          Plan (*)(const Exec&, const Array&, const Array&, const Array&, const Options&);
+      return for_verb<Function>(call, {plan_add, plan_multiply, plan_minimum, plan_maximum})(
+          exec_, call.dst, call.src, *call.addend, options);
+    }
     if (call.axes) return plan_permute(exec_, call.dst, call.src, *call.axes, options);
     return plan_copy(exec_, call.dst, call.src, options);
   }
@@ -84,14 +106,21 @@ void for_each_space(const Visit& visit) {
     visit(std::type_identity<Kokkos::Serial>{});
   }
 #endif
+#ifdef RESTRIDE_TEST_EMULATOR
+  visit(std::type_identity<EmulatedGpu>{});
+#endif
 }
 
 }  // namespace
 
+bool gets_every_case(const std::string& name) {
+  return name == detail::DeviceExec::name() || name == "EmulatedGpu";
+}
+
 std::vector<std::string> space_names() {
   std::vector<std::string> names;
   for_each_space([&](auto tag) { names.emplace_back(decltype(tag)::type::name()); });
-  if (quick()) names.resize(1);
+  if (quick()) std::erase_if(names, [](const std::string& name) { return !gets_every_case(name); });
   return names;
 }
 
@@ -105,10 +134,18 @@ std::unique_ptr<Space> make_space(const std::string& name) {
   return space;
 }
 
+std::unique_ptr<Space> make_gpu() {
+  return make_space(detail::has_device ? detail::DeviceExec::name() : "EmulatedGpu");
+}
+
 Memory default_memory() { return detail::memory_of<detail::DeviceExec::memory_space>(); }
 
 void run_blocking(const Call& call, const Options& options) {
-  if (call.addend) return add(call.dst, call.src, *call.addend, options);
+  if (call.addend) {
+    using Function = void (*)(const Array&, const Array&, const Array&, const Options&);
+    return for_verb<Function>(call, {add, multiply, minimum, maximum})(call.dst, call.src,
+                                                                       *call.addend, options);
+  }
   if (call.axes) return permute(call.dst, call.src, *call.axes, options);
   copy(call.dst, call.src, options);
 }

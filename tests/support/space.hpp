@@ -20,12 +20,16 @@
 
 namespace restride::test {
 
-/// The operands of a copy, a permute (with axes) or an add (with an addend).
+using detail::Verb;
+inline constexpr std::array binary_verbs{Verb::add, Verb::multiply, Verb::minimum, Verb::maximum};
+
+/// The operands of a copy, a permute (with axes) or, with an addend, a verb with two inputs.
 struct Call {
   Array dst;
   Array src;
   std::optional<Array> addend = {};
   std::optional<Axes> axes = {};
+  Verb verb = Verb::add;
 };
 
 /// Each operation goes through the public function of the same name.
@@ -33,6 +37,7 @@ class Space {
  public:
   virtual ~Space() = default;
 
+  [[nodiscard]] virtual detail::Executor executor() const = 0;
   /// The instance's number in Kokkos Tools events.
   [[nodiscard]] virtual std::uint32_t tools_id() const = 0;
   [[nodiscard]] virtual Memory memory() const = 0;
@@ -57,6 +62,13 @@ class Space {
 std::vector<std::string> space_names();
 std::unique_ptr<Space> make_space(const std::string& name);
 
+/// The default space does, and the emulated GPU. The host spaces run the same code as each other,
+/// and a GPU node's time is dear.
+bool gets_every_case(const std::string& name);
+
+/// The build's GPU, or else the emulated one.
+std::unique_ptr<Space> make_gpu();
+
 /// That of the default space.
 Memory default_memory();
 
@@ -68,9 +80,7 @@ class SpaceTest : public testing::TestWithParam<std::string> {
  protected:
   [[nodiscard]] const Space& space() const { return *space_; }
 
-  /// Only a build's default space gets every case: the host spaces run the same code as each other,
-  /// and a GPU node's time is dear.
-  [[nodiscard]] static bool brief() { return quick() || GetParam() != space_names().front(); }
+  [[nodiscard]] static bool brief() { return quick() || !gets_every_case(GetParam()); }
   [[nodiscard]] static int cases(int count) { return test::cases(count, brief()); }
 
  private:

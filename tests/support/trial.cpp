@@ -44,7 +44,8 @@ void run_reference(const Case& spec, Bytes& dst, const Bytes& a, const Bytes& b)
     return;
   }
   const std::array inputs{&from, spec.addend ? &*spec.addend : &from};
-  const Reference reference(spec.dst.element.dtype, std::span(inputs).first(spec.addend ? 2 : 1));
+  const Reference reference(spec.verb, spec.dst.element.dtype,
+                            std::span(inputs).first(spec.addend ? 2 : 1));
   for_each_element(std::array{&spec.dst, inputs[0], inputs[1]}, [&](auto at) {
     reference.compute(&dst[at[0]], std::array{&a[at[1]], &b[at[2]]});
   });
@@ -72,7 +73,8 @@ std::string locate(const Layout& layout, std::int64_t byte) {
 std::ostream& operator<<(std::ostream& out, const Case& spec) {
   out << "\n  dst: " << spec.dst << "\n  src: " << spec.src;
   if (spec.src_with_dst) out << " of dst's allocation";
-  if (spec.addend) out << "\n  addend: " << *spec.addend;
+  if (spec.addend)
+    out << "\n  verb " << static_cast<int>(spec.verb) << ", addend: " << *spec.addend;
   if (spec.addend_with_dst) out << " of dst's allocation";
   if (spec.axes) out << "\n  axes: " << testing::PrintToString(*spec.axes);
   return out;
@@ -113,6 +115,7 @@ Trial::Trial(const Case& spec, Memory dst_memory, Memory src_memory) : spec_(spe
   } else {
     run_reference(spec_, expected_, src, src);
   }
+  call_.verb = spec.verb;
   if (spec.axes) call_.axes = *spec.axes;
   actual_.resize(size);
 }

@@ -30,6 +30,7 @@ struct Case {
   /// If any are given, the bits of the inputs' numbers, repeated to fill their allocations.
   std::vector<std::uint64_t> src_values = {};
   std::vector<std::uint64_t> addend_values = {};
+  Verb verb = Verb::add;  ///< With an addend.
 };
 
 std::ostream& operator<<(std::ostream& out, const Case& spec);

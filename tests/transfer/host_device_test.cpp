@@ -1,54 +1,36 @@
-// Copies between host and device on the real back end. A build without a device calls the transfer
-// code itself, with host memory in every part.
+// Copies between host and device, on the build's GPU or the emulated one.
 #include <gtest/gtest.h>
-#include <Kokkos_Core.hpp>
 
 #include <deque>
 #include <memory>
 #include <new>
 #include <stdexcept>
 
-#include <restride/restride.hpp>
 #include <restride/workspace.hpp>
 
-#include "dispatch/submit.hpp"
 #include "support/cases.hpp"
 #include "support/expect_error.hpp"
-#include "support/instances.hpp"
-#include "support/lowered.hpp"
 
 namespace restride::test {
 namespace {
-
-using detail::DeviceExec;
 
 struct Sides {
   Memory dst;
   Memory src;
 };
 
-void queue_copy(const DeviceExec& exec, const Call& call, const Options& options) {
-  if constexpr (detail::has_device) {
-    restride::copy(exec, call.dst, call.src, options);
-  } else {
-    detail::submit_transfer(
-        detail::Executor(exec), lowered(call), options,
-        options.workspace != nullptr ? options.workspace->data().get() : nullptr);
-  }
-}
-
 class HostDevice : public testing::TestWithParam<Sides> {
  protected:
   void check(const Case& spec, const Options& options = {}) {
     if (HasFailure()) return;
     Trial trial(spec, GetParam().dst, GetParam().src);
-    queue_copy(exec_, trial.call(), options);
-    // With pageable memory the copy is complete on return.
-    if (GetParam().dst != Memory::host && GetParam().src != Memory::host) exec_.fence();
+    gpu_->run(trial.call(), options);
+    // A copy into pageable memory is complete on return.
+    if (GetParam().dst != Memory::host) gpu_->fence();
     EXPECT_TRUE(trial.holds_result());
   }
 
-  const DeviceExec exec_{};
+  const std::unique_ptr<Space> gpu_ = make_gpu();
 };
 
 TEST_P(HostDevice, AnyLayoutsAndTypesThroughASmallWorkspace) {
@@ -99,14 +81,14 @@ TEST_P(HostDevice, OverridesApplyOrAreRefused) {
   Workspace workspace(100'000);
   check(spec, {.kernel = Kernel::indexed, .teams = 3, .workspace = &workspace});
   Trial trial(spec, GetParam().dst, GetParam().src);
-  EXPECT_THROW(queue_copy(exec_, trial.call(), {.kernel = Kernel::contiguous}), Error);
-  exec_.fence();
+  EXPECT_THROW(gpu_->run(trial.call(), {.kernel = Kernel::contiguous}), Error);
+  gpu_->fence();
   EXPECT_TRUE(trial.is_untouched());
 }
 
 TEST_P(HostDevice, InstancesShareAWorkspace) {
-  auto instances = separate_instances(exec_, 2);
-  instances.resize(2);
+  auto instances = gpu_->split(2);
+  while (instances.size() < 2) instances.push_back(make_gpu());
   Workspace workspace(200'000);
   std::deque<Trial> trials;
   for (int i = 0; i < 4; ++i) {
@@ -115,34 +97,33 @@ TEST_P(HostDevice, InstancesShareAWorkspace) {
                         GetParam().src);
   }
   for (int i = 0; i < 4; ++i) {
-    queue_copy(instances[i % 2], trials[i].call(), {.workspace = &workspace});
+    instances[i % 2]->run(trials[i].call(), {.workspace = &workspace});
   }
-  for (const DeviceExec& instance : instances) instance.fence();
+  for (const auto& instance : instances) instance->fence();
   for (Trial& trial : trials) EXPECT_TRUE(trial.holds_result());
 }
 
 TEST_P(HostDevice, APlanOutlivesItsWorkspace) {
-  if (!detail::has_device) GTEST_SKIP() << "this build has no device";
   Trial trial({left(Dtype::f32, {401, 300}), right(Dtype::f32, {401, 300})}, GetParam().dst,
               GetParam().src);
   const Call& call = trial.call();
   auto workspace = std::make_unique<Workspace>(100'000);
-  const Plan plan = plan_copy(exec_, call.dst, call.src, {.workspace = workspace.get()});
+  const Plan plan = gpu_->plan(call, {.workspace = workspace.get()});
   for (int turn = 0; turn < 2; ++turn, workspace.reset()) {
-    execute(exec_, plan, call.dst, call.src);
-    exec_.fence();
+    gpu_->execute(plan, call);
+    gpu_->fence();
     EXPECT_TRUE(trial.holds_result());
   }
 }
 
 TEST_P(HostDevice, PermutesPlansAndBlockingCalls) {
-  if (!detail::has_device) GTEST_SKIP() << "this build has no device";
   Trial trial(dense_permute(Dtype::f32, {50, 61, 70}, {2, 0, 1}), GetParam().dst, GetParam().src);
   const Call& call = trial.call();
-  run_blocking(call);
+  gpu_->execute(gpu_->plan(call, {}), call);
+  gpu_->fence();
   EXPECT_TRUE(trial.holds_result());
-  execute(exec_, plan_permute(exec_, call.dst, call.src, {2, 0, 1}), call.dst, call.src);
-  exec_.fence();
+  if (default_memory() != Memory::device) return;
+  run_blocking(call);
   EXPECT_TRUE(trial.holds_result());
 }
 

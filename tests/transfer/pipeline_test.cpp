@@ -225,7 +225,6 @@ TEST(Pipeline, TakesTheRouteThatSuitsTheHostArray) {
   EXPECT_EQ(route_of(short_rows, Memory::pinned), Route::mapped);
   EXPECT_EQ(route_of(small, Memory::pinned), Route::mapped);
   EXPECT_EQ(route_of(short_rows, Memory::pinned, 1, false, Direction::download), Route::bounced);
-  EXPECT_EQ(route_of(short_rows, Memory::pinned, 0, false, Direction::download), Route::mapped);
 
   EXPECT_EQ(route_of(same, Memory::host), Route::plain);
   EXPECT_EQ(route_of(other, Memory::host), Route::staged);

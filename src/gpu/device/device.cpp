@@ -1,6 +1,9 @@
 #include "gpu/device/device.hpp"
 
 #include <Kokkos_Core.hpp>
+#ifdef KOKKOS_ENABLE_CUDA
+#include <cuda.h>
+#endif
 
 #include <algorithm>
 #include <map>
@@ -8,8 +11,7 @@
 
 #include <restride/detail/spaces.hpp>
 
-#include "gpu/common/bounds.hpp"
-#include "gpu/planner/kernels.hpp"
+#include "gpu/device/bounds.hpp"
 
 namespace restride::detail {
 
@@ -91,6 +93,7 @@ const GpuModel& model_of(const Executor& exec) {
 
   static std::mutex guard;
   static std::map<std::size_t, GpuModel> models;
+  const KeepsDevice keeps;
   const std::scoped_lock lock(guard);
   if (!models.contains(device)) {
     GpuModel model = read_device(space);
@@ -107,29 +110,48 @@ const GpuModel& model_of(const Executor& /*exec*/) { return reference_gpu(); }
 
 #endif
 
-void warm_up(const Executor& exec) {
-  static std::once_flag once;
-  std::call_once(once, [&] {
-    // Each of these plans has no work.
-    Problem problem;
-    problem.dst_word = problem.src_word = 4;
-    const Grid grid{.groups = 1, .teams = 1, .team_size = 1};
-    const Pointers nowhere{};
-    const Scalars scalars;
-    const Work work{exec, problem, grid, nowhere, scalars};
-    Tiling tiling;
-    tiling.shape.frame.src.extent = 0;
-    launch(work, Contiguous{});
-    launch(work, Rows{});
-    launch(work, Indexed{});
-    launch(work, Squares{});
-    launch(work, tiling);
-    launch_chunks(work, {});
-    launch_tiles(work, {});
-    problem.operation = {
-        Verb::add, Form::plain, 2, {Dtype::f32, Dtype::f32, Dtype::f32}, Dtype::f32};
-    launch(work, Bricks{});
-  });
+// Contexts, since selecting a device would create one on a GPU that this thread has never used.
+#ifdef KOKKOS_ENABLE_CUDA
+
+KeepsDevice::KeepsDevice(bool needed) {
+  CUcontext context = nullptr;
+  if (needed && cuCtxGetCurrent(&context) == CUDA_SUCCESS)
+    current_ = reinterpret_cast<std::intptr_t>(context);
+}
+
+void KeepsDevice::restore() const {
+  const auto before = reinterpret_cast<CUcontext>(current_);
+  CUcontext now = nullptr;
+  if (cuCtxGetCurrent(&now) == CUDA_SUCCESS && now != before) cuCtxSetCurrent(before);
+}
+
+#elif defined(KOKKOS_ENABLE_HIP)
+
+KeepsDevice::KeepsDevice(bool needed) {
+  int device = 0;
+  if (needed && hipGetDevice(&device) == hipSuccess) current_ = device + 1;
+}
+
+void KeepsDevice::restore() const {
+  static_cast<void>(hipSetDevice(static_cast<int>(current_ - 1)));
+}
+
+#else
+
+KeepsDevice::KeepsDevice(bool /*needed*/) {}
+void KeepsDevice::restore() const {}
+
+#endif
+
+bool is_capturing([[maybe_unused]] const Executor& exec) {
+#ifdef KOKKOS_ENABLE_CUDA
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  if (cudaStreamIsCapturing(exec.as<DeviceExec>().cuda_stream(), &status) != cudaSuccess)
+    cudaGetLastError();
+  return status != cudaStreamCaptureStatusNone;
+#else
+  return false;
+#endif
 }
 
 }  // namespace restride::detail

@@ -1,5 +1,7 @@
-// What happens once, before a GPU's first launch.
+// What the library asks of a GPU's driver, for code that includes no Kokkos.
 #pragma once
+
+#include <cstdint>
 
 #include <restride/detail/executor.hpp>
 
@@ -10,8 +12,24 @@ namespace restride::detail {
 /// The model of the GPU that a device instance runs on.
 const GpuModel& model_of(const Executor& exec);
 
-/// The first launch from each source file has Kokkos copy to the GPU, which no graph can capture.
-/// The first call of this makes one from every file, so that any one call is a warm-up for all.
-void warm_up(const Executor& exec);
+/// Whether a device instance's work is being recorded into a graph.
+bool is_capturing(const Executor& exec);
+
+/// Kokkos makes an instance's GPU the thread's current one, which is also PyTorch's and CuPy's.
+/// This puts back the one that was current, if `needed` and if the thread had used any.
+class KeepsDevice {
+ public:
+  explicit KeepsDevice(bool needed = true);
+  KeepsDevice(const KeepsDevice&) = delete;
+  KeepsDevice& operator=(const KeepsDevice&) = delete;
+  ~KeepsDevice() {
+    if (current_ != 0) restore();
+  }
+
+ private:
+  void restore() const;
+
+  std::intptr_t current_ = 0;
+};
 
 }  // namespace restride::detail

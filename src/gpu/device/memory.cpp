@@ -4,10 +4,15 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstring>
+#include <mutex>
 #include <new>
+#include <stdexcept>
 #include <string>
+#include <vector>
 
 #include <restride/detail/spaces.hpp>
+
+#include "gpu/device/device.hpp"
 
 namespace restride::detail {
 namespace {
@@ -20,6 +25,7 @@ std::shared_ptr<std::byte> shared(const Bytes<MemorySpace>& bytes) {
   return {reinterpret_cast<std::byte*>(bytes.data()),
           [view = new Bytes<MemorySpace>(bytes)](std::byte* /*data*/) {
             if (!Kokkos::is_initialized()) return;
+            const KeepsDevice keeps;
             try {
               Kokkos::fence();
             } catch (const std::exception&) {
@@ -40,6 +46,35 @@ std::shared_ptr<std::byte> allocate_on_host(std::size_t bytes) {
   return {static_cast<std::byte*>(data),
           [alignment](std::byte* own) { operator delete(own, alignment); }};
 }
+
+/// What graphs have let go of. CUDA tells of that on a thread that may not call it, so this memory
+/// is freed by the next upload, or when Kokkos ends.
+class Released {
+ public:
+  static Released& all() {
+    static Released& released = *new Released;
+    return released;
+  }
+
+  void add(std::shared_ptr<std::byte> memory) {
+    const std::scoped_lock lock(guard_);
+    memories_.push_back(std::move(memory));
+  }
+
+  void free() {
+    std::vector<std::shared_ptr<std::byte>> taken;
+    const std::scoped_lock lock(guard_);
+    taken.swap(memories_);
+  }
+
+ private:
+  Released() {
+    Kokkos::push_finalize_hook([this] { free(); });
+  }
+
+  std::mutex guard_;
+  std::vector<std::shared_ptr<std::byte>> memories_;
+};
 
 }  // namespace
 
@@ -63,6 +98,7 @@ std::shared_ptr<std::byte> upload(const Executor& exec, const char* label,
   std::shared_ptr<std::byte> memory = allocate(exec, label, bytes.size());
   if constexpr (has_device) {
     if (exec.on_device()) {
+      Released::all().free();
       Kokkos::deep_copy(
           exec.as<DeviceExec>(),
           Bytes<DeviceExec::memory_space>(reinterpret_cast<char*>(memory.get()), bytes.size()),
@@ -74,6 +110,32 @@ std::shared_ptr<std::byte> upload(const Executor& exec, const char* label,
   }
   std::memcpy(memory.get(), bytes.data(), bytes.size());
   return memory;
+}
+
+void share_with_graph([[maybe_unused]] const Executor& exec,
+                      [[maybe_unused]] const std::shared_ptr<std::byte>& memory) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (!memory || !is_capturing(exec)) return;
+  using Held = std::shared_ptr<std::byte>;
+  const cudaHostFn_t release = [](void* held) {
+    Released::all().add(std::move(*std::unique_ptr<Held>(static_cast<Held*>(held))));
+  };
+  cudaStreamCaptureStatus capture{};
+  cudaGraph_t graph = nullptr;
+  cudaUserObject_t object = nullptr;
+  cudaError_t status =
+      cudaStreamGetCaptureInfo(exec.as<DeviceExec>().cuda_stream(), &capture, nullptr, &graph);
+  if (status == cudaSuccess) {
+    status =
+        cudaUserObjectCreate(&object, new Held(memory), release, 1, cudaUserObjectNoDestructorSync);
+  }
+  if (status == cudaSuccess)
+    status = cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove);
+  if (status != cudaSuccess) {
+    throw std::runtime_error(std::string("restride: a batch can't be captured: ") +
+                             cudaGetErrorString(status));
+  }
+#endif
 }
 
 }  // namespace restride::detail

@@ -19,4 +19,7 @@ std::shared_ptr<std::byte> allocate(const Executor& exec, const char* label, std
 std::shared_ptr<std::byte> upload(const Executor& exec, const char* label,
                                   std::span<const std::byte> bytes);
 
+/// If the instance's work is being captured, the graph holds this memory for as long as it lasts.
+void share_with_graph(const Executor& exec, const std::shared_ptr<std::byte>& memory);
+
 }  // namespace restride::detail

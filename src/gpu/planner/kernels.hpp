@@ -1,16 +1,11 @@
-// The team kernels, one family a source file.
+// The GPU's kernels. Only a build for a GPU has them, and the tests, which emulate one.
 #pragma once
 
 #include <restride/detail/executor.hpp>
 
 #include "core/problem.hpp"
-#include "gpu/bricks/plan.hpp"
-#include "gpu/common/grid.hpp"
-#include "gpu/indexed/plan.hpp"
-#include "gpu/rows/plan.hpp"
-#include "gpu/squares/plan.hpp"
+#include "gpu/planner/plan.hpp"
 #include "gpu/tables/plan.hpp"
-#include "gpu/tiles/plan.hpp"
 #include "ops/arithmetic.hpp"
 
 namespace restride::detail {
@@ -33,5 +28,16 @@ void launch(const Work& work, const Indexed& plan);
 /// For a batch. The work's problem gives only the type of its operation.
 void launch_chunks(const Work& work, const Table& table);
 void launch_tiles(const Work& work, const Table& table);
+
+/// What a device's `Executor` offers of the above.
+struct GpuKernels {
+  void (*launch)(const Work& work, const GpuPlan& plan);
+  void (*launch_table)(const Work& work, const Table& table, bool tiled);
+  /// The first launch from each source file has Kokkos copy to the GPU, which no graph can capture.
+  /// The first call of this makes one from every file, so that any one call is a warm-up for all.
+  void (*warm_up)(const Executor& exec);
+};
+
+extern const GpuKernels gpu_kernels;
 
 }  // namespace restride::detail

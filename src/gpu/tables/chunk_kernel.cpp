@@ -38,7 +38,8 @@ RESTRIDE_FUNCTION void move(const Op& op, const Digits& digits, const Part& part
     Src y[count] = {};
     RESTRIDE_UNROLL
     for (int k = 0; k < count; ++k) {
-      if (has_source<Op> && exists(k)) x[k] = load<Src>(part.at[src_operand] + at[k].of[src_operand]);
+      if (has_source<Op> && exists(k))
+        x[k] = load<Src>(part.at[src_operand] + at[k].of[src_operand]);
       if (has_addend<Op> && exists(k))
         y[k] = load<Src>(part.at[addend_operand] + at[k].of[addend_operand]);
     }

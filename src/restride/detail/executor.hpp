@@ -12,10 +12,11 @@ namespace detail {
 
 using BlockFunction = void (*)(const void* context, std::int64_t block);
 
+struct GpuKernels;
 struct GpuModel;
 
 struct SpaceTable {
-  bool on_device;
+  const GpuKernels* kernels;  ///< Null for a host space.
   const GpuModel& (*gpu)(const void* space);
   int (*concurrency)(const void* space);
   void (*fence)(const void* space);
@@ -33,9 +34,10 @@ class Executor {
   template <ExecutionSpace Space>
   explicit Executor(const Space& space) : space_(&space), table_(&space_table<Space>()) {}
 
-  [[nodiscard]] bool on_device() const { return table_->on_device; }
+  [[nodiscard]] bool on_device() const { return table_->kernels != nullptr; }
+  [[nodiscard]] const GpuKernels& kernels() const { return *table_->kernels; }
   [[nodiscard]] int concurrency() const { return table_->concurrency(space_); }
-  /// On a host space, the GPU that it imitates when it is told to run a GPU's kernel.
+  /// On a host space, the GPU against which an override that names a GPU's kernel is checked.
   [[nodiscard]] const GpuModel& gpu() const { return table_->gpu(space_); }
   void fence() const { table_->fence(space_); }
 
