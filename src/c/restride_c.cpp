@@ -11,7 +11,6 @@
 #include <restride/plan.hpp>
 
 #include "core/text.hpp"
-#include "dispatch/placement.hpp"
 #include "dispatch/spaces.hpp"
 #include "runtime/growing_batch.hpp"
 
@@ -119,18 +118,15 @@ Axes permute(Call& call, const int* axes) {
   return listed;
 }
 
-std::optional<Stream> stream_for(bool on_device, void* handle) {
+std::optional<Stream> stream_for(void* handle) {
   start();
-  if (!on_device || !detail::build_has_device()) return {};
+  if (!detail::build_has_device()) return {};
   return Stream{Stream::kokkos_device, reinterpret_cast<std::uintptr_t>(handle)};
 }
 
-/// Work on pinned memory alone goes to the GPU too, so that it follows the stream's earlier copies.
 template <class Work>
 void run(Call& call, void* handle, const Work& work) {
-  const auto operands = std::span(call.arrays).first(call.count);
-  const bool on_device = belongs_on_device(detail::Memories(operands), can_cross(call), true);
-  runtime::run({work, operands}, stream_for(on_device, handle));
+  runtime::run({std::ref(work), std::span(call.arrays).first(call.count)}, stream_for(handle));
 }
 
 void submit_now(Call call, void* stream) {
@@ -143,8 +139,7 @@ void plan_into(restride_plan** plan, Call call, const std::optional<Axes>& axes 
 }
 
 void run_batch(restride_batch* batch, void* stream, bool only_plan) {
-  restride_batch& own = required(batch, "batch");
-  own.run(stream_for(own.wants_device(), stream), only_plan);
+  required(batch, "batch").run(stream_for(stream), only_plan);
 }
 
 }  // namespace

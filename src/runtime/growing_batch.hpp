@@ -1,6 +1,7 @@
 #pragma once
 
-#include <mutex>
+#include <cstdint>
+#include <memory>
 #include <optional>
 
 #include <restride/batch_plan.hpp>
@@ -9,22 +10,26 @@
 
 namespace restride::runtime {
 
-/// A batch that is planned when it is first run, and again after it has grown.
+/// A batch that is planned when it is first run, and again after it has changed. Any thread may
+/// call it, and so may a child that was forked meanwhile.
 class GrowingBatch {
  public:
-  void append(const detail::Call& call);
+  /// Beside an operand on the GPU, one on the host is listed as pinned if it proves to be.
+  void append(detail::Call call);
+  /// Takes back the entries from this number on.
+  void truncate(std::size_t size);
   [[nodiscard]] std::size_t size() const;
 
-  /// Whether some operand is in a GPU's reach and not in plain host memory.
-  [[nodiscard]] bool wants_device() const;
-
-  /// Plans it if need be, and then runs it unless `only_plan`.
+  /// Plans it if need be, and then runs it unless `only_plan`, where `runtime::run` would.
   void run(const std::optional<Stream>& stream, bool only_plan = false);
 
  private:
-  mutable std::mutex guard_;
+  template <class Edit>
+  void change(const Edit& edit);
+
   detail::BatchList list_;
-  std::optional<BatchPlan> plan_;
+  std::uint64_t changes_ = 0;
+  std::shared_ptr<const BatchPlan> plan_;
 };
 
 }  // namespace restride::runtime

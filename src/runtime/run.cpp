@@ -29,7 +29,13 @@ const restride::detail::SpaceTable& restride::detail::space_table<restride::runt
 namespace restride::runtime {
 
 void run(const Job& job, const std::optional<Stream>& stream) {
-  if (stream) return run_on_gpu(job, *stream);
+  if (stream) {
+    const detail::Memories memories = job.memories();
+    const bool can_cross = !job.listed && job.operands.size() < detail::max_operands;
+    if (belongs_on_device(memories, can_cross, true)) return run_on_gpu(job, *stream);
+    if ((memories.has(Memory::pinned) || memories.has(Memory::managed)) && !kokkos_is_lost())
+      run_on_gpu({.work = [](const detail::Executor& /*exec*/) {}, .listed = memories}, *stream);
+  }
   if (run_on_host_threads(job)) return;
   const ThisThread space;
   job.work(detail::Executor(space));

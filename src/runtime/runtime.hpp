@@ -9,6 +9,8 @@
 
 #include <restride/detail/call.hpp>
 
+#include "dispatch/placement.hpp"
+
 namespace restride::runtime {
 
 /// A CUDA stream, as its handle. The legacy default stream is 1, as in DLPack and CUDA.
@@ -22,11 +24,17 @@ struct Stream {
 };
 
 struct Job {
+  /// It allocates unless it is a `std::ref`, or captures at most two references.
   std::function<void(const detail::Executor&)> work;
-  /// If one is on the host, a job on the GPU waits, and those that prove to be pinned are marked
-  /// so.
+  /// A call's. On the GPU, those that prove to be pinned are marked so before the work.
   std::span<Array> operands = {};
   bool allocates = false;
+  /// A batch's, in place of operands.
+  std::optional<detail::Memories> listed = {};
+
+  [[nodiscard]] detail::Memories memories() const {
+    return listed ? *listed : detail::Memories(operands);
+  }
 };
 
 bool has_cuda();
@@ -37,9 +45,16 @@ void watch_for_forks();
 /// Starts Kokkos if nobody has. False if it can't run here.
 bool start();
 
-/// Queues the job on `stream`, or does it on the CPU if there is none. Either way, host memory is
-/// no longer in use when this returns.
+/// Queues the job on `stream` if its memories belong on the GPU. Otherwise the CPU does it, after
+/// the stream's earlier work if that can reach them. Either way, host memory is no longer in use
+/// when this returns, unless it is pinned and a graph is being captured.
 void run(const Job& job, const std::optional<Stream>& stream);
+
+/// If one of them is on a GPU, marks those on the host that prove to be pinned.
+void find_pinned(std::span<Array> arrays);
+
+/// Whether this is a child that was forked after Kokkos had started.
+bool kokkos_is_lost();
 
 /// Ends Kokkos if it was started here. Later calls throw.
 void stop();
