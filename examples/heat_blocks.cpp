@@ -1,5 +1,6 @@
 // The heat equation on a mesh of blocks, periodic along x and between reflecting walls along y. One
-// batch fills every ghost cell. The result must have the bits that a single block gives.
+// batch fills every ghost cell, of whichever of two arrays holds the present step. The result must
+// have the bits that a single block gives.
 #include <Kokkos_Core.hpp>
 #include <restride/restride.hpp>
 
@@ -24,7 +25,7 @@ restride::BatchPlan plan_ghosts(const Kokkos::DefaultExecutionSpace& exec, const
     return Kokkos::subview(u, i, j, inside, std::pair(first, first + ghosts));
   };
 
-  restride::Batch batch;
+  restride::Batch batch({u});
   for (int i = 0; i < blocks; ++i) {
     for (int j = 0; j < blocks; ++j) {
       batch.copy(x_layers(i, j, 0), x_layers(i - 1, j, n));
@@ -43,32 +44,31 @@ restride::BatchPlan plan_ghosts(const Kokkos::DefaultExecutionSpace& exec, const
 Kokkos::View<double**, Kokkos::HostSpace> solve(int blocks) {
   const Kokkos::DefaultExecutionSpace exec;
   const int n = size / blocks;
-  const Mesh u("u", blocks, blocks, n + 2 * ghosts, n + 2 * ghosts);
-  const Mesh change("change", blocks, blocks, n, n);
-  const std::pair inside(ghosts, ghosts + n);
-  const auto interior = Kokkos::subview(u, Kokkos::ALL, Kokkos::ALL, inside, inside);
-  const Cells cells({0, 0, 0, 0}, {blocks, blocks, n, n});
+  Mesh u("u", blocks, blocks, n + 2 * ghosts, n + 2 * ghosts);
+  Mesh next("next", blocks, blocks, n + 2 * ghosts, n + 2 * ghosts);
+  const Cells cells({0, 0, ghosts, ghosts}, {blocks, blocks, ghosts + n, ghosts + n});
   Kokkos::parallel_for(
       "start", cells, KOKKOS_LAMBDA(int i, int j, int x, int y) {
-        interior(i, j, x, y) = i * n + x < 20 && j * n + y < 30 ? 1 : 0;
+        u(i, j, x, y) = i * n + x - ghosts < 20 && j * n + y - ghosts < 30 ? 1 : 0;
       });
 
   const restride::BatchPlan plan = plan_ghosts(exec, u);
   for (int step = 0; step < 200; ++step) {
-    restride::execute(exec, plan);
+    restride::execute(exec, plan, {u});
     Kokkos::parallel_for(
-        "laplacian", cells, KOKKOS_LAMBDA(int i, int j, int x, int y) {
+        "step", cells, KOKKOS_LAMBDA(int i, int j, int x, int y) {
           const auto around = [&](int d) {
-            const int a = x + ghosts;
-            const int b = y + ghosts;
-            return (u(i, j, a - d, b) + u(i, j, a + d, b)) +
-                   (u(i, j, a, b - d) + u(i, j, a, b + d));
+            return (u(i, j, x - d, y) + u(i, j, x + d, y)) +
+                   (u(i, j, x, y - d) + u(i, j, x, y + d));
           };
-          change(i, j, x, y) = 16 * around(1) - around(2) - 15 * around(0);
+          next(i, j, x, y) =
+              u(i, j, x, y) + 0.1 / 12 * (16 * around(1) - around(2) - 15 * around(0));
         });
-    restride::add(exec, interior, interior, restride::scaled(0.1 / 12, change));
+    std::swap(u, next);
   }
 
+  const std::pair inside(ghosts, ghosts + n);
+  const auto interior = Kokkos::subview(u, Kokkos::ALL, Kokkos::ALL, inside, inside);
   Kokkos::View<double**, Kokkos::HostSpace> grid("grid", size, size);
   restride::permute(restride::reshaped(grid, {blocks, n, blocks, n}), interior, {0, 2, 1, 3});
   return grid;

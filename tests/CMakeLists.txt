@@ -32,6 +32,7 @@ add_library(
   restride_plain_tests OBJECT
   api/add_test.cpp
   batch/batch_test.cpp
+  batch/parameters_test.cpp
   batch/conflicts_test.cpp
   cpu/blocked_test.cpp
   api/convert_test.cpp

@@ -114,18 +114,18 @@ class Search {
     std::vector<Reach> all;
     all.reserve(2 * entries_.list.size());
     for (int number = 0; number < std::ssize(entries_.list); ++number) {
-      const auto& [kind, in_place, accumulates, data] = entries_.list[number];
-      if (kind == Entry::nothing) continue;
+      const Entry& entry = entries_.list[number];
+      if (entry.kind == Entry::nothing) continue;
       const Problem& problem = problem_of(number);
       for (int k = 0; k < problem.operands(); ++k) {
-        if (in_place[k]) continue;
+        if (entry.in_place[k]) continue;
         all.push_back({{},
                        reinterpret_cast<std::uintptr_t>(first_word(number, k)) + problem.lowest(k),
                        number,
                        static_cast<std::uint8_t>(k),
-                       k != dst_operand ? Use::reads
-                       : accumulates    ? Use::accumulates
-                                        : Use::writes});
+                       k != dst_operand    ? Use::reads
+                       : entry.accumulates ? Use::accumulates
+                                           : Use::writes});
       }
     }
     return all;

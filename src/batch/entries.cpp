@@ -29,9 +29,37 @@ int number_kind(Entries& entries, const Problem& problem, const Scalars& scalars
   return number;
 }
 
+Entry make_entry(Entries& entries, const Call& call, const Labels& labels) {
+  Entry entry;
+  check_shapes(call);
+  const Operation operation = operation_of(call);
+  if (moves_nothing(call, operation)) return entry;
+  check_addresses(call, operation);
+  const auto is_output = [&](const Array& input) { return identical(call.dst(), input); };
+  for (int k = 0; k <= operation.inputs; ++k) {
+    const Array& array = array_of(call, operation, k);
+    entry.in_place[k] = k != dst_operand && is_output(array);
+    entry.moves[k] = entries.parameters.find(array);
+    const std::string& label = labels[operation.operand[k]];
+    if (!label.empty())
+      entry.labels[k] = entries.labels.try_emplace(label, entries.labels.size()).first->second;
+  }
+  entry.accumulates = call.inputs().size() == 2 && std::ranges::any_of(call.inputs(), is_output);
+  const Arguments arguments = arguments_of(call, operation);
+  entry.kind = number_kind(entries, make_problem(call, operation), arguments.scalars);
+  entry.data = arguments.data;
+  return entry;
+}
+
 }  // namespace
 
 BatchList::BatchList() = default;
+BatchList::BatchList(std::span<const Parameter> parameters) {
+  own_entries().parameters = Parameters(parameters);
+}
+BatchList::BatchList(std::span<const Array> parameters)
+    : BatchList(std::span<const Parameter>(
+          std::vector<Parameter>(parameters.begin(), parameters.end()))) {}
 BatchList::BatchList(const BatchList& other)
     : entries_(std::make_unique<Entries>(other.entries())) {}
 BatchList::BatchList(BatchList&& other) noexcept = default;
@@ -54,34 +82,26 @@ Entries& BatchList::own_entries() {
 
 std::size_t BatchList::size() const { return entries().list.size(); }
 
-void BatchList::append(const Call& call) {
+std::array<bool, max_operands> BatchList::append(const Call& call, const Labels& labels) {
   Entries& entries = own_entries();
   const auto number = static_cast<int>(size());
   if (number == Entries::limit) fail("a batch has at most ", Entries::limit, " entries");
-  Entry entry;
-  Operation operation;
   try {
-    check_shapes(call);
-    operation = operation_of(call);
-    if (!moves_nothing(call, operation)) {
-      check_addresses(call, operation);
-      const Arguments arguments = arguments_of(call, operation);
-      entry.kind = number_kind(entries, make_problem(call, operation), arguments.scalars);
-      entry.data = arguments.data;
-    }
+    entries.list.push_back(make_entry(entries, call, labels));
   } catch (const Error& error) {
-    throw Error(text(error.what(), " (entry ", number, " of a batch)"), error.kind());
+    throw labelled(Error(text(error.what(), " (entry ", number, " of a batch)"), error.kind()),
+                   labels, call.count);
   }
-  const auto is_output = [&](const Array& input) { return identical(call.dst(), input); };
-  for (int k = src_operand; k <= operation.inputs && entry.kind != Entry::nothing; ++k)
-    entry.in_place[k] = is_output(array_of(call, operation, k));
-  entry.accumulates = entry.kind != Entry::nothing && call.inputs().size() == 2 &&
-                      std::ranges::any_of(call.inputs(), is_output);
-  entries.list.push_back(entry);
-  for (int k = 0; k < call.count && entry.kind != Entry::nothing; ++k) {
-    int& first = entries.first_in.at(static_cast<std::size_t>(call.arrays[k].memory));
+  std::array<bool, max_operands> fixed{};
+  const Entry& entry = entries.list.back();
+  if (entry.kind == Entry::nothing) return fixed;
+  const Operation& operation = entries.kinds[entry.kind].problem.operation;
+  for (int k = 0; k <= operation.inputs; ++k) fixed[operation.operand[k]] = entry.moves[k] == stays;
+  for (const Array& array : call.operands()) {
+    int& first = entries.first_in.at(static_cast<std::size_t>(array.memory));
     if (first < 0) first = number;
   }
+  return fixed;
 }
 
 void BatchList::truncate(std::size_t size) {

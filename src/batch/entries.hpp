@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "batch/parameters.hpp"
 #include "core/problem.hpp"
 #include "ops/arithmetic.hpp"
 
@@ -27,6 +29,8 @@ struct Entry {
   /// It was listed with two inputs, one of them its output. A factor of 0 doesn't change that.
   bool accumulates = false;
   Pointers data{};  ///< The call's, from which the problem's origins count.
+  std::array<std::uint8_t, max_operands> moves{};  ///< As in a `Part`.
+  std::array<int, max_operands> labels{};          ///< Their numbers.
 };
 
 /// What a plan holds on to.
@@ -44,6 +48,8 @@ struct Entries {
   /// The first entry that has an operand in each kind of memory, or -1.
   std::array<int, 4> first_in{-1, -1, -1, -1};
   Holdings holdings;
+  Parameters parameters;
+  std::unordered_map<std::string, int> labels{{"", 0}};
 
   [[nodiscard]] int first_with(Memory memory) const {
     return first_in.at(static_cast<std::size_t>(memory));

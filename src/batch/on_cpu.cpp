@@ -90,22 +90,22 @@ void CpuBatch::share_out() {
   threads_ = std::min(threads_, static_cast<int>(shares_.size()) - 1);
 }
 
-void CpuBatch::run(const Task& task) const {
+void CpuBatch::run(const Task& task, const Shifts& shifts) const {
   if (task.widths == Task::in_turn) {
-    for (int k = task.first; k < task.end; ++k) run(schedule_.tasks[k]);
+    for (int k = task.first; k < task.end; ++k) run(schedule_.tasks[k], shifts);
     return;
   }
-  const auto& [at, shape] = schedule_.parts[task.part];
+  const auto [at, shape, moves] = schedule_.parts[task.part].shifted(shifts);
   const auto& [problem, scalars] = shapes_[shape].kind;
   run_blocked(problem, blockings_[shape], {at[0], at[1], at[2]}, scalars, {task.first, task.end});
 }
 
-void CpuBatch::run(const Executor& exec) const {
+void CpuBatch::run(const Executor& exec, const Shifts& shifts) const {
   if (threads_ == 0) return;
   std::atomic<std::size_t> next = 0;
   exec.for_blocks("restride::batch", threads_, [&](std::int64_t /*thread*/) {
     for (std::size_t share = next++; share + 1 < shares_.size(); share = next++) {
-      for (int k = shares_[share]; k < shares_[share + 1]; ++k) run(schedule_.tasks[k]);
+      for (int k = shares_[share]; k < shares_[share + 1]; ++k) run(schedule_.tasks[k], shifts);
     }
   });
 }

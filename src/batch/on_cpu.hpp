@@ -15,7 +15,7 @@ class CpuBatch {
  public:
   CpuBatch(const Entries& entries, std::span<const int> groups, int threads);
 
-  void run(const Executor& exec) const;
+  void run(const Executor& exec, const Shifts& shifts) const;
 
   [[nodiscard]] int launches() const { return schedule_.leading > 0 ? 1 : 0; }
   [[nodiscard]] std::string describe() const;
@@ -24,7 +24,7 @@ class CpuBatch {
   void add_shape(const Kind& kind, bool in_turn, std::int64_t batch_bytes);
   void share_out();
   [[nodiscard]] std::int64_t cost_of(const Task& task) const;
-  void run(const Task& task) const;
+  void run(const Task& task, const Shifts& shifts) const;
 
   int threads_;
   std::vector<Shape> shapes_;

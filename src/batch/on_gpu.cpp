@@ -14,7 +14,7 @@ namespace restride::detail {
 namespace {
 
 /// A group is done by one launch, so if its adds differ they all take the general form.
-enum Role { unordered, ordered, ordered_in_general, roles };
+enum Role { unordered, ordered, in_general, roles };
 
 std::vector<Role> roles_of(const Entries& entries, std::span<const int> groups) {
   const auto operation = [&](std::size_t k) {
@@ -26,7 +26,7 @@ std::vector<Role> roles_of(const Entries& entries, std::span<const int> groups) 
   }
   std::vector<Role> found(groups.size(), unordered);
   for (std::size_t k = 0; k < groups.size(); ++k) {
-    if (groups[k] != no_group) found[k] = mixed[groups[k]] ? ordered_in_general : ordered;
+    if (groups[k] != no_group) found[k] = mixed[groups[k]] ? in_general : ordered;
   }
   return found;
 }
@@ -49,7 +49,7 @@ class TableBuilder {
     for (std::size_t k = 0; k < launches_.size(); ++k) {
       GpuBatch::Launch& launch = launches_[k];
       Schedule schedule = make_schedule(shapes_, placed_[k], launch.grid.team_size);
-      for (Part& part : schedule.parts) part.shape = records_[part.shape].offset;
+      for (Part& part : schedule.parts) part.shape = records_[part.shape].offset / pack_bytes;
       launch.tasks = append_bytes(table_, std::as_bytes(std::span(schedule.tasks)));
       launch.parts = append_bytes(table_, std::as_bytes(std::span(schedule.parts)));
       launch.grid.groups = schedule.leading;
@@ -60,7 +60,7 @@ class TableBuilder {
 
  private:
   void add_shapes(Kind kind, Role role) {
-    if (role == ordered_in_general) kind.problem.operation.form = Form::general;
+    if (role == in_general) kind.problem.operation.form = Form::general;
     plan_records(kind.problem, kind.scalars, request_, role == unordered, table_,
                  [&](const Problem& piece, const Record& record) {
                    const Kind like{piece, kind.scalars};
@@ -95,8 +95,9 @@ class TableBuilder {
 }  // namespace
 
 GpuBatch::GpuBatch(const Executor& exec, const Entries& entries, std::span<const int> groups,
-                   std::span<const int> skipped, const Request& request) {
-  const std::vector<Role> roles = roles_of(entries, groups);
+                   std::span<const int> skipped, const Request& request, bool any_alignment) {
+  const std::vector<Role> roles =
+      any_alignment ? std::vector(groups.size(), in_general) : roles_of(entries, groups);
   TableBuilder builder(entries, request, launches_);
   for (int k = 0; k < std::ssize(entries.list); ++k) {
     if (entries.list[k].kind == Entry::nothing ||
@@ -110,7 +111,7 @@ GpuBatch::GpuBatch(const Executor& exec, const Entries& entries, std::span<const
   if (bytes_ > 0) memory_ = upload(exec, "restride::batch", table);
 }
 
-void GpuBatch::run(const Executor& exec) const {
+void GpuBatch::run(const Executor& exec, const Shifts& shifts) const {
   const std::byte* const memory = memory_.get();
   share_with_graph(exec, memory_);
   for (const auto& [like, tiled, grid, tasks, parts] : launches_) {
@@ -118,7 +119,7 @@ void GpuBatch::run(const Executor& exec) const {
     const Work work{exec, like.problem, grid, unused, like.scalars};
     const Table table{reinterpret_cast<const Task*>(memory + tasks),
                       reinterpret_cast<const Part*>(memory + parts), memory,
-                      static_cast<std::int64_t>(bytes_)};
+                      static_cast<std::int64_t>(bytes_), shifts};
     exec.kernels().launch_table(work, table, tiled);
   }
 }

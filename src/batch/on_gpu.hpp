@@ -17,10 +17,11 @@ namespace restride::detail {
 class GpuBatch {
  public:
   /// Leaves out the entries in `skipped`, which is sorted. It waits for the tables to arrive.
+  /// Unless `any_alignment`, shifts must be whole sectors.
   GpuBatch(const Executor& exec, const Entries& entries, std::span<const int> groups,
-           std::span<const int> skipped, const Request& request);
+           std::span<const int> skipped, const Request& request, bool any_alignment = false);
 
-  void run(const Executor& exec) const;
+  void run(const Executor& exec, const Shifts& shifts) const;
 
   [[nodiscard]] int launches() const { return static_cast<int>(launches_.size()); }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }

@@ -177,7 +177,8 @@ class Scheduler {
 
 Placed place(const Entry& entry, int group, std::span<const Shape> shapes, int shape) {
   const auto [dst, a, b] = pointers_of(shapes[shape].kind.problem, entry.data);
-  return {{{dst, a, b}, shape}, group};
+  const auto& moves = entry.moves;
+  return {{{dst, a, b}, static_cast<std::uint32_t>(shape), {moves[0], moves[1], moves[2]}}, group};
 }
 
 Schedule make_schedule(std::span<const Shape> shapes, std::span<const Placed> placed, int lanes) {

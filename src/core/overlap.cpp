@@ -84,6 +84,11 @@ class BoundedSum {
 
 }  // namespace
 
+ElementSet::ElementSet(std::uintptr_t lowest, std::int64_t element, std::span<const Step> steps)
+    : lowest(lowest), element(element) {
+  for (const Step& step : steps) add_axis(step.most + 1, step.stride);
+}
+
 ElementSet::ElementSet(const Array& array)
     : lowest(reinterpret_cast<std::uintptr_t>(array.data)), element(element_bytes(array)) {
   for (int k = 0; k < array.rank; ++k) add_axis(array.extents[k], byte_stride(array, k));

@@ -4,14 +4,35 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <restride/detail/argument.hpp>
 #include <restride/detail/call.hpp>
+
+#include "core/portable.hpp"
 
 namespace restride::detail {
 
-/// A problem at its addresses.
+/// The entry of `Shifts` for an operand in no parameter. Parameter k has entry k + 1.
+inline constexpr std::uint8_t stays = 0;
+
+/// The bytes from each parameter to its argument.
+struct Shifts {
+  std::int64_t bits = 0;  ///< Of them all together.
+  std::int64_t of[max_parameters + 1] = {};
+};
+
+/// A problem at the addresses that it was listed with.
 struct alignas(16) Part {
   std::byte* at[max_operands];
-  std::int64_t shape;  ///< The problem's number or, for a GPU, its place in a table.
+  std::uint32_t shape;  ///< The problem's number or, for a GPU, its place in a table, in packs.
+  std::uint8_t moves[max_operands];  ///< With which entry of the `Shifts`.
+
+  [[nodiscard]] RESTRIDE_FUNCTION Part shifted(const Shifts& shifts) const {
+    Part part = *this;
+    if (shifts.bits == 0) return part;
+    RESTRIDE_UNROLL
+    for (int k = 0; k < max_operands; ++k) part.at[k] += shifts.of[moves[k]];
+    return part;
+  }
 };
 
 /// What one team, or one thread of a CPU, does at a time: a range of a part's words or tiles.

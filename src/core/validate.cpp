@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <iomanip>
 
 #include "core/overlap.hpp"
 #include "core/strides.hpp"
@@ -53,6 +54,35 @@ void check_disjoint(const Array& dst, const char* dst_name, const Array& src,
 }
 
 }  // namespace
+
+Error labelled(const Error& error, const Labels& labels, int count) {
+  std::string message = error.what();
+  for (int k = 0; k < count; ++k) {
+    if (!labels[k].empty())
+      message += text("; ", name_among(count, k), " is ", std::quoted(labels[k]));
+  }
+  return Error(message, error.kind());
+}
+
+bool is_like(const Array& given, const Array& planned) {
+  if (given.dtype != planned.dtype || given.element_size != planned.element_size ||
+      given.rank != planned.rank)
+    return false;
+  for (int k = 0; k < given.rank; ++k) {
+    if (given.extents[k] != planned.extents[k]) return false;
+    const bool same = given.stride_unit == planned.stride_unit
+                          ? given.extents[k] == 1 || given.strides[k] == planned.strides[k]
+                          : byte_stride(given, k) == byte_stride(planned, k);
+    if (!same && !is_empty(planned)) return false;
+  }
+  return true;
+}
+
+void refuse_unlike(const Array& given, const Array& planned, std::string_view name) {
+  fail("the plan was made for ", name, " of type ", to_string(planned.dtype), ", extents ",
+       extents_of(planned), " and strides ", strides_of(planned), ", but it has type ",
+       to_string(given.dtype), ", extents ", extents_of(given), " and strides ", strides_of(given));
+}
 
 void check_array(const Array& array, const char* name) {
   if (array.rank < 0 || array.rank > max_rank) {

@@ -9,10 +9,20 @@
 namespace restride::detail {
 
 /// The operand's name in the public function's signature.
-inline const char* name_of(const Call& call, int operand) {
-  if (call.count > 2) return operand == dst_operand ? "c" : operand == src_operand ? "a" : "b";
+inline const char* name_among(int count, int operand) {
+  if (count > 2) return operand == dst_operand ? "c" : operand == src_operand ? "a" : "b";
   return operand == dst_operand ? "dst" : "src";
 }
+
+inline const char* name_of(const Call& call, int operand) {
+  return name_among(call.count, operand);
+}
+
+/// Whether two valid arrays have the same type, extents and strides.
+bool is_like(const Array& given, const Array& planned);
+
+/// Throws the error for two that don't.
+[[noreturn]] void refuse_unlike(const Array& given, const Array& planned, std::string_view name);
 
 void check_array(const Array& array, const char* name);
 

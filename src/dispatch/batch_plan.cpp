@@ -1,12 +1,14 @@
 #include <restride/batch_plan.hpp>
 
 #include <algorithm>
+#include <iomanip>
 #include <optional>
 #include <ostream>
 #include <utility>
 
 #include "batch/on_cpu.hpp"
 #include "batch/on_gpu.hpp"
+#include "core/simplify.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
 #include "dispatch/launch.hpp"
@@ -22,14 +24,18 @@ struct BatchPlanData {
   struct Alone {
     Launches launches;
     Arguments arguments;
+    std::array<std::uint8_t, max_operands> moves;
   };
 
   Request request;
   std::size_t entries;
   Holdings holdings;
+  Parameters parameters;
   std::optional<CpuBatch> on_cpu = {};
   std::optional<GpuBatch> on_gpu = {};
   std::vector<Alone> alone = {};
+  /// Every entry again, for arguments that are aligned otherwise than their parameters.
+  std::optional<GpuBatch> on_gpu_unaligned = {};
 };
 
 namespace {
@@ -54,13 +60,17 @@ void check_reach(const Executor& exec, const Entries& entries) {
 
 [[noreturn]] void refuse(const Entries& entries, const Conflict& conflict) {
   const auto at = [&](int entry, int operand) {
-    return static_cast<const void*>(entries.list[entry].data[operand]);
+    const Entry& listed = entries.list[entry];
+    const auto label = std::ranges::find(entries.labels, listed.labels[operand],
+                                         [](const auto& pair) { return pair.second; });
+    return text(label->second > 0 ? text("in ", std::quoted(label->first), " ") : "", "from ",
+                static_cast<const void*>(listed.data[operand]));
   };
   fail("entries ", std::min(conflict.writer, conflict.other), " and ",
        std::max(conflict.writer, conflict.other), " of the batch overlap",
        conflict.verdict == Overlap::yes ? "" : " or can't be shown not to", ": entry ",
-       conflict.writer, " writes, from ", at(conflict.writer, dst_operand), ", what entry ",
-       conflict.other, conflict.operand == dst_operand ? " writes" : " reads", ", from ",
+       conflict.writer, " writes, ", at(conflict.writer, dst_operand), ", what entry ",
+       conflict.other, conflict.operand == dst_operand ? " writes" : " reads", ", ",
        at(conflict.other, conflict.operand));
 }
 
@@ -85,6 +95,20 @@ std::vector<int> choose_alone(const Entries& entries, std::span<const int> group
   return chosen;
 }
 
+Parameters parameters_of(const Entries& entries) {
+  Parameters parameters = entries.parameters;
+  if (parameters.size() == 0) return parameters;
+  for (const Entry& entry : entries.list) {
+    if (entry.kind == Entry::nothing) continue;
+    const Problem& problem = entries.kinds[entry.kind].problem;
+    const Pointers first = pointers_of(problem, entry.data);
+    for (int k = 0; k < problem.operands(); ++k)
+      parameters.use(entry.moves[k], {problem, k, first[k]}, k == dst_operand);
+  }
+  parameters.finish();
+  return parameters;
+}
+
 }  // namespace
 
 BatchPlan make_plan(const Executor& exec, const BatchList& batch, const Options& options) {
@@ -97,8 +121,8 @@ BatchPlan make_plan(const Executor& exec, const BatchList& batch, const Options&
 
   const Request request{
       {.kernel = options.kernel}, exec.on_device(), exec.concurrency(), 1, 1, &exec.gpu()};
-  auto data =
-      std::make_shared<BatchPlanData>(BatchPlanData{request, batch.size(), entries.holdings});
+  auto data = std::make_shared<BatchPlanData>(
+      BatchPlanData{request, batch.size(), entries.holdings, parameters_of(entries)});
   if (!exec.on_device()) {
     data->on_cpu.emplace(entries, groups, request.concurrency);
   } else {
@@ -106,14 +130,18 @@ BatchPlan make_plan(const Executor& exec, const BatchList& batch, const Options&
         options.kernel == Kernel::automatic ? choose_alone(entries, groups) : std::vector<int>();
     for (const int k : alone) {
       const auto& [problem, scalars] = entries.kinds[entries.list[k].kind];
-      data->alone.push_back({plan_launches(problem, request), {entries.list[k].data, scalars}});
+      data->alone.push_back({plan_launches(problem, request),
+                             {entries.list[k].data, scalars},
+                             entries.list[k].moves});
     }
     data->on_gpu.emplace(exec, entries, groups, alone, request);
+    if (entries.parameters.size() > 0)
+      data->on_gpu_unaligned.emplace(exec, entries, groups, std::span<const int>(), request, true);
   }
   return BatchPlan(std::move(data));
 }
 
-void submit(const Executor& exec, const BatchPlan& plan) {
+void submit(const Executor& exec, const BatchPlan& plan, const Shifts& shifts) {
   const BatchPlanData& data = plan.data();
   if (exec.on_device() != data.request.on_device || &exec.gpu() != data.request.gpu) {
     fail("the batch was planned for ", !data.request.on_device ? "a host execution space"
@@ -124,9 +152,26 @@ void submit(const Executor& exec, const BatchPlan& plan) {
     for (const auto& watcher : data.holdings.watchers) watcher(runs);
   }
   const KeepsDevice keeps(exec.on_device());
-  if (data.on_cpu) data.on_cpu->run(exec);
-  if (data.on_gpu) data.on_gpu->run(exec);
-  for (const auto& [launches, arguments] : data.alone) enqueue(exec, launches, arguments);
+  if (data.on_cpu) return data.on_cpu->run(exec, shifts);
+  if (shifts.bits % sector_bytes != 0) return data.on_gpu_unaligned->run(exec, shifts);
+  data.on_gpu->run(exec, shifts);
+  for (const auto& [launches, listed, moves] : data.alone) {
+    Arguments arguments = listed;
+    for (int k = 0; k < max_operands; ++k) arguments.data[k] += shifts.of[moves[k]];
+    enqueue(exec, launches, arguments);
+  }
+}
+
+void submit(const Executor& exec, const BatchPlan& plan, std::span<const Array> arguments) {
+  submit(exec, plan, plan.data().parameters.shifts_for(arguments));
+}
+
+void submit(const Executor& exec, const BatchPlan& plan, std::span<const Argument> arguments) {
+  const Parameters& parameters = plan.data().parameters;
+  submit(exec, plan, parameters.shifts_for(arguments));
+  for (int k = 0; k < parameters.size(); ++k) {
+    if (parameters.is_written(k)) arguments[k].mark_modified(arguments[k].object);
+  }
 }
 
 }  // namespace detail
@@ -137,7 +182,10 @@ int BatchPlan::launches() const {
   return count;
 }
 
-std::size_t BatchPlan::device_bytes() const { return data().on_gpu ? data().on_gpu->bytes() : 0; }
+std::size_t BatchPlan::device_bytes() const {
+  return (data().on_gpu ? data().on_gpu->bytes() : 0) +
+         (data().on_gpu_unaligned ? data().on_gpu_unaligned->bytes() : 0);
+}
 
 std::string to_string(const BatchPlan& plan) {
   const detail::BatchPlanData& data = plan.data();

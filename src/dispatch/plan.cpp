@@ -6,7 +6,6 @@
 #include <restride/plan.hpp>
 
 #include "core/simplify.hpp"
-#include "core/strides.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
 #include "dispatch/cache.hpp"
@@ -31,20 +30,6 @@ Grid first_grid(const PlanData& data) {
              : data.launches.front().on_gpu->grid;
 }
 
-void check_matches(const Array& planned, const Array& given, const char* name) {
-  bool same = planned.dtype == given.dtype && planned.element_size == given.element_size &&
-              planned.rank == given.rank;
-  same = same && std::equal(given.extents.begin(), given.extents.begin() + given.rank,
-                            planned.extents.begin());
-  for (int k = 0; same && k < given.rank; ++k) {
-    same = (is_empty(given) || byte_stride(planned, k) == byte_stride(given, k));
-  }
-  if (same) return;
-  fail("the plan was made for ", name, " of type ", to_string(planned.dtype), ", extents ",
-       extents_of(planned), " and strides ", strides_of(planned), ", but it has type ",
-       to_string(given.dtype), ", extents ", extents_of(given), " and strides ", strides_of(given));
-}
-
 /// For operands that are aligned, scaled or placed otherwise than the planned ones.
 [[gnu::noinline]] void submit_otherwise(const Executor& exec, const Call& call,
                                         const PlanData& plan) {
@@ -58,7 +43,8 @@ void check_matches(const Array& planned, const Array& given, const char* name) {
   }
   const Prepared& found = prepared(exec, call, planned.request.options);
   for (int k = 0; k < call.count; ++k) {
-    check_matches(plan.call.arrays[k], call.arrays[k], name_of(call, k));
+    if (!is_like(call.arrays[k], plan.call.arrays[k]))
+      refuse_unlike(call.arrays[k], plan.call.arrays[k], name_of(call, k));
   }
   const bool serves = planned.action == Action::launch &&
                       found.request.gpu == planned.request.gpu &&

@@ -65,11 +65,9 @@ void Prepared::choose_action(const Executor& exec, const Call& call, const Opera
 }
 
 void Prepared::check_interleaved(const Call& call, int input, std::int64_t gap) const {
-  auto& cleared = spans_meet_[input].cleared;
-  auto& slot = cleared[mixed(gap, 0) >> 60U];
-  if (gap == 0 || slot.load(std::memory_order_relaxed) == gap) return;
+  if (spans_meet_[input].cleared.has(gap)) return;
   check_addresses(call, problem.operation);
-  slot.store(gap, std::memory_order_relaxed);
+  spans_meet_[input].cleared.add(gap);
 }
 
 }  // namespace restride::detail

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 #include <vector>
 
 #include <restride/workspace.hpp>
 
+#include "core/overlap.hpp"
 #include "dispatch/key.hpp"
 #include "dispatch/launch.hpp"
 #include "transfer/route.hpp"
@@ -54,9 +54,7 @@ class Prepared {
   struct Gaps {
     std::int64_t above = 0;
     std::int64_t below = 0;
-    /// Some at which the two proved to share nothing, such as two faces of one grid. Whether a gap
-    /// is 0 is part of the key, and so checked already.
-    mutable std::array<std::atomic<std::int64_t>, 16> cleared{};
+    ClearedDistances cleared;  ///< Whether a gap is 0 is part of the key, and so checked already.
   };
 
   std::vector<std::uint64_t> key_;

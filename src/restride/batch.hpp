@@ -3,6 +3,7 @@
 
 #include <restride/batch_plan.hpp>
 #include <restride/detail/checked_call.hpp>
+#include <restride/detail/fill.hpp>
 #include <restride/detail/owner.hpp>
 #include <restride/error.hpp>
 
@@ -12,11 +13,24 @@ namespace restride {
 /// that is wrong by itself throws `Error`, as the call would, and is not listed.
 class Batch : public detail::BatchList {
  public:
+  Batch() = default;
+  /// Every operand that lies in one of these moves with it, to the array that `execute` is given in
+  /// its place. The batch and its plans don't keep them alive.
+  explicit Batch(std::initializer_list<detail::Parameter> parameters)
+      : BatchList(std::span(parameters)) {}
+  explicit Batch(const detail::ListOf<detail::Parameter>& parameters)
+      : BatchList(parameters.items()) {}
+
   template <Operand Dst, Operand Src>
   void copy(const Dst& dst, const Src& src) {
-    append(detail::copy_call<detail::AnySpace>(dst, src));
-    hold(dst, true);
-    hold(src, false);
+    list(detail::copy_call<detail::AnySpace>(dst, src), dst, src);
+  }
+
+  /// The elements have 1, 2, 4, 8 or 16 bytes.
+  template <Operand Dst, class Value = detail::ValueOf<Dst>>
+  void fill(const Dst& dst, const Value& value) {
+    detail::with_fill_call<detail::AnySpace>(dst, value,
+                                             [&](const detail::Call& call) { list(call, dst); });
   }
 
   template <Operand C, Operand A, Operand B>
@@ -42,10 +56,14 @@ class Batch : public detail::BatchList {
  private:
   template <class C, class A, class B>
   void combine(detail::Verb verb, const C& c, const A& a, const B& b) {
-    append(detail::binary_call<detail::AnySpace>(verb, c, a, b));
-    hold(c, true);
-    hold(a, false);
-    hold(b, false);
+    list(detail::binary_call<detail::AnySpace>(verb, c, a, b), c, a, b);
+  }
+
+  template <class... X>
+  void list(const detail::Call& call, const X&... operands) {
+    const auto fixed = append(call, {detail::label_of(operands)...});
+    int k = 0;
+    ((fixed[k] ? hold(operands, k == detail::dst_operand) : void(), ++k), ...);
   }
 
   template <class X>
@@ -80,6 +98,15 @@ BatchPlan plan_batch(const Space& exec, const Batch& batch, const Options& optio
 template <ExecutionSpace Space>
 void execute(const Space& exec, const BatchPlan& plan) {
   detail::submit(detail::Executor(exec), plan);
+}
+
+/// The same, with an array for each of the batch's parameters: a braced list or a container. Throws
+/// `Error`, with nothing written, unless each has its parameter's type, extents, strides and
+/// memory, and what is written shares nothing with another argument or a fixed operand.
+template <ExecutionSpace Space>
+void execute(const Space& exec, const BatchPlan& plan,
+             const detail::ListOf<detail::Argument>& arguments) {
+  detail::submit(detail::Executor(exec), plan, arguments.items());
 }
 
 }  // namespace restride

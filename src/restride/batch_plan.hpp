@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include <restride/detail/argument.hpp>
 #include <restride/detail/call.hpp>
 #include <restride/options.hpp>
 
@@ -13,12 +14,15 @@ namespace restride {
 namespace detail {
 
 struct Entries;
+struct Shifts;
 struct BatchPlanData;
 
 /// A `Batch` without its templates.
 class BatchList {
  public:
   BatchList();
+  explicit BatchList(std::span<const Parameter> parameters);
+  explicit BatchList(std::span<const Array> parameters);
   BatchList(const BatchList& other);
   BatchList(BatchList&& other) noexcept;
   BatchList& operator=(BatchList other) noexcept;
@@ -26,7 +30,8 @@ class BatchList {
 
   [[nodiscard]] std::size_t size() const;
 
-  void append(const Call& call);
+  /// Tells for each operand whether it is fixed: used, and in no parameter.
+  std::array<bool, max_operands> append(const Call& call, const Labels& labels = {});
   /// Takes back the entries from this number on.
   void truncate(std::size_t size);
   /// It and its plans hold this for as long as they last.
@@ -44,8 +49,9 @@ class BatchList {
 
 }  // namespace detail
 
-/// The launches that do a batch, on the very arrays that it lists. It is immutable and cheap to
-/// copy. It keeps managed Views alive, so like them it must be destroyed before `Kokkos::finalize`.
+/// The launches that do a batch. It is immutable and cheap to
+/// copy. It keeps the managed Views of its fixed operands alive, so like them it must be destroyed
+/// before `Kokkos::finalize`.
 class BatchPlan {
  public:
   explicit BatchPlan(std::shared_ptr<const detail::BatchPlanData> data) : data_(std::move(data)) {}
@@ -70,7 +76,10 @@ std::ostream& operator<<(std::ostream& out, const BatchPlan& plan);
 namespace detail {
 
 BatchPlan make_plan(const Executor& exec, const BatchList& batch, const Options& options);
-void submit(const Executor& exec, const BatchPlan& plan);
+void submit(const Executor& exec, const BatchPlan& plan, std::span<const Array> arguments = {});
+void submit(const Executor& exec, const BatchPlan& plan, std::span<const Argument> arguments);
+/// For a caller that has checked the arguments against the same parameters.
+void submit(const Executor& exec, const BatchPlan& plan, const Shifts& shifts);
 
 }  // namespace detail
 }  // namespace restride

@@ -13,28 +13,24 @@ namespace restride {
 /// `dst(i, j, ...) = src(i, j, ...)`, between any two layouts, types and memories.
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 void copy(const Space& exec, const Dst& dst, const Src& src, const Options& options = {}) {
-  detail::submit(detail::Executor(exec), detail::copy_call<Space>(dst, src), options);
-  detail::mark_modified<Space>(dst);
+  detail::copy_on(exec, dst, src, options);
 }
 
 template <Operand Dst, Operand Src>
 void copy(const Dst& dst, const Src& src, const Options& options = {}) {
-  detail::submit_blocking(detail::copy_call<detail::AnySpace>(dst, src), options);
-  detail::mark_modified<detail::AnySpace>(dst);
+  detail::copy_on(detail::AnySpace{}, dst, src, options);
 }
 
 /// As NumPy's `transpose`: `dst.extent(i) == src.extent(axes[i])`.
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 void permute(const Space& exec, const Dst& dst, const Src& src, const Axes& axes,
              const Options& options = {}) {
-  detail::submit(detail::Executor(exec), detail::permute_call<Space>(dst, src, axes), options);
-  detail::mark_modified<Space>(dst);
+  detail::permute_on(exec, dst, src, axes, options);
 }
 
 template <Operand Dst, Operand Src>
 void permute(const Dst& dst, const Src& src, const Axes& axes, const Options& options = {}) {
-  detail::submit_blocking(detail::permute_call<detail::AnySpace>(dst, src, axes), options);
-  detail::mark_modified<detail::AnySpace>(dst);
+  detail::permute_on(detail::AnySpace{}, dst, src, axes, options);
 }
 
 /// `c = a + b`, in any mix of layouts and types. `c` may be exactly `a` or `b`.
@@ -84,14 +80,12 @@ void maximum(const C& c, const A& a, const B& b, const Options& options = {}) {
 /// `dst(i, j, ...) = value`. A number is converted as by `copy`, and anything else as by C++.
 template <ExecutionSpace Space, Operand Dst, class Value = detail::ValueOf<Dst>>
 void fill(const Space& exec, const Dst& dst, const Value& value, const Options& options = {}) {
-  detail::submit_fill(exec, dst, value, options);
-  detail::mark_modified<Space>(dst);
+  detail::fill_on(exec, dst, value, options);
 }
 
 template <Operand Dst, class Value = detail::ValueOf<Dst>>
 void fill(const Dst& dst, const Value& value, const Options& options = {}) {
-  detail::submit_fill(detail::AnySpace{}, dst, value, options);
-  detail::mark_modified<detail::AnySpace>(dst);
+  detail::fill_on(detail::AnySpace{}, dst, value, options);
 }
 
 }  // namespace restride

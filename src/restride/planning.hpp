@@ -12,21 +12,27 @@ namespace detail {
 template <class Space, class C, class A, class B>
 Plan plan_verb(const Space& exec, Verb verb, const C& c, const A& a, const B& b,
                const Options& options) {
-  return make_plan(Executor(exec), binary_call<Space>(verb, c, a, b), options);
+  return with_labels(
+      [&] { return make_plan(Executor(exec), binary_call<Space>(verb, c, a, b), options); }, c, a,
+      b);
 }
 
 }  // namespace detail
 
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 Plan plan_copy(const Space& exec, const Dst& dst, const Src& src, const Options& options = {}) {
-  return detail::make_plan(detail::Executor(exec), detail::copy_call<Space>(dst, src), options);
+  using namespace detail;
+  return with_labels([&] { return make_plan(Executor(exec), copy_call<Space>(dst, src), options); },
+                     dst, src);
 }
 
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 Plan plan_permute(const Space& exec, const Dst& dst, const Src& src, const Axes& axes,
                   const Options& options = {}) {
-  return detail::make_plan(detail::Executor(exec), detail::permute_call<Space>(dst, src, axes),
-                           options, axes);
+  using namespace detail;
+  return with_labels(
+      [&] { return make_plan(Executor(exec), permute_call<Space>(dst, src, axes), options, axes); },
+      dst, src);
 }
 
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
@@ -55,16 +61,18 @@ Plan plan_maximum(const Space& exec, const C& c, const A& a, const B& b,
 /// Queues a planned copy or permute. Throws `Error` if the operands don't match the plan.
 template <ExecutionSpace Space, Operand Dst, Operand Src>
 void execute(const Space& exec, const Plan& plan, const Dst& dst, const Src& src) {
-  detail::submit(detail::Executor(exec), detail::copy_call<Space>(dst, src), plan);
-  detail::mark_modified<Space>(dst);
+  using namespace detail;
+  with_labels([&] { submit(Executor(exec), copy_call<Space>(dst, src), plan); }, dst, src);
+  mark_modified<Space>(dst);
 }
 
 /// Queues a planned call with two inputs.
 template <ExecutionSpace Space, Operand C, Operand A, Operand B>
 void execute(const Space& exec, const Plan& plan, const C& c, const A& a, const B& b) {
-  detail::submit(detail::Executor(exec), detail::binary_call<Space>(detail::verb_of(plan), c, a, b),
-                 plan);
-  detail::mark_modified<Space>(c);
+  using namespace detail;
+  with_labels([&] { submit(Executor(exec), binary_call<Space>(verb_of(plan), c, a, b), plan); }, c,
+              a, b);
+  mark_modified<Space>(c);
 }
 
 /// Times each of the plan's candidates on these operands and returns the fastest. It fences `exec`,

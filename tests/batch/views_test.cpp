@@ -78,5 +78,48 @@ TEST(BatchOfViews, ADualViewIsMarkedAndNeverUsedStale) {
   EXPECT_TRUE(throws_naming({"device side", "sync"}, [&] { execute(Exec(), plan); }));
 }
 
+TEST(BatchOfViews, ParametersFollowASwapAndAreNotKeptAlive) {
+  Line u("u", 4);
+  Line v("v", 4);
+  Batch batch({u, v});
+  batch.copy(Kokkos::subview(u, 0), scaled(2.0, Kokkos::subview(v, 2)));
+  batch.fill(Kokkos::subview(u, 3), -1);
+  const BatchPlan plan = plan_batch(Exec(), batch);
+  EXPECT_EQ(u.use_count(), 1);
+  fill(u, 5);
+  std::swap(u, v);
+  execute(Exec(), plan, {u, v});
+  EXPECT_EQ(at(u, 0), 10);
+  EXPECT_EQ(at(u, 3), -1);
+  EXPECT_EQ(at(v, 0), 5);
+
+  Kokkos::DualView<double*> dual("dual", 4);
+  execute(Exec(), plan, {dual, v});
+  dual.sync_host();
+  EXPECT_EQ(dual.view_host()(0), 10);
+
+  const std::vector<Line> fields{Line("w", 4), v};
+  execute(Exec(), plan, fields);
+  EXPECT_EQ(at(fields[0], 0), 10);
+  EXPECT_EQ(Batch(fields).size() + Batch({u}).size(), 0U);
+  EXPECT_TRUE(throws_naming({"2 parameters"}, [&] { execute(Exec(), plan); }));
+}
+
+TEST(BatchOfViews, ErrorsNameViewsByTheirLabels) {
+  const Line rho("rho", 4);
+  const Line mask("mask", 5);
+  EXPECT_TRUE(
+      throws_naming({"dst is \"rho\"", "src is \"mask\""}, [&] { copy(rho, flipped(mask)); }));
+  Batch batch({rho});
+  EXPECT_TRUE(throws_naming({"entry 0", "c is \"rho\"", "b is \"mask\""},
+                            [&] { batch.add(rho, rho, mask); }));
+  batch.fill(rho, 0);
+  EXPECT_TRUE(throws_naming({"argument 0 (\"mask\")"},
+                            [&] { execute(Exec(), plan_batch(Exec(), batch), {mask}); }));
+  batch.copy(Kokkos::subview(mask, 0), Kokkos::subview(rho, 1));
+  EXPECT_TRUE(throws_naming({"entries 0 and 1", "\"rho\""},
+                            [&] { static_cast<void>(plan_batch(Exec(), batch)); }));
+}
+
 }  // namespace
 }  // namespace restride::test

@@ -115,8 +115,8 @@ struct ChunkKernel {
       const auto own = static_cast<int>(widths & field);
       strand = {(task.first + row) * own + column, rows * own, task.end * own, false};
     }
-    const Part part = table.parts[number];
-    const auto& record = *reinterpret_cast<const ChunkRecord<Op>*>(table.records + part.shape);
+    const Part part = table.part(number);
+    const auto& record = *reinterpret_cast<const ChunkRecord<Op>*>(table.record_of(part));
     strand.prefetches = width <= record.widest_with_gaps;
     move(record.op, record.digits, part, strand);
   }

@@ -21,6 +21,15 @@ struct Table {
   const Part* parts = nullptr;
   const std::byte* records = nullptr;  ///< The others follow them.
   std::int64_t bytes = 0;
+  Shifts shifts = {};
+
+  [[nodiscard]] RESTRIDE_FUNCTION Part part(int number) const {
+    const Part listed = parts[number];
+    return listed.shifted(shifts);
+  }
+  [[nodiscard]] RESTRIDE_FUNCTION const std::byte* record_of(const Part& part) const {
+    return records + std::int64_t{part.shape} * pack_bytes;
+  }
 };
 
 /// A copy in words of any size, so that boxes which are aligned differently share a launch.

@@ -19,11 +19,11 @@ struct TiledBatchKernel {
   RESTRIDE_FUNCTION void operator()(const Team& team, int group) const {
     if (table.tasks == nullptr) return;
     const Task task = table.tasks[group];
-    const Part part = table.parts[task.part];
+    const Part part = table.part(task.part);
     team.each([&](int thread) {
       RESTRIDE_NO_UNROLL
       for (int at = thread * pack_bytes; at < record_bytes; at += team.size * pack_bytes) {
-        start_pack_copy(team.scratch + at, table.records + part.shape + at);
+        start_pack_copy(team.scratch + at, table.record_of(part) + at);
       }
       finish_pack_copies();
     });

@@ -3,10 +3,12 @@
 
 #include <array>
 #include <span>
+#include <string>
 
 #include <restride/array.hpp>
 #include <restride/axes.hpp>
 #include <restride/detail/executor.hpp>
+#include <restride/error.hpp>
 #include <restride/options.hpp>
 
 namespace restride::detail {
@@ -29,6 +31,12 @@ struct Call {
   [[nodiscard]] std::span<const Array> operands() const { return std::span(arrays).first(count); }
   [[nodiscard]] std::span<const Array> inputs() const { return operands().subspan(1); }
 };
+
+/// Of a call's operands; empty where there is none.
+using Labels = std::array<std::string, max_operands>;
+
+/// The error, followed by the labels of a call's `count` operands.
+Error labelled(const Error& error, const Labels& labels, int count);
 
 void submit(const Executor& exec, const Call& call, const Options& options);
 

@@ -2,11 +2,14 @@
 // same checks at run time.
 #pragma once
 
+#include <string>
 #include <type_traits>
 
 #include <restride/describe.hpp>
 #include <restride/detail/adapt.hpp>
+#include <restride/detail/argument.hpp>
 #include <restride/detail/call.hpp>
+#include <restride/detail/owner.hpp>
 #include <restride/detail/spaces.hpp>
 
 namespace restride::detail {
@@ -46,6 +49,23 @@ void mark_modified([[maybe_unused]] const Dst& dst) {
   if constexpr (DualView<Dst>) {
     Dst handle = dst;  // Copies share their flags.
     uses_host_side<Space>(dst) ? handle.modify_host() : handle.modify_device();
+  }
+}
+
+template <Operand X>
+struct AsArgument<X> {
+  static Array describe(const X& x) { return operand<AnySpace>(x); }
+  static std::string label(const void* x) { return label_of(*static_cast<const X*>(x)); }
+  static void mark(const void* x) { mark_modified<AnySpace>(*static_cast<const X*>(x)); }
+};
+
+/// Does `work` on these operands, the output first. An `Error` gains their labels.
+template <class Work, class... X>
+auto with_labels(const Work& work, const X&... operands) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw labelled(error, {label_of(operands)...}, sizeof...(X));
   }
 }
 
@@ -113,10 +133,23 @@ void submit_on([[maybe_unused]] const Space& exec, const Call& call, const Optio
   }
 }
 
+template <class Space, class Dst, class Src>
+void copy_on(const Space& exec, const Dst& dst, const Src& src, const Options& options) {
+  with_labels([&] { submit_on(exec, copy_call<Space>(dst, src), options); }, dst, src);
+  mark_modified<Space>(dst);
+}
+
+template <class Space, class Dst, class Src>
+void permute_on(const Space& exec, const Dst& dst, const Src& src, const Axes& axes,
+                const Options& options) {
+  with_labels([&] { submit_on(exec, permute_call<Space>(dst, src, axes), options); }, dst, src);
+  mark_modified<Space>(dst);
+}
+
 template <class Space, class C, class A, class B>
 void combine(const Space& exec, Verb verb, const C& c, const A& a, const B& b,
              const Options& options) {
-  submit_on(exec, binary_call<Space>(verb, c, a, b), options);
+  with_labels([&] { submit_on(exec, binary_call<Space>(verb, c, a, b), options); }, c, a, b);
   mark_modified<Space>(c);
 }
 

@@ -56,21 +56,28 @@ constexpr bool converts_in_cpp() {
   return false;
 }
 
-template <class Space, class Dst, class Value>
-void submit_fill(const Space& exec, const Dst& dst, const Value& value, const Options& options) {
+/// Calls `use` with the fill, which refers to its value.
+template <class Space, class Dst, class Value, class Use>
+void with_fill_call(const Dst& dst, const Value& value, const Use& use) {
   if constexpr (converts_in_cpp<Dst, Value>()) {
-    submit_fill(exec, dst, static_cast<ValueOf<Dst>>(value), options);
+    with_fill_call<Space>(dst, static_cast<ValueOf<Dst>>(value), use);
   } else {
     check_destination<Dst>();
     if constexpr (Typed<Dst>) check_conversion<ValueOf<Dst>, Value>();
-    const Call call{Verb::fill, 1, {operand<Space>(dst), describe_value(value)}};
-    if constexpr (fill_word(sizeof(Value)) != sizeof(Value)) {
-      if (call.dst().element_size == sizeof(Value)) {
-        return fill_by_words(exec, call.dst(), call.arrays[src_operand], options);
-      }
-    }
-    submit_on(exec, call, options);
+    use(Call{Verb::fill, 1, {operand<Space>(dst), describe_value(value)}});
   }
+}
+
+template <class Space, class Dst, class Value>
+void fill_on(const Space& exec, const Dst& dst, const Value& value, const Options& options) {
+  const auto submit = [&](const Call& call) {
+    const std::size_t size = call.arrays[src_operand].element_size;
+    if (fill_word(size) == size || call.dst().element_size != size)
+      return submit_on(exec, call, options);
+    fill_by_words(exec, call.dst(), call.arrays[src_operand], options);
+  };
+  with_labels([&] { with_fill_call<Space>(dst, value, submit); }, dst);
+  mark_modified<Space>(dst);
 }
 
 }  // namespace restride::detail

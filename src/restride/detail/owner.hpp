@@ -3,6 +3,7 @@
 
 #include <concepts>
 #include <memory>
+#include <string>
 
 #include <restride/array.hpp>
 #include <restride/detail/containers.hpp>
@@ -28,6 +29,15 @@ auto adapted([[maybe_unused]] const X& x, const Array& array) {
   } else {
     return array;
   }
+}
+
+/// Empty for an operand that has none.
+template <class X>
+std::string label_of([[maybe_unused]] const X& x) {
+  if constexpr (IsAdapted<X>) return label_of(x.container);
+  if constexpr (DualView<X>) return x.view_device().label();
+  if constexpr (ViewLike<X>) return x.label();
+  return {};
 }
 
 /// Null for an operand that owns nothing.
