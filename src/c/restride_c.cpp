@@ -139,7 +139,8 @@ void plan_into(restride_plan** plan, Call call, const std::optional<Axes>& axes 
 }
 
 void run_batch(restride_batch* batch, void* stream, bool only_plan) {
-  required(batch, "batch").run(stream_for(stream), only_plan);
+  restride_batch& own = required(batch, "batch");
+  only_plan ? own.plan(stream_for(stream)) : own.run(stream_for(stream));
 }
 
 }  // namespace

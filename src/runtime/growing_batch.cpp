@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "batch/entries.hpp"
+#include "core/text.hpp"
 #include "cpu/kernels/kernels.hpp"
 
 namespace restride::runtime {
@@ -31,6 +32,15 @@ detail::Memories memories_of(const detail::BatchList& list) {
     if (list.entries().first_with(memory) >= 0) memories.add(memory);
   }
   return memories;
+}
+
+/// A parameter that was given as plain host memory may have been listed as pinned.
+void require_pinned(std::span<const Array> arguments) {
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    if (is_pageable(arguments[k]))
+      detail::fail("the batch runs on the GPU, which can't reach argument ", k,
+                   ": it isn't pinned");
+  }
 }
 
 /// Freeing tables on the GPU fences Kokkos, which a child can't do for its parent.
@@ -63,7 +73,8 @@ std::size_t GrowingBatch::size() const {
   return list_.size();
 }
 
-void GrowingBatch::run(const std::optional<Stream>& stream, bool only_plan) {
+void GrowingBatch::plan_and_run(const std::optional<Stream>& stream,
+                                std::optional<std::span<const Array>> arguments) {
   std::unique_lock lock(guard);
   std::shared_ptr<const BatchPlan> plan = plan_;
   const detail::BatchList list = plan ? detail::BatchList() : list_;
@@ -77,7 +88,9 @@ void GrowingBatch::run(const std::optional<Stream>& stream, bool only_plan) {
       const std::scoped_lock again(guard);
       if (changes == changes_ && !plan_) plan_ = plan;
     }
-    if (!only_plan) submit(exec, *plan);
+    if (!arguments) return;
+    if (exec.on_device() && memories.has(Memory::pinned)) require_pinned(*arguments);
+    submit(exec, *plan, *arguments);
   };
   runtime::run({.work = std::ref(work), .allocates = !plan, .listed = memories}, stream);
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include <restride/batch_plan.hpp>
 
@@ -14,16 +15,25 @@ namespace restride::runtime {
 /// call it, and so may a child that was forked meanwhile.
 class GrowingBatch {
  public:
+  GrowingBatch() = default;
+  /// Every operand that lies in a parameter moves with it, to the argument that a run is given.
+  explicit GrowingBatch(std::span<const Array> parameters) : list_(parameters) {}
+
   /// Beside an operand on the GPU, one on the host is listed as pinned if it proves to be.
   void append(detail::Call call);
   /// Takes back the entries from this number on.
   void truncate(std::size_t size);
   [[nodiscard]] std::size_t size() const;
 
-  /// Plans it if need be, and then runs it unless `only_plan`, where `runtime::run` would.
-  void run(const std::optional<Stream>& stream, bool only_plan = false);
+  /// Each plans it if need be, and runs where `runtime::run` would.
+  void plan(const std::optional<Stream>& stream) { plan_and_run(stream, std::nullopt); }
+  void run(const std::optional<Stream>& stream, std::span<const Array> arguments = {}) {
+    plan_and_run(stream, arguments);
+  }
 
  private:
+  void plan_and_run(const std::optional<Stream>& stream,
+                    std::optional<std::span<const Array>> arguments);
   template <class Edit>
   void change(const Edit& edit);
 

@@ -96,6 +96,12 @@ const Space& default_instance() {
   return space;
 }
 
+/// It may not have been checked yet.
+bool has_elements(const Array& array) {
+  return array.data != nullptr && array.rank >= 0 && array.rank <= max_rank &&
+         !detail::is_empty(array);
+}
+
 bool reaches_host(const Job& job) {
   const detail::Memories memories = job.memories();
   return memories.has(Memory::host) || memories.has(Memory::pinned);
@@ -216,10 +222,7 @@ bool is_pinned(const std::byte* address) {
 
 /// DLPack may call pinned memory plain, and NumPy can't know. A registration may cover only a part.
 void mark_if_pinned(Array& array) {
-  if (array.memory != Memory::host || array.rank < 0 || array.rank > max_rank ||
-      detail::is_empty(array) || array.data == nullptr) {
-    return;
-  }
+  if (array.memory != Memory::host || !has_elements(array)) return;
   const auto* first = static_cast<const std::byte*>(array.data);
   const auto* last = first + array.element_size - 1;
   for (int axis = 0; axis < array.rank; ++axis) {
@@ -306,6 +309,13 @@ void find_pinned([[maybe_unused]] std::span<Array> arrays) {
   if (cudaSetDevice(attributes_of(on_gpu->data).device) != cudaSuccess) cudaGetLastError();
   std::for_each(arrays.begin(), arrays.end(), mark_if_pinned);
 #endif
+}
+
+bool is_pageable(Array array) {
+#ifdef KOKKOS_ENABLE_CUDA
+  mark_if_pinned(array);
+#endif
+  return array.memory == Memory::host && has_elements(array);
 }
 
 bool kokkos_is_lost() { return lost; }

@@ -53,6 +53,9 @@ void run(const Job& job, const std::optional<Stream>& stream);
 /// If one of them is on a GPU, marks those on the host that prove to be pinned.
 void find_pinned(std::span<Array> arrays);
 
+/// For a job on the GPU: whether an array has elements on the host that are out of its reach.
+bool is_pageable(Array array);
+
 /// Whether this is a child that was forked after Kokkos had started.
 bool kokkos_is_lost();
 
