@@ -2,6 +2,7 @@ find_package(benchmark 1.7 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
 if(Kokkos_ENABLE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   add_subdirectory(native)
@@ -29,6 +30,12 @@ add_library(
   cli/command_line.cpp
   exchange/cases.cpp
   fit/fit.cpp
+  fleet/baseline.cpp
+  fleet/fleet.cpp
+  fleet/hosts.cpp
+  fleet/judge.cpp
+  fleet/norms.cpp
+  fleet/survey.cpp
   input/case.cpp
   input/case_file.cpp
   input/fields.cpp
@@ -49,7 +56,9 @@ add_library(
   measure/measure.cpp
   measure/nvml.cpp
   measure/patterns.cpp
+  measure/peer_copy.cpp
   measure/sampling.cpp
+  measure/soak.cpp
   measure/space.cpp
   measure/trial.cpp
   results/compare.cpp
@@ -62,12 +71,14 @@ add_library(
   results/summary.cpp
   run/check.cpp
   run/commands.cpp
+  run/launcher.cpp
   run/messages.cpp
   run/recorder.cpp
   run/registry.cpp
   run/runner.cpp
   run/selection.cpp
   run/session.cpp
+  run/watchdog.cpp
   run/world.cpp
   run/world_forked.cpp
   sweep/axis.cpp
@@ -82,9 +93,8 @@ target_include_directories(
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_BINARY_DIR}/src)
 target_link_libraries(
   restride_bench
-  PUBLIC fmt::fmt
-  PRIVATE restride_bench_kokkos benchmark::benchmark CLI11::CLI11 nlohmann_json::nlohmann_json
-          ${CMAKE_DL_LIBS})
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE restride_bench_kokkos benchmark::benchmark CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 restride_enable_warnings(restride_bench)
 # Parsing the flags is never timed, and optimizing CLI11 takes longer than any other file.
 set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
@@ -132,7 +142,7 @@ endif()
 if(RESTRIDE_INSTALL)
   install(TARGETS restride-bench)
   install(FILES ${suite_files} DESTINATION ${CMAKE_INSTALL_DATADIR}/restride/cases)
-  install(FILES node-check.sbatch DESTINATION ${CMAKE_INSTALL_DATADIR}/restride)
+  install(FILES node-check.sbatch reframe_check.py DESTINATION ${CMAKE_INSTALL_DATADIR}/restride)
 endif()
 
 if(RESTRIDE_BUILD_TESTS)

@@ -7,7 +7,7 @@ namespace restride::bench {
 
 enum ExitCode {
   exit_ok = 0,
-  exit_failed = 1,  ///< A wrong result, a failed check or a regression.
+  exit_failed = 1,  ///< A wrong result, a failed check, a bad node or a regression.
   exit_usage = 2,
   exit_cannot_run = 3,    ///< No usable GPU, a device fault, or a rank that stopped answering.
   exit_inconclusive = 4,  ///< Other work disturbed the times too much for a verdict.

@@ -11,11 +11,13 @@
 
 #include <restride/version.hpp>
 
+#include "fleet/hosts.hpp"
 #include "input/suites.hpp"
 #include "input/text.hpp"
 #include "input/values.hpp"
 #include "measure/gpu.hpp"
 #include "measure/implementations.hpp"
+#include "run/launcher.hpp"
 
 namespace restride::bench {
 namespace {
@@ -125,14 +127,18 @@ void add_run_flags(CLI::App& app, Invocation& invocation) {
             into(run.sampling.max_time, not_negative));
   where.add("--min-samples N", "... but at least this often (default 7)",
             into(run.sampling.min_samples, count_in(1, 1000)));
-  where.add("--timeout SECONDS", "End an MPI job if a rank is silent this long (default 600)",
-            into(invocation.timeout, positive));
+  where.add("--timeout SECONDS", "Give up on a rank that hangs this long (default 600)",
+            into(run.timeout, positive));
 
   const Flags output(app, "Output");
-  output.add("--json FILE", "Write Google Benchmark's JSON", into(run.json));
+  output.add("--json FILE",
+             "Write Google Benchmark's JSON; %h or %r in the name gives each task a file",
+             into(run.json));
   output.add("--csv FILE", "Write a table, one line a measurement", into(run.csv));
+  output.add("--node NAME", "This node's name in the results, and for %h (default: the host's)",
+             into(run.node, host_from));
   output.toggle("--explain", "Print each case's layouts and plan", run.explain);
-  output.add("--rank-tolerance F", "Name the ranks this much slower than the rest (default 0.1)",
+  output.add("--rank-tolerance F", "A rank this much behind the rest is slow (default 0.1)",
              into(run.rank_tolerance, not_negative));
 }
 
@@ -306,8 +312,44 @@ void add_sweep_flags(CLI::App& app, Invocation& invocation) {
   flags.toggle("--list", "Print the points and run nothing", invocation.list);
 }
 
+void add_norm_flags(const Flags& flags, Invocation& invocation) {
+  flags.add("--baseline FILE", "Judge times against a saved baseline, or a sound node's results",
+            into(invocation.baseline));
+  flags.add("--tolerance F", "How much longer a case may take (default: from 0.07, by the noise)",
+            into(invocation.tolerance, not_negative));
+  flags.add("--gpus N", "How many GPUs a node must have", into(invocation.gpus, count_in(0, 256)));
+}
+
+void add_fleet_flags(CLI::App& app, Invocation& invocation) {
+  FleetSettings& fleet = invocation.fleet;
+  app.add_option("files", fleet.files, "Results of --json, or folders of them")
+      ->type_name("FILE")
+      ->required();
+  const Flags flags(app, "Options");
+  flags.add("--expect HOSTS", "The nodes that must be there, as gpu[01-64] or in a file",
+            into(invocation.expected_hosts, read_hosts));
+  add_norm_flags(flags, invocation);
+  flags.add("--save-baseline FILE", "Write each model's median times", into(fleet.save_baseline));
+  flags.add("--json FILE", "Write each node's verdict, for restride-report", into(fleet.json));
+  flags.toggle("--hostlist", "Print the bad nodes for scontrol, and the rest on standard error",
+               fleet.host_list);
+}
+
 void add_check_flags(CLI::App& app, Invocation& invocation) {
+  const Flags level(app, "The check");
+  level.add("--level quick|deep",
+            "deep adds all free memory under load, and copies between GPUs (default quick)",
+            [&](Text text) {
+              invocation.deep = one_of({"quick", "deep"}, text) == "deep";
+            });
+  level.add("--duration SECONDS", "How long deep holds its load (default 60)",
+            into(invocation.run.memory_test.duration, not_negative));
+  level.toggle("--allow-power-cap", "Let a GPU reach its power cap under that load",
+               invocation.run.memory_test.allows_power_cap);
+  level.toggle("--brief", "Print one line: the verdict and its reason", invocation.run.brief);
+
   const Flags flags(app, "Thresholds");
+  add_norm_flags(flags, invocation);
   flags.add("--min-of-nominal F", "memcpy against the nominal bandwidth (default 0.7)",
             into(invocation.thresholds.memcpy_of_nominal, not_negative));
   flags.add("--min-of-memcpy F", "restride against memcpy (default 0.75; 0.1 on the host)",
@@ -369,6 +411,8 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_compare_flags(
       command(Command::compare, "compare", "Find regressions between two result files"),
       invocation);
+  add_fleet_flags(command(Command::fleet, "fleet", "Find the bad nodes in many result files"),
+                  invocation);
   add_case_flags(add, Operation::add, invocation);
   add_case_flags(copy, Operation::copy, invocation);
   add_case_flags(fill, Operation::fill, invocation);
@@ -402,19 +446,21 @@ std::optional<Invocation> parse_command_line(const std::vector<std::string>& arg
                                              bool speak) {
   Invocation invocation;
   invocation.run.place = built_for_gpu() ? Place::device : Place::host;
+  invocation.run.node = host_name();
   invocation.run.command = "restride-bench";
-  std::vector<std::string> own;  // Reversed, as CLI11 wants them.
+  std::vector<std::string> own;
   for (Text argument : arguments) {
     invocation.run.command += " " + shell_word(printable(argument));
     if (argument.starts_with("--kokkos-device-id=")) {
-      own.insert(own.begin(), "--device" + argument.substr(argument.find('=')));
+      own.push_back("--device" + argument.substr(argument.find('=')));
     } else if (argument.starts_with("--kokkos-")) {
       check_kokkos_flag(argument);
       invocation.run.kokkos_arguments.push_back(argument);
     } else {
-      own.insert(own.begin(), argument);
+      own.push_back(argument);
     }
   }
+  std::reverse(own.begin(), own.end());  // As CLI11 wants them.
 
   CLI::App app(
       "Checks and times restride beside its rivals. With no command, a short tour of add and copy.",
@@ -422,7 +468,8 @@ std::optional<Invocation> parse_command_line(const std::vector<std::string>& arg
   app.set_version_flag("--version", fmt::format("restride-bench {}", version));
   app.footer(
       "Flags that start with --kokkos- go to Kokkos.\nExit status: 0 if all is right, 1 for a "
-      "wrong result, a failed check or a regression,\n2 for bad usage or a bad file, 3 if the "
+      "wrong result, a failed check, a bad node or a regression,\n2 for bad usage or a bad file, 3 "
+      "if the "
       "machine can't run it, 4 if inconclusive.");
   app.require_subcommand(0, 1);
   add_commands(app, invocation);
@@ -434,6 +481,9 @@ std::optional<Invocation> parse_command_line(const std::vector<std::string>& arg
   } catch (const CLI::ParseError& error) {
     throw UsageError(fmt::format("{} (see --help)", error.what()));
   }
+  invocation.run.gives_verdict = invocation.command == Command::check;
+  if (!invocation.deep && app.get_subcommand("check")->count("--duration") > 0)
+    throw UsageError("--duration needs --level deep");
   return invocation;
 }
 

@@ -34,7 +34,8 @@ class ExchangeScene final : public Scene {
             page_bytes;
     std::string reason = "another rank has no room for it";
     try {
-      image_ = space.buffer(Memory::host, 3 * room_);
+      // Two rooms stay untouched, and stand for the messages that the implementations allocate.
+      image_ = space.buffer(Memory::host, 5 * room_);
       data_ = space.buffer(Memory::device, 3 * room_);
     } catch (const Skip& skip) {
       reason = skip.what();
@@ -161,7 +162,8 @@ Job exchange_job(const ExchangeCase& exchange, Place place, Buffers buffers) {
   Seat seat{exchange, 1, 0};
   MPI_Comm_size(MPI_COMM_WORLD, &seat.ranks);
   MPI_Comm_rank(MPI_COMM_WORLD, &seat.rank);
-  Workload workload{"exchange", describe(exchange, seat.ranks), 0, 0, 0, {"memcpy", "restride"}};
+  Workload workload{exchange_operation,    describe(exchange, seat.ranks), 0, 0, 0,
+                    {"memcpy", "restride"}};
   for (int peer = 0; peer < seat.ranks; ++peer)
     workload.elements += seat.elements_between(seat.rank, peer);
   workload.bytes_read = workload.bytes_written = workload.elements * seat.element();

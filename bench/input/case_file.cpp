@@ -102,11 +102,7 @@ Case read_case(Operation operation, const Names& columns, const Record& record) 
 }  // namespace
 
 std::vector<Case> parse_cases(Operation operation, std::string_view text, std::string_view origin) {
-  constexpr std::string_view byte_order_mark = "\uFEFF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  if (text.find('\0') != std::string_view::npos) {
-    throw UsageError(fmt::format("{}: not UTF-8 text; save it as 'CSV UTF-8'", origin));
-  }
+  text = about(std::string(origin), [&] { return utf8_text(text); });
   const std::vector<Record> table = find_table(text);
   if (table.empty()) {
     throw UsageError(fmt::format("{}: no line is a header such as 'name,dtype,shape{}'", origin,

@@ -72,6 +72,13 @@ std::string one_of(const std::vector<std::string>& names, std::string_view text)
   return names[number_among(names, text)];
 }
 
+std::string_view utf8_text(std::string_view text) {
+  constexpr std::string_view byte_order_mark = "\uFEFF";
+  if (text.find('\0') != std::string_view::npos)
+    throw UsageError("not UTF-8 text; save it as 'CSV UTF-8'");
+  return text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+}
+
 std::string valid_utf8(const std::string& text) {
   using nlohmann::json;
   return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));

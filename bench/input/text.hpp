@@ -30,6 +30,9 @@ std::string quoted_text(std::string_view text);
 std::size_t number_among(const std::vector<std::string>& names, std::string_view text);
 std::string one_of(const std::vector<std::string>& names, std::string_view text);
 
+/// Without a byte order mark. Throws `UsageError` if it has a zero byte, as UTF-16 does.
+std::string_view utf8_text(std::string_view text);
+
 /// With U+FFFD for each byte that is not UTF-8, which JSON can't hold.
 std::string valid_utf8(const std::string& text);
 

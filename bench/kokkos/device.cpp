@@ -1,7 +1,9 @@
 #include "kokkos/device.hpp"
 
 #include <algorithm>
+#include <tuple>
 
+#include "errors.hpp"
 #include "kokkos/for_each.hpp"
 
 namespace restride::bench::device {
@@ -55,6 +57,21 @@ Facts facts() {
           static_cast<std::int64_t>(available)};
 }
 
+std::function<std::shared_ptr<std::byte>(int, std::int64_t)> peer_allocator() {
+  return [](int step, std::int64_t bytes) -> std::shared_ptr<std::byte> {
+    const int own = Exec().hip_device();
+    const int peer = (own + step) % count();
+    // Without direct access, or if it is on already, this fails and the copy works all the same.
+    std::ignore = hipDeviceEnablePeerAccess(peer, 0);
+    void* data = nullptr;
+    const bool had = hipSetDevice(peer) == hipSuccess && hipMalloc(&data, bytes) == hipSuccess;
+    std::ignore = hipGetLastError();
+    if (hipSetDevice(own) != hipSuccess || !had)
+      throw Skip("can't use GPU " + std::to_string(peer));
+    return {static_cast<std::byte*>(data), [](std::byte* held) { std::ignore = hipFree(held); }};
+  };
+}
+
 #else
 
 int count() {
@@ -76,6 +93,8 @@ Facts facts() {
   }
   return found;
 }
+
+std::function<std::shared_ptr<std::byte>(int, std::int64_t)> peer_allocator() { return {}; }
 
 #endif
 

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,6 +29,10 @@ Facts facts();
 
 /// Of `device` or `pinned` memory. Throws `std::runtime_error` if there is no room.
 std::shared_ptr<std::byte> allocate(Memory memory, std::int64_t bytes);
+
+/// Allocates on the GPU that is `step` places after this one, or throws `Skip`. Empty with SYCL,
+/// whose devices share no context.
+std::function<std::shared_ptr<std::byte>(int step, std::int64_t bytes)> peer_allocator();
 
 /// Either side may be any kind of memory.
 void copy(std::byte* dst, const std::byte* src, std::int64_t bytes);

@@ -7,7 +7,7 @@ namespace restride::bench {
 
 double measure_copy_rate(Space& space) {
   // Long enough that the launch is about a hundredth of it.
-  const std::int64_t bytes = std::int64_t{space.place() == Place::device ? 512 : 32} << 20;
+  constexpr std::int64_t bytes = std::int64_t{512} << 20;
   try {
     std::byte* buffer = space.buffer(Memory::device, 2 * bytes);
     space.fill(buffer, 2 * bytes, {});

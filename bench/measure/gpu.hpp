@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "boxes.hpp"
+#include "measure/peer_copy.hpp"
 #include "measure/space.hpp"
 
 namespace restride::bench {
@@ -26,6 +27,9 @@ int pick_gpu(std::optional<int> wanted, int local_rank, int count);
 /// From boxes at their base to the native CUDA kernel that copies them all. Empty in any other
 /// build.
 std::function<Task(const Boxes&, std::byte*)> native_box_copier();
+
+/// Empty unless the back end can copy between GPUs, as CUDA and HIP can.
+PeerAllocator peer_allocator();
 
 /// On Kokkos's default instance. `sharers` is as for the host.
 std::unique_ptr<Space> make_gpu_space(int sharers);

@@ -30,10 +30,37 @@ int attribute(cudaDeviceAttr which) {
   return value;
 }
 
+std::int64_t free_device_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+  return static_cast<std::int64_t>(free);
+}
+
+std::shared_ptr<std::byte> allocate_on_peer(int step, std::int64_t bytes) {
+  const int own = current_device();
+  const int peer = (own + step) % gpu_count();
+  // Without direct access, or if it is on already, this fails and the copy works all the same.
+  cudaDeviceEnablePeerAccess(peer, 0);
+  void* data = nullptr;
+  cudaError_t status = cudaSetDevice(peer);
+  if (status == cudaSuccess) {
+    cudaDeviceEnablePeerAccess(own, 0);
+    status = cudaMalloc(&data, bytes);
+  }
+  cudaGetLastError();
+  check(cudaSetDevice(own), "cudaSetDevice");
+  if (status != cudaSuccess)
+    throw Skip(fmt::format("can't use GPU {}: {}", peer, cudaGetErrorString(status)));
+  return {static_cast<std::byte*>(data), cudaFree};
+}
+
 /// Device or pinned memory. It only grows, since allocating costs more than a case's measurements.
 class CudaBuffer {
  public:
-  CudaBuffer(Memory memory, int sharers) : pinned_(memory == Memory::pinned), sharers_(sharers) {}
+  CudaBuffer() = default;
+  /// Of pinned memory.
+  explicit CudaBuffer(const HostShare& share) : pinned_(share) {}
   ~CudaBuffer() { release(); }
   CudaBuffer(const CudaBuffer&) = delete;
   CudaBuffer& operator=(const CudaBuffer&) = delete;
@@ -42,7 +69,11 @@ class CudaBuffer {
     if (bytes > bytes_) {
       release();
       const char* kind = pinned_ ? "pinned" : "device";
-      require_memory(bytes, available(), kind);
+      if (pinned_) {
+        taken_ = pinned_->take(bytes, kind);
+      } else {
+        require_memory(bytes, free_device_bytes(), kind);
+      }
       if ((pinned_ ? cudaMallocHost(&data_, bytes) : cudaMalloc(&data_, bytes)) != cudaSuccess) {
         data_ = nullptr;
         throw Skip(fmt::format("can't allocate {:.2f} GB of {} memory: {}", bytes / 1e9, kind,
@@ -54,29 +85,22 @@ class CudaBuffer {
   }
 
  private:
-  [[nodiscard]] std::int64_t available() const {
-    if (pinned_) return available_host_bytes(sharers_);
-    std::size_t free = 0;
-    std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
-    return static_cast<std::int64_t>(free);
-  }
-
   void release() {
     if (data_ != nullptr) pinned_ ? cudaFreeHost(data_) : cudaFree(data_);
     data_ = nullptr;
     bytes_ = 0;
+    taken_.reset();
   }
 
-  bool pinned_;
-  int sharers_;
+  std::optional<HostShare> pinned_;
+  std::shared_ptr<void> taken_;
   void* data_ = nullptr;
   std::int64_t bytes_ = 0;
 };
 
 class CudaSpace final : public Space {
  public:
-  explicit CudaSpace(int sharers) : pinned_(Memory::pinned, sharers), pageable_(sharers) {
+  explicit CudaSpace(int sharers) : share_(sharers) {
     check(cudaEventCreate(&start_), "cudaEventCreate");
     check(cudaEventCreate(&stop_), "cudaEventCreate");
     zeros_ = scratch_.reserve(flush_bytes_ + sizeof(int));
@@ -120,6 +144,12 @@ class CudaSpace final : public Space {
     fence();
     if (memory == Memory::host) return pageable_.resize(bytes);
     return (memory == Memory::pinned ? pinned_ : arrays_).reserve(bytes);
+  }
+
+  Claim claim_free_memory() override {
+    const auto buffer = std::make_shared<CudaBuffer>();
+    const std::int64_t free = free_device_bytes();
+    return {{buffer, buffer->reserve(usable_part(free))}, usable_part(free), free};
   }
 
   void fill(std::byte* data, std::int64_t bytes, const Pattern& pattern) override {
@@ -194,10 +224,11 @@ class CudaSpace final : public Space {
   cudaStream_t stream_ = static_cast<cudaStream_t>(device_stream());
   cudaEvent_t start_{};
   cudaEvent_t stop_{};
-  CudaBuffer arrays_{Memory::device, 1};
-  CudaBuffer scratch_{Memory::device, 1};
-  CudaBuffer pinned_;
-  HostBuffer pageable_;
+  HostShare share_;
+  CudaBuffer arrays_;
+  CudaBuffer scratch_;
+  CudaBuffer pinned_{share_};
+  HostBuffer pageable_{share_};
   // L2 does not replace strictly the oldest line, so reading its size once would leave some.
   std::int64_t flush_bytes_ = std::int64_t{3} * attribute(cudaDevAttrL2CacheSize);
   std::byte* zeros_ = nullptr;
@@ -237,6 +268,8 @@ std::optional<int> choose_gpu(std::optional<int> wanted, int local_rank) {
   }
   return device;
 }
+
+PeerAllocator peer_allocator() { return allocate_on_peer; }
 
 std::unique_ptr<Space> make_gpu_space(int sharers) { return std::make_unique<CudaSpace>(sharers); }
 

@@ -17,19 +17,23 @@ namespace {
 /// Device or pinned memory, aligned to a page. It only grows, since allocating is slow.
 class DeviceBuffer {
  public:
-  DeviceBuffer(Memory memory, int sharers) : memory_(memory), sharers_(sharers) {}
+  DeviceBuffer() = default;
+  /// Of pinned memory.
+  explicit DeviceBuffer(const HostShare& share) : pinned_(share) {}
 
   std::byte* reserve(std::int64_t bytes) {
     if (bytes > bytes_) {
       data_.reset();
       bytes_ = 0;
-      const bool pinned = memory_ == Memory::pinned;
-      const char* kind = pinned ? "pinned" : "device";
-      require_memory(bytes + page_bytes,
-                     pinned ? available_host_bytes(sharers_) : device::facts().available_bytes,
-                     kind);
+      taken_.reset();
+      const char* kind = pinned_ ? "pinned" : "device";
+      if (pinned_) {
+        taken_ = pinned_->take(bytes + page_bytes, kind);
+      } else {
+        require_memory(bytes + page_bytes, device::facts().available_bytes, kind);
+      }
       try {
-        data_ = device::allocate(memory_, bytes + page_bytes);
+        data_ = device::allocate(pinned_ ? Memory::pinned : Memory::device, bytes + page_bytes);
       } catch (const std::runtime_error&) {
         throw Skip(fmt::format("can't allocate {:.2f} GB of {} memory", bytes / 1e9, kind));
       }
@@ -39,15 +43,15 @@ class DeviceBuffer {
   }
 
  private:
-  Memory memory_;
-  int sharers_;
+  std::optional<HostShare> pinned_;
+  std::shared_ptr<void> taken_;
   std::shared_ptr<std::byte> data_;
   std::int64_t bytes_ = 0;
 };
 
 class KokkosSpace final : public Space {
  public:
-  explicit KokkosSpace(int sharers) : pinned_(Memory::pinned, sharers), pageable_(sharers) {
+  explicit KokkosSpace(int sharers) : share_(sharers) {
     zeros_ = scratch_.reserve(flush_bytes_ + 1);
     set(zeros_, std::byte{0}, flush_bytes_);
     // An idle GPU has lowered its clocks.
@@ -65,6 +69,12 @@ class KokkosSpace final : public Space {
     fence();
     if (memory == Memory::host) return pageable_.resize(bytes);
     return (memory == Memory::pinned ? pinned_ : arrays_).reserve(bytes);
+  }
+
+  Claim claim_free_memory() override {
+    const auto buffer = std::make_shared<DeviceBuffer>();
+    const std::int64_t free = device::facts().available_bytes;
+    return {{buffer, buffer->reserve(usable_part(free))}, usable_part(free), free};
   }
 
   void fill(std::byte* data, std::int64_t bytes, const Pattern& pattern) override {
@@ -113,10 +123,11 @@ class KokkosSpace final : public Space {
  private:
   [[nodiscard]] std::byte* flag() const { return zeros_ + flush_bytes_; }
 
-  DeviceBuffer arrays_{Memory::device, 1};
-  DeviceBuffer scratch_{Memory::device, 1};
-  DeviceBuffer pinned_;
-  HostBuffer pageable_;
+  HostShare share_;
+  DeviceBuffer arrays_;
+  DeviceBuffer scratch_;
+  DeviceBuffer pinned_{share_};
+  HostBuffer pageable_{share_};
   // A cache does not replace strictly the oldest line, so reading its size once would leave some.
   std::int64_t flush_bytes_ = 3 * (device::facts().cache_bytes / page_bytes + 1) * page_bytes;
   std::byte* zeros_ = nullptr;
@@ -138,6 +149,8 @@ std::optional<int> choose_gpu(std::optional<int> wanted, int local_rank) {
   }
   return pick_gpu(wanted, local_rank, count);
 }
+
+PeerAllocator peer_allocator() { return device::peer_allocator(); }
 
 std::unique_ptr<Space> make_gpu_space(int sharers) {
   return std::make_unique<KokkosSpace>(sharers);

@@ -21,6 +21,8 @@ std::optional<int> choose_gpu(std::optional<int> wanted, int /*local_rank*/) {
   return {};
 }
 
+PeerAllocator peer_allocator() { return {}; }
+
 std::unique_ptr<Space> make_gpu_space(int /*sharers*/) { throw UsageError(no_gpu); }
 
 std::vector<Implementation> gpu_implementations() { return {}; }

@@ -1,9 +1,12 @@
 #include <benchmark/benchmark.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <fstream>
 
+#include "input/text.hpp"
 #include "kokkos/oracle.hpp"
 #include "kokkos/runtime.hpp"
 #include "measure/host_memory.hpp"
@@ -22,26 +25,38 @@ void split_bytes(std::int64_t bytes,
   });
 }
 
-/// The most cache that the host's threads can use between them.
-std::int64_t cache_bytes() {
-  const benchmark::CPUInfo& cpu = benchmark::CPUInfo::Get();
-  std::int64_t largest = std::int64_t{8} << 20;  // For systems that list no caches.
-  for (const auto& cache : cpu.caches) {
-    const int copies = std::clamp(cpu.num_cpus / std::max(cache.num_sharing, 1), 1, host_threads());
-    largest = std::max(largest, std::int64_t{cache.size} * copies);
+/// Linux gives no name for an Arm processor, but a part number.
+std::string processor_name() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    const std::vector<std::string> parts = split(line, ":");
+    if (parts[0] == "model name" || parts[0] == "cpu") return parts.back();
+    if (parts[0] == "CPU part") return "CPU part " + parts.back();
   }
-  return largest;
+  return "CPU";
 }
 
 class CpuSpace final : public Space {
  public:
-  explicit CpuSpace(int sharers) : arrays_(sharers), twin_(sharers), eviction_(sharers) {}
+  explicit CpuSpace(int sharers) : share_(sharers) {}
 
   [[nodiscard]] Place place() const override { return Place::host; }
-  [[nodiscard]] Hardware hardware() const override { return {}; }
+  [[nodiscard]] Hardware hardware() const override {
+    Hardware found;
+    found.cpu = fmt::format("{}, {} thread{}", processor_name(), host_threads(),
+                            host_threads() == 1 ? "" : "s");
+    return found;
+  }
 
   std::byte* buffer(Memory memory, std::int64_t bytes) override {
     return (memory == Memory::device ? arrays_ : twin_).resize(bytes);
+  }
+
+  Claim claim_free_memory() override {
+    const auto buffer = std::make_shared<HostBuffer>(share_);
+    // What is available moves a little while other programs run.
+    const std::int64_t bytes = share_.available() / 100 * 99;
+    return {{buffer, buffer->resize(bytes)}, bytes, share_.free_at_start()};
   }
 
   void fill(std::byte* data, std::int64_t bytes, const Pattern& pattern) override {
@@ -104,14 +119,26 @@ class CpuSpace final : public Space {
   }
 
  private:
-  HostBuffer arrays_;
-  HostBuffer twin_;
-  HostBuffer eviction_;
-  std::int64_t eviction_bytes_ = 2 * cache_bytes();
+  HostShare share_;
+  HostBuffer arrays_{share_};
+  HostBuffer twin_{share_};
+  HostBuffer eviction_{share_};
+  std::int64_t eviction_bytes_ = 2 * host_cache_bytes(1);
   std::byte* other_data_ = nullptr;
 };
 
 }  // namespace
+
+std::int64_t host_cache_bytes(int sharers) {
+  const benchmark::CPUInfo& cpu = benchmark::CPUInfo::Get();
+  std::int64_t largest = std::int64_t{8} << 20;  // For systems that list no caches.
+  for (const auto& cache : cpu.caches) {
+    const int copies =
+        std::clamp(cpu.num_cpus / std::max(cache.num_sharing, 1), 1, host_threads() * sharers);
+    largest = std::max(largest, std::int64_t{cache.size} * copies / sharers);
+  }
+  return largest;
+}
 
 std::unique_ptr<Space> make_host_space(int sharers) { return std::make_unique<CpuSpace>(sharers); }
 

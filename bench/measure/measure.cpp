@@ -72,7 +72,7 @@ Row blank_row(const Job& job, const std::string& implementation) {
     row.elements = job.workload->elements;
     row.bytes_read = job.workload->bytes_read;
     row.bytes_written = job.workload->bytes_written;
-  } else if (job.quantity != Quantity::wait_time) {
+  } else if (job.has_case()) {
     row.description = describe(job.work);
     row.elements = job.work.elements();
     row.bytes_read = job.work.bytes_read();

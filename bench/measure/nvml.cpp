@@ -14,6 +14,8 @@ namespace {
 // The constants and layouts below are those of nvml.h.
 constexpr int sm_clock = 1;
 constexpr int memory_clock = 2;
+constexpr int uncorrected = 1;
+constexpr int volatile_count = 0;
 
 struct Process {
   unsigned pid;
@@ -24,7 +26,7 @@ struct Process {
 
 /// The reasons that mean trouble. The others are idleness and clocks that were set on purpose.
 constexpr std::array<std::pair<unsigned long long, const char*>, 5> throttle_reasons{
-    {{0x4, "power cap"},
+    {{0x4, Nvml::power_cap},
      {0x8, "hardware slowdown"},
      {0x20, "software thermal slowdown"},
      {0x40, "hardware thermal slowdown"},
@@ -54,6 +56,22 @@ std::string Nvml::driver_version() const {
   return version.data();
 }
 
+std::vector<std::string> Nvml::throttling() const {
+  std::vector<std::string> causes;
+  unsigned long long mask = 0;
+  if (!call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &mask)) return causes;
+  for (const auto& [bit, cause] : throttle_reasons) {
+    if ((mask & bit) != 0) causes.emplace_back(cause);
+  }
+  return causes;
+}
+
+std::optional<unsigned long long> Nvml::uncorrected_errors() const {
+  unsigned long long count = 0;
+  if (!call("nvmlDeviceGetTotalEccErrors", device_, uncorrected, volatile_count, &count)) return {};
+  return count;
+}
+
 Nvml::Reading Nvml::read() const {
   Reading reading;
   std::vector<std::string> taints;
@@ -62,13 +80,8 @@ Nvml::Reading Nvml::read() const {
     if (call("nvmlDeviceGetClockInfo", device_, clock, &mhz)) reading.counters[name] = mhz;
   }
 
-  if (unsigned long long mask = 0;
-      call("nvmlDeviceGetCurrentClocksThrottleReasons", device_, &mask)) {
-    for (const auto& [bit, reason] : throttle_reasons) {
-      if ((mask & bit) != 0) taints.push_back(fmt::format("throttled by {}", reason));
-    }
-    reading.counters["throttled"] = taints.empty() ? 0 : 1;
-  }
+  for (const std::string& cause : throttling()) taints.push_back("throttled by " + cause);
+  if (library_) reading.counters["throttled"] = taints.empty() ? 0 : 1;
 
   // They are counted rather than matched with our own, because a container changes process numbers.
   std::array<Process, 256> processes{};

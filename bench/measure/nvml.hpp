@@ -1,10 +1,12 @@
-// A GPU's clocks, throttling and other users. NVML comes with the driver and is loaded at run time,
-// so the build needs neither its header nor its library.
+// A GPU's clocks, throttling, errors and other users. NVML comes with the driver and is loaded at
+// run time, so the build needs neither its header nor its library.
 #pragma once
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace restride::bench {
 
@@ -23,6 +25,14 @@ class Nvml {
   };
 
   [[nodiscard]] Reading read() const;
+
+  static constexpr const char* power_cap = "power cap";
+
+  /// What holds the clocks back at this moment.
+  [[nodiscard]] std::vector<std::string> throttling() const;
+
+  /// Since the driver was loaded. Nothing if the GPU has no ECC.
+  [[nodiscard]] std::optional<unsigned long long> uncorrected_errors() const;
 
  private:
   template <class... Arguments>

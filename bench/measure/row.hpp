@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "measure/sampling.hpp"
@@ -17,6 +18,19 @@ inline constexpr const char* floor_counter = "of_floor";
 
 /// The counter that holds the milliseconds in which a batch or an exchange was set up.
 inline constexpr const char* planning_counter = "planning_ms";
+
+/// The counter that is 1 if the bytes cross a link, to the host or to another GPU.
+inline constexpr const char* link_counter = "link";
+
+inline constexpr const char* exchange_operation = "exchange";
+inline constexpr const char* memory_operation = "memory";
+inline constexpr const char* peer_operation = "peer";
+
+/// Whether the times of an operation tell one rank from another. An exchange takes every rank as
+/// long as the slowest, and a test of the free memory has no fixed size.
+inline bool rates_a_rank(std::string_view operation) {
+  return operation != exchange_operation && operation != memory_operation;
+}
 
 /// What one implementation did on one case, on one rank.
 struct Row {
@@ -41,6 +55,7 @@ struct Row {
   std::string skipped;    ///< Why there is none.
   bool refused = false;   ///< The library would not take the overrides.
   std::string shortfall;  ///< Why `check` found it too slow.
+  std::string fault;      ///< What else `check` found wrong with the machine.
   std::string taint;      ///< Why the time can't be trusted.
 
   [[nodiscard]] bool timed() const { return timing.samples > 0; }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "measure/progress.hpp"
 #include "measure/space.hpp"
 
 namespace restride::bench {
@@ -42,6 +43,10 @@ Timing summarize(const std::vector<double>& samples) {
           static_cast<int>(samples.size())};
 }
 
+double standard_error(const Timing& timing) {
+  return median_inefficiency * timing.spread / std::sqrt(std::max(timing.samples, 1));
+}
+
 Timing sample(const Sampling& sampling, const std::function<double()>& take,
               const std::function<double(double)>& agree) {
   const double start = now();
@@ -49,11 +54,11 @@ Timing sample(const Sampling& sampling, const std::function<double()>& take,
   std::vector<double> samples;
   Timing timing;
   for (bool enough = false; !enough;) {
+    note_progress();
     samples.push_back(take());
     if (std::ssize(samples) < sampling.min_samples) continue;
     timing = summarize(samples);
-    const double error = median_inefficiency * timing.spread / std::sqrt(timing.samples);
-    enough = error <= sampling.noise || timing.samples >= max_samples ||
+    enough = standard_error(timing) <= sampling.noise || timing.samples >= max_samples ||
              agree(now() - start) >= sampling.max_time;
   }
   const double lost = seconds_preempted() - preempted;

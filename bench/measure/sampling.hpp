@@ -27,6 +27,9 @@ double median_of(std::vector<double> values);
 
 Timing summarize(const std::vector<double>& samples);
 
+/// Of the median, and as a share of it.
+double standard_error(const Timing& timing);
+
 /// Calls `take`, which returns one sample, as often as the noise needs. Ranks that must stop
 /// together get the same samples, and `agree` on the time that has passed.
 Timing sample(const Sampling& sampling, const std::function<double()>& take,

@@ -24,6 +24,16 @@ struct Hardware {
   std::string pci_bus_id;
   std::string driver;
   std::optional<double> nominal_gb_per_s;
+  std::string cpu = {};  ///< Only on the host, with the number of threads.
+
+  /// Those of one model should be equally fast.
+  [[nodiscard]] const std::string& model() const { return gpu.empty() ? cpu : gpu; }
+};
+
+struct Claim {
+  std::shared_ptr<std::byte> data;
+  std::int64_t bytes = 0;
+  std::int64_t free_bytes = 0;  ///< What was free before.
 };
 
 class Space {
@@ -36,6 +46,9 @@ class Space {
   /// The one buffer of this kind of memory, with at least this size. It is valid until the next
   /// call for the same kind. Throws `Skip` if there is no room.
   virtual std::byte* buffer(Memory memory, std::int64_t bytes) = 0;
+
+  /// All of the space's own memory that is safe to take. Throws `Skip` if it can't be had.
+  virtual Claim claim_free_memory() = 0;
 
   /// `bytes` is a multiple of 8.
   virtual void fill(std::byte* data, std::int64_t bytes, const Pattern& pattern) = 0;
@@ -62,6 +75,9 @@ class Space {
 
 /// `sharers` is the number of ranks on this node, which divide its memory.
 std::unique_ptr<Space> make_host_space(int sharers);
+
+/// The most cache that the host's threads can use between them, if `sharers` ranks run at once.
+std::int64_t host_cache_bytes(int sharers);
 
 /// Fences, runs the task and fences again, and returns the seconds of the last two steps.
 double wall_time(Space& space, const Task& task);

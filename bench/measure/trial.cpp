@@ -138,7 +138,7 @@ std::string Trial::verify(Expect expect) {
 
 std::string Trial::explain(const std::byte* expected, std::int64_t bytes, const Array& array,
                            std::int64_t first_byte) const {
-  constexpr std::int64_t chunk = std::int64_t{16} << 20;
+  constexpr std::int64_t chunk = std::int64_t{2} << 20;
   const auto size = static_cast<std::int64_t>(array.element_size);
   std::vector<std::byte> got(std::min(chunk, bytes));
   std::vector<std::byte> wanted(got.size());

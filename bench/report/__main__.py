@@ -2,7 +2,8 @@
 """Draws the result files of restride-bench, and prints the names of the pictures.
 
 Each operation gets those that its results suit: the share of memcpy per case, bandwidth against
-size, a sweep's heat map, and the spread over nodes.
+size, a sweep's heat map, and the spread over nodes. The --json file of `restride-bench fleet`
+gets a picture of the whole fleet.
 """
 
 import argparse
@@ -10,9 +11,9 @@ import re
 import signal
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from reading import ReportError, Result, read_results
+from reading import Contents, ReportError, Result, read_into
 
 MAX_FILTER_SECONDS = 3
 MAX_LINE = 300
@@ -40,8 +41,7 @@ def one_line(message: object) -> str:
     return line if len(line) == len(text) else f"{line}..."
 
 
-def select(options: argparse.Namespace) -> list[Result]:
-    results = [result for path in options.files for result in read_results(path)]
+def select(results: list[Result], options: argparse.Namespace) -> list[Result]:
     if len(settings := sorted({result.setting for result in results})) > 1:
         raise ReportError(f"the files mix {' with '.join(settings)}; draw them one at a time")
     if options.impl:
@@ -60,13 +60,23 @@ def select(options: argparse.Namespace) -> list[Result]:
     return [r for r in results if r.case in cases and (r.converts or not options.converting)]
 
 
-def draw(results: list[Result], folder: Path, extension: str) -> None:
+def draw(contents: Contents, folder: Path, extension: str) -> None:
     try:
-        from pictures import PICTURES
+        from pictures import fleet, nodes, share, size, sweep
     except ImportError as error:
         raise ReportError(f"{error}; run: python3 -m pip install 'matplotlib>=3.7'") from None
 
-    drawn = False
+    results = contents.results
+    drawn: list[Path] = []
+
+    def save(figure: Any, name: str) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        drawn.append(folder / f"{name}.{extension}")
+        figure.savefig(drawn[-1], dpi=130)
+        print(drawn[-1])
+
+    if contents.fleet:
+        save(fleet(contents.fleet), "fleet")
     for op in dict.fromkeys(result.op for result in results):
         wrong = [r for r in results if r.op == op and not r.correct]
         for r in wrong:
@@ -74,18 +84,19 @@ def draw(results: list[Result], folder: Path, extension: str) -> None:
                 one_line(f"wrong, and left out: {op}/{r.case}/{r.impl} on {r.node}"),
                 file=sys.stderr,
             )
-        for picture in PICTURES:
-            figure = picture([r for r in results if r.op == op and r.correct])
+        right = [r for r in results if r.op == op and r.correct]
+        for name, figure in {
+            "share": share(right),
+            "size": size(right),
+            "sweep": sweep(right),
+            "nodes": nodes(right, contents.failures),
+        }.items():
             if figure is None:
                 continue
             if wrong:
                 note = f"wrong results left out: {len(wrong)}"
                 figure.text(0.01, 0.99, note, color="red", va="top", size=8)
-            folder.mkdir(parents=True, exist_ok=True)
-            path = folder / f"{op}-{picture.__name__}.{extension}"
-            figure.savefig(path, dpi=130)
-            print(path)
-            drawn = True
+            save(figure, f"{op}-{name}")
     if not drawn:
         raise ReportError(
             "nothing to draw: it takes shares of memcpy, two sizes, a sweep or two nodes"
@@ -95,7 +106,11 @@ def draw(results: list[Result], folder: Path, extension: str) -> None:
 def main() -> int:
     options = make_parser().parse_args()
     try:
-        draw(select(options), options.output, options.format)
+        contents = Contents()
+        for path in options.files:
+            read_into(contents, path)
+        contents.results = select(contents.results, options)
+        draw(contents, options.output, options.format)
     except (ReportError, OSError) as error:
         print(f"restride-report: {one_line(error)}", file=sys.stderr)
         return 2

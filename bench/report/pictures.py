@@ -1,21 +1,24 @@
-"""The pictures. Each takes one operation's results, and gives None if they do not suit it."""
+"""The pictures. Those of one operation's results give None if the results do not suit them."""
 
 import math
 import statistics
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any, TypeVar
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from reading import Result
+from reading import Node, Result
 
 MAX_ROWS = 120
+MAX_BAD_ROWS = 40
 MAX_SIDE = 128
 MAX_LABELLED_SIDE = 16
 MAX_LABEL_LENGTH = 48
+MAX_REASON_LENGTH = 95
+BAD = "#d62728"
 
 # An implementation looks the same in every picture. Shapes differ too, for readers who can't tell
 # the colours apart.
@@ -127,6 +130,10 @@ def size(results: list[Result]) -> Figure | None:
     for impl in _unique(impl for impl, _, _ in speeds):
         _dots(axes, impl, [(key[2], speed) for key, speed in speeds.items() if key[0] == impl])
     axes.set(xscale="log", xlabel="bytes read and written", ylabel="GB/s", ylim=(0, None))
+    low, high = axes.get_xlim()
+    if high < 100 * low:  # It may hold no power of ten.
+        axes.set(xscale="linear", xlim=(0, 1.05 * high))
+        axes.xaxis.set_major_locator(MaxNLocator(7))
     axes.xaxis.set_major_formatter(EngFormatter(unit="B"))
     axes.xaxis.set_minor_formatter("")
     axes.grid(color="#e8e8e8")
@@ -203,15 +210,24 @@ def sweep(results: list[Result]) -> Figure | None:
     return figure
 
 
-def nodes(results: list[Result]) -> Figure | None:
-    times = _medians(((r.node, r.impl, r.case), r.time_us) for r in results)
-    if len({node for node, _, _ in times}) < 2:
+def nodes(results: list[Result], failures: dict[str, str]) -> Figure | None:
+    times = _medians(((r.node, r.impl, r.case, r.hardware, r.bytes_rw), r.time_us) for r in results)
+    if not times or len({key[0] for key in times} | set(failures)) < 2:
         return None
     typical = _medians((key[1:], time) for key, time in times.items())
     relative = {key: typical[key[1:]] / time for key, time in times.items()}
-    speeds = _medians((node, value) for (node, _, _), value in relative.items())
-    figure, axes, rows = _row_chart(results, "spread over nodes", speeds)
-    for impl in _unique(impl for _, impl, _ in relative):
+    worst = dict.fromkeys(failures, 0.0)
+    for key, value in relative.items():
+        worst[key[0]] = min(worst.get(key[0], value), value)
+    worst = dict(sorted(worst.items(), key=lambda item: item[1]))
+    figure, axes, rows = _row_chart(results, "spread over nodes, the worst first", worst)
+    for label, (node, row) in zip(axes.get_yticklabels(), rows.items(), strict=True):
+        if node in failures:
+            label.set(color=BAD, weight="bold")
+            axes.axhspan(row - 0.5, row + 0.5, color=BAD, alpha=0.15, linewidth=0)
+            where = axes.get_yaxis_transform()
+            axes.text(1.01, row, failures[node][:12], transform=where, c=BAD, size=8, va="center")
+    for impl in _unique(key[1] for key in relative):
         points = [(v, rows[k[0]]) for k, v in relative.items() if k[1] == impl and k[0] in rows]
         if points:
             _dots(axes, impl, points)
@@ -220,4 +236,37 @@ def nodes(results: list[Result]) -> Figure | None:
     return figure
 
 
-PICTURES: list[Callable[[list[Result]], Figure | None]] = [share, size, sweep, nodes]
+def fleet(all_nodes: list[Node]) -> Figure:
+    """A mark for every node, and below that the bad ones with their reasons."""
+    bad = [node for node in all_nodes if node.verdict != "ok"]
+    listed = bad[:MAX_BAD_ROWS]
+    heights = [3.5, 0.1 + 0.2 * len(listed)]
+    figure = Figure(figsize=(10, 0.6 + sum(heights)), layout="constrained")
+    cut = f"; the worst {len(listed)} are listed" if len(listed) < len(bad) else ""
+    figure.suptitle(f"fleet: {len(bad)} bad of {len(all_nodes)}{cut}", fontsize=11)
+    axes, table = figure.subplots(2, height_ratios=heights)
+
+    by_name = sorted(all_nodes, key=lambda node: node.name)
+    good = [(x, node.speed) for x, node in enumerate(by_name) if node.verdict == "ok"]
+    axes.plot([x for x, _ in good], [y or math.nan for _, y in good], ".", c="#999999", ms=4)
+    floor = min(0.85, *(node.speed or 1 for node in all_nodes)) - 0.05
+    marks = {node: (x, node.speed or floor) for x, node in enumerate(by_name)}
+    for node in listed:
+        name = node.name[:MAX_LABEL_LENGTH]
+        axes.annotate(name, marks[node], (5, 3), textcoords="offset points", c=BAD, size=7)
+    for slow, marker, label in (True, "v", "slow"), (False, "X", "wrong, failed, short or absent"):
+        if points := [marks[node] for node in bad if (node.verdict == "slow") == slow]:
+            axes.plot(*zip(*points, strict=True), marker, c=BAD, ms=8, label=label)
+    if bad:
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, fontsize=8)
+    axes.axhline(1, color="black", linewidth=0.8)
+    axes.set(xticks=[], xlabel="nodes, by name; those without a speed are at the foot")
+    axes.set_ylabel("worst case's speed over the norm")
+
+    table.set_ylim(max(len(listed), 1) - 0.5, -0.5)
+    table.axis("off")
+    for row, node in enumerate(listed):
+        table.text(0, row, node.name[-24:], c=BAD, size=8, weight="bold", va="center")
+        table.text(0.2, row, node.verdict[:12], c=BAD, size=8, va="center")
+        table.text(0.29, row, node.reason[:MAX_REASON_LENGTH], size=8, va="center", clip_on=True)
+    return figure

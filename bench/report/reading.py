@@ -1,7 +1,8 @@
 """Reads result files into one list of measurements."""
 
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ MAX_FILE_BYTES = 256 << 20
 # Parsed, a value takes many times the room of its text. Commas and opening brackets count them.
 MAX_VALUES = 16_000_000
 MAX_FIGURE = 1e30
+RANK_HOST = re.compile(r"rank_\d+_host")
 
 
 class ReportError(Exception):
@@ -33,6 +35,23 @@ class Result:
     of_memcpy: float | None
 
 
+@dataclass(frozen=True)
+class Node:
+    """A node as `restride-bench fleet` judged it."""
+
+    name: str
+    verdict: str
+    reason: str
+    speed: float | None  # Of its worst case, over the median or the baseline.
+
+
+@dataclass
+class Contents:
+    results: list[Result] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)  # Why, for each node that failed.
+    fleet: list[Node] = field(default_factory=list)
+
+
 def _positive(row: dict[str, Any], key: str) -> float | None:
     value = float(row.get(key) or 0)
     if not abs(value) < MAX_FIGURE or 0 < value < 1 / MAX_FIGURE:
@@ -47,21 +66,36 @@ def _text(context: dict[str, Any], key: str) -> str:
     return value
 
 
+def _node_name(context: dict[str, Any], rank: int) -> str:
+    host = _text(context, f"rank_{rank}_host") or _text(context, "host_name")
+    return f"{host} rank {rank}" if int(context.get("ranks", 1)) > 1 else host
+
+
+def _failures(context: dict[str, Any]) -> dict[str, str]:
+    """By the run's own verdicts. One that blames no rank fails them all."""
+    ranks = [0, *(int(key.split("_")[1]) for key in context if RANK_HOST.fullmatch(key))]
+    verdicts = {rank: _text(context, f"rank_{rank}_verdict") or "ok" for rank in ranks}
+    blamed = {_node_name(context, rank): word for rank, word in verdicts.items() if word != "ok"}
+    # A check that was killed has no verdict, but neither has any run of release 0.1.
+    is_check = _text(context, "command").startswith("restride-bench check")
+    owes_one = is_check and not _text(context, "restride_version").startswith("0.1.")
+    verdict = _text(context, "verdict") or ("UNFINISHED" if owes_one else "PASS")
+    if blamed or verdict == "PASS":
+        return blamed
+    return {_node_name(context, rank): verdict for rank in ranks}
+
+
 def _result(row: dict[str, Any], context: dict[str, Any]) -> Result:
     op, case, impl = row["name"].split("/")[:3]
     if not op.isidentifier():  # It becomes part of a file's name.
         raise ValueError(f"unknown operation {op!r}")
-    rank = int(row.get("rank", 0))
-    node = _text(context, f"rank_{rank}_host") or _text(context, "host_name")
-    if int(context.get("ranks", 1)) > 1:
-        node += f" rank {rank}"
     axes = _text(context, "sweep_axes").split(",")
     pairs = [pair.partition("=") for pair in case.split(",") if "=" in pair]
     return Result(
         op=op,
         case=case,
         impl=impl,
-        node=node,
+        node=_node_name(context, int(row.get("rank", 0))),
         setting=f"{_text(context, 'space')} memory, {_text(context, 'cache')} cache",
         hardware=_text(context, "gpu") or "CPU",
         correct=bool(row.get("correct", 1)) and not row.get("error_occurred"),
@@ -74,7 +108,7 @@ def _result(row: dict[str, Any], context: dict[str, Any]) -> Result:
     )
 
 
-def read_results(path: Path) -> list[Result]:
+def read_into(contents: Contents, path: Path) -> None:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -83,12 +117,20 @@ def read_results(path: Path) -> list[Result]:
         if sum(map(data.count, (b",", b"[", b"{"))) > MAX_VALUES:
             raise ReportError(f"{path}: more values than the limit of {MAX_VALUES}")
         document = json.loads(data)
+        if "restride_fleet" in document:
+            for node in document["nodes"]:
+                words = [_text(node, key) for key in ("name", "verdict", "reason")]
+                contents.fleet.append(Node(words[0], words[1], words[2], _positive(node, "speed")))
+            return
         context = document["context"]
         if int(context["restride_format"]) > FORMAT:
             raise ReportError(
                 f"{path}: format {context['restride_format']} needs a later restride-report"
             )
-        return [_result(row, context) for row in document["benchmarks"]]
+        results = [_result(row, context) for row in document["benchmarks"]]
+        contents.results += results
+        contents.failures |= _failures(context)
+        contents.failures |= {result.node: "WRONG" for result in results if not result.correct}
     except OSError as error:
         raise ReportError(f"{path}: {error.strerror}") from None
     except (

@@ -18,13 +18,6 @@ namespace {
 constexpr double device_tolerance = 0.05;
 constexpr double host_tolerance = 0.25;
 constexpr double sigmas = 3;
-/// Below this a difference is within the timer's steps.
-constexpr double resolution_seconds = 1e-6;
-
-std::string fact(const StoredRun& run, const std::string& key) {
-  const auto found = run.facts.find(key);
-  return found == run.facts.end() ? "" : found->second;
-}
 
 using Named = std::map<std::string, const StoredRow*>;
 
@@ -87,17 +80,56 @@ Judgement judge(const Timing& before, const Timing& after, double tolerance) {
   return {1 / at_worst > least + noise ? Change::faster : Change::none, 1 / (least + noise)};
 }
 
+bool same_size(const StoredRow& a, const StoredRow& b) {
+  return a.bytes == b.bytes && a.elements == b.elements;
+}
+
+/// Signs that the machine's speed moved between the runs, as a shared one's does with no preemption
+/// to show for it. Half the tolerance counts, since only the largest moves pass all of it.
+struct Drift {
+  std::string memcpy_moved;  ///< One row of each kind; empty if there is none.
+  std::string got_faster;
+
+  Drift(const StoredRun& old_run, const StoredRun& new_run, double tolerance) {
+    const Named fresh = by_name(new_run, {});
+    for (const auto& [name, before] : for_each_rank(by_name(old_run, {}), fresh)) {
+      const StoredRow* after = fresh.contains(name) ? fresh.at(name) : nullptr;
+      if (after == nullptr || !after->correct || !before->correct || !same_size(*before, *after))
+        continue;
+      const Timing& was = before->timing;
+      const Timing& is = after->timing;
+      const auto [shorter, longer] = std::minmax(was.median, is.median);
+      const double noise = sigmas * std::hypot(standard_error(was), standard_error(is));
+      if (longer - resolution_seconds <= shorter * (1 + tolerance / 2 + noise)) continue;
+      if (implementation_of(name) == "memcpy" || implementation_of(name) == "memset")
+        memcpy_moved = name;
+      // A GPU holds its speed, so there a gain in one row is no excuse for another.
+      if (is.median < was.median && fact(new_run.facts, "space") == "host") got_faster = name;
+    }
+  }
+
+  /// Why the change proves nothing; empty if it stands.
+  [[nodiscard]] std::string doubt(Change change) const {
+    if (change == Change::none) return {};
+    if (change == Change::inconclusive) return "a run was preempted or noisy";
+    if (!memcpy_moved.empty()) return "the machine's speed moved, as in " + memcpy_moved;
+    if (change == Change::regression && !got_faster.empty())
+      return "rows moved both ways, as in " + got_faster;
+    return {};
+  }
+};
+
 }  // namespace
 
 ExitCode compare(std::FILE* out, const StoredRun& old_run, const StoredRun& new_run,
                  const CompareSettings& settings) {
   for (const char* key : {"space", "gpu", "cache", "threads", "ranks"}) {
-    if (fact(old_run, key) == fact(new_run, key)) continue;
+    if (fact(old_run.facts, key) == fact(new_run.facts, key)) continue;
     fmt::print(out, "note: the runs differ in {}: {} and {}\n", key,
-               quoted_text(fact(old_run, key)), quoted_text(fact(new_run, key)));
+               quoted_text(fact(old_run.facts, key)), quoted_text(fact(new_run.facts, key)));
   }
   const double tolerance = settings.tolerance.value_or(
-      fact(new_run, "space") == "host" ? host_tolerance : device_tolerance);
+      fact(new_run.facts, "space") == "host" ? host_tolerance : device_tolerance);
 
   const Named fresh = by_name(new_run, settings.implementations);
   Named missing = for_each_rank(by_name(old_run, settings.implementations), fresh);
@@ -107,7 +139,9 @@ ExitCode compare(std::FILE* out, const StoredRun& old_run, const StoredRun& new_
     });
   };
   const auto ours_before = ours();
+  const Drift drift(old_run, new_run, tolerance);
   Ratios speeds;
+  int resized = 0;
   std::map<Change, int> counts;
   for (const auto& [name, after] : fresh) {
     const auto match = missing.extract(name);
@@ -118,10 +152,17 @@ ExitCode compare(std::FILE* out, const StoredRun& old_run, const StoredRun& new_
       fmt::print(out, "only in new {}\n", name);
     } else if (!match.mapped()->correct) {
       fmt::print(out, "fixed       {}: the result was wrong\n", name);
+    } else if (!same_size(*match.mapped(), *after)) {
+      fmt::print(out, "no verdict  {}: the sizes differ, {} elements in {} bytes and {} in {}\n",
+                 name, match.mapped()->elements, match.mapped()->bytes, after->elements,
+                 after->bytes);
+      ++resized;
     } else {
       const Timing& before = match.mapped()->timing;
       const double ratio = after->timing.median / before.median;
-      const auto [change, allowed] = judge(before, after->timing, tolerance);
+      auto [change, allowed] = judge(before, after->timing, tolerance);
+      const std::string doubt = drift.doubt(change);
+      if (!doubt.empty()) change = Change::inconclusive;
       speeds.add(name, 1 / ratio);
       ++counts[change];
       if (change == Change::none) continue;
@@ -130,8 +171,7 @@ ExitCode compare(std::FILE* out, const StoredRun& old_run, const StoredRun& new_
                  : change == Change::faster   ? "faster"
                                               : "inconclusive",
                  name, before.median * 1e6, after->timing.median * 1e6, (ratio - 1) * 100,
-                 (allowed - 1) * 100,
-                 change == Change::inconclusive ? ", but a run was preempted or noisy" : "");
+                 (allowed - 1) * 100, doubt.empty() ? "" : ", but " + doubt);
     }
   }
   for (const auto& entry : missing) fmt::print(out, "only in old {}\n", entry.first);
@@ -141,15 +181,17 @@ ExitCode compare(std::FILE* out, const StoredRun& old_run, const StoredRun& new_
     fmt::print(out,
                "{} rows matched; new speed over old: geometric mean {:.3f}, worst {:.3f} ({})\n",
                speeds.count(), speeds.geometric_mean(), speeds.worst(), speeds.worst_name());
-  } else if (regressions == 0) {
+  } else if (regressions == 0 && resized == 0) {
     throw UsageError("the two files have no timed row in common");
   }
   const bool lost_all = ours_before > 0 && ours() == ours_before;
   if (lost_all) fmt::print(out, "every row of restride is missing\n");
-  fmt::print(out, "{} regression{}, {} inconclusive, {} missing\n", regressions,
-             regressions == 1 ? "" : "s", counts[Change::inconclusive], missing.size());
-  if (regressions > 0 || lost_all || (settings.strict && !missing.empty())) return exit_failed;
-  return counts[Change::inconclusive] > 0 ? exit_inconclusive : exit_ok;
+  fmt::print(out, "{} regression{}, {} inconclusive, {} missing{}\n", regressions,
+             regressions == 1 ? "" : "s", counts[Change::inconclusive], missing.size(),
+             resized == 0 ? "" : fmt::format(", {} of different sizes", resized));
+  if (regressions > 0 || lost_all || (settings.strict && missing.size() + resized > 0))
+    return exit_failed;
+  return counts[Change::inconclusive] + resized > 0 ? exit_inconclusive : exit_ok;
 }
 
 }  // namespace restride::bench

@@ -68,11 +68,18 @@ std::string where(const Context& context, int rank) {
   return fmt::format(" on rank {} ({})", rank, context.ranks.at(rank).host);
 }
 
+std::string who_is(const Context& context, int rank) {
+  if (context.ranks.size() == 1) return {};
+  const Identity& who = context.ranks.at(rank);
+  return fmt::format("rank {} on {}{}: ", rank, who.host,
+                     who.gpu.empty() ? "" : fmt::format(", GPU {}", who.device));
+}
+
 Console::Console(std::FILE* out, TableKind kind, const std::vector<std::string>& names,
-                 const std::vector<std::string>& implementations, bool explain)
+                 const std::vector<std::string>& implementations, ConsoleExtras extras)
     : out_(out),
       count_(names.size()),
-      explain_(explain),
+      extras_(extras),
       baseline_(std::count(implementations.begin(), implementations.end(), "memset") > 0
                     ? "memset"
                     : "memcpy") {
@@ -119,7 +126,7 @@ void Console::add_columns(TableKind kind, const std::string& implementation) {
       add("", "GB/s", bandwidth);
     }
     add(in_full ? "" : implementation, "/" + baseline_, share);
-    if (in_full) add("", "/floor", floor_share);
+    if (in_full && extras_.floors) add("", "/floor", floor_share);
   }
 }
 
@@ -162,12 +169,14 @@ void Console::print_case(std::size_t index, const Context& context, const Rows& 
 }
 
 void Console::print_notes(const Context& context, const Rows& rows) const {
-  if (explain_) fmt::print(out_, "    {}\n", rows.front().description);
+  if (extras_.explains) fmt::print(out_, "    {}\n", rows.front().description);
   int warned_rank = -1;
   for (const Row& row : rows) {
     const std::string who = row.implementation + where(context, row.rank);
     const bool candidate = row.implementation.starts_with("candidate");
-    if ((explain_ || candidate) && !row.label.empty() && row.rank == 0) {
+    if (row.operation == memory_operation && row.timed()) {
+      fmt::print(out_, "    {}: {}\n", who, row.label);
+    } else if ((extras_.explains || candidate) && !row.label.empty() && row.rank == 0) {
       fmt::print(out_, "    {:<15} {:>5}  {}\n", row.implementation, share(row, rows), row.label);
     }
     if (!row.error.empty()) fmt::print(out_, "    WRONG {}: {}\n", who, row.error);

@@ -13,11 +13,16 @@ namespace restride::bench {
 
 enum class TableKind { cases, workloads, sweep, calls, timer };
 
+struct ConsoleExtras {
+  bool explains = false;
+  bool floors = false;
+};
+
 class Console {
  public:
   /// `names` are those of all the cases, and `implementations` those that will run.
   Console(std::FILE* out, TableKind kind, const std::vector<std::string>& names,
-          const std::vector<std::string>& implementations, bool explain);
+          const std::vector<std::string>& implementations, ConsoleExtras extras);
 
   /// Says on a terminal what is being measured, until the next row takes its place.
   void show_progress(std::size_t index, const std::string& activity) const;
@@ -42,7 +47,7 @@ class Console {
   std::FILE* out_;
   std::size_t count_;
   std::size_t name_width_ = 0;
-  bool explain_;
+  ConsoleExtras extras_;
   std::string baseline_;
   bool has_header_ = false;
   std::vector<Column> columns_;
@@ -50,5 +55,8 @@ class Console {
 
 /// Such as " on rank 3 (node17)", or nothing if there is one rank.
 std::string where(const Context& context, int rank);
+
+/// Such as "rank 3 on node17, GPU 1: ", to start a sentence; nothing if there is one rank.
+std::string who_is(const Context& context, int rank);
 
 }  // namespace restride::bench

@@ -54,18 +54,24 @@ Ratios floor_shares(const Rows& rows, const std::string& implementation) {
   return shares;
 }
 
-std::vector<Ratios> rank_speeds(const Rows& rows, std::size_t ranks) {
-  std::map<std::string, std::vector<const Row*>> fellows;
+double faster_middle(std::vector<double> seconds) {
+  const auto middle = seconds.begin() + (std::ssize(seconds) - 1) / 2;
+  std::nth_element(seconds.begin(), middle, seconds.end());
+  return *middle;
+}
+
+std::vector<Ratios> rank_speeds(const Context& context, const Rows& rows) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Row*>> fellows;
   for (const Row& row : rows) {
-    if (row.good()) fellows[row.full_name()].push_back(&row);
+    if (row.good() && rates_a_rank(row.operation) && !row.counters.contains(link_counter))
+      fellows[{row.full_name(), context.ranks.at(row.rank).model}].push_back(&row);
   }
-  std::vector<Ratios> speeds(ranks);
-  for (auto& [name, group] : fellows) {
-    std::sort(group.begin(), group.end(),
-              [](const Row* a, const Row* b) { return a->timing.median < b->timing.median; });
-    // Of two middle ranks the faster, so that one slow rank of two stands out in full.
-    const double middle = group[(group.size() - 1) / 2]->timing.median;
-    for (const Row* row : group) speeds.at(row->rank).add(name, middle / row->timing.median);
+  std::vector<Ratios> speeds(context.ranks.size());
+  for (const auto& [key, group] : fellows) {
+    std::vector<double> seconds;
+    for (const Row* row : group) seconds.push_back(row->timing.median);
+    const double middle = faster_middle(seconds);
+    for (const Row* row : group) speeds[row->rank].add(key.first, middle / row->timing.median);
   }
   return speeds;
 }

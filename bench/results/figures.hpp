@@ -6,8 +6,12 @@
 #include <vector>
 
 #include "measure/row.hpp"
+#include "results/context.hpp"
 
 namespace restride::bench {
+
+/// Below this a difference is within the timer's steps.
+inline constexpr double resolution_seconds = 1e-6;
 
 /// A ratio for each of some cases.
 class Ratios {
@@ -36,8 +40,12 @@ Ratios speed_ups(const Rows& rows, const std::string& of, const std::string& ove
 /// The implementation's share of the sector floor, on each case and rank that it got right.
 Ratios floor_shares(const Rows& rows, const std::string& implementation);
 
-/// Each rank's speed as a share of the middle rank's, over all rows.
-std::vector<Ratios> rank_speeds(const Rows& rows, std::size_t ranks);
+/// The median, but of two middle times the faster, so that one slow time of two stands out in full.
+double faster_middle(std::vector<double> seconds);
+
+/// Each rank's speed as a share of the middle rank's of its model, over the rows that rate a rank
+/// and cross no link.
+std::vector<Ratios> rank_speeds(const Context& context, const Rows& rows);
 
 /// 0 if any row is wrong, else 0.3 plus restride's mean speed-up over the baseline, which counts up
 /// to 10. Nothing if the two share no case.

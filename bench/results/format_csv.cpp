@@ -19,6 +19,7 @@ std::vector<std::string> cells_of(const Context& context, const Row& row) {
   const auto figure = [&](double value) { return row.timed() ? fmt::format("{:.6g}", value) : ""; };
   const char* status = !row.error.empty()      ? "wrong"
                        : !row.timed()          ? "skipped"
+                       : !row.fault.empty()    ? "failed"
                        : row.shortfall.empty() ? "ok"
                                                : "slow";
   std::vector<std::string> cells{row.operation,
@@ -41,7 +42,7 @@ std::vector<std::string> cells_of(const Context& context, const Row& row) {
                                  who.gpu_id,
                                  row.description,
                                  row.label,
-                                 row.error + row.skipped + row.shortfall};
+                                 row.error + row.skipped + row.fault + row.shortfall};
   for (const char* name : counter_columns) {
     cells.push_back(row.counters.contains(name) ? figure(row.counters.at(name)) : "");
   }

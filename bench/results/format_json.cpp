@@ -79,13 +79,22 @@ Run make_run(const Context& context, const Row& row, std::int64_t index) {
 
 Formatted format_json(const Context& context, const Rows& rows, std::size_t first) {
   if (!context.verdict.empty()) add_fact("verdict", context.verdict);
+  if (!context.reason.empty()) add_fact("reason", context.reason);
   for (const auto& [key, value] : context.facts) add_fact(key, value);
   for (std::size_t rank = 0; rank < context.ranks.size(); ++rank) {
-    add_fact(fmt::format("rank_{}_host", rank), context.ranks[rank].host);
-    add_fact(fmt::format("rank_{}_gpu", rank), context.ranks[rank].gpu);
-    add_fact(fmt::format("rank_{}_gpu_id", rank), context.ranks[rank].gpu_id);
-    if (!context.ranks[rank].verdict.empty())
-      add_fact(fmt::format("rank_{}_verdict", rank), context.ranks[rank].verdict);
+    const Identity& who = context.ranks[rank];
+    const auto add = [&](const char* key, const std::string& value) {
+      add_fact(fmt::format("rank_{}_{}", rank, key), value);
+    };
+    add("host", who.host);
+    if (!who.verdict.empty()) add("verdict", who.verdict);
+    if (!who.reason.empty()) add("reason", who.reason);
+    // A fact can't be changed, so these wait until the rank has told them.
+    if (who.model.empty()) continue;
+    add("model", who.model);
+    add("gpu", who.gpu);
+    add("gpu_id", who.gpu_id);
+    if (!who.gpu.empty()) add("device", std::to_string(who.device));
   }
   const auto has_run = [](const Row& row) { return row.skipped.empty(); };
   const auto earlier = std::count_if(rows.begin(), rows.begin() + first, has_run);

@@ -27,7 +27,7 @@ bool write_text(const fs::path& path, const std::string& text, std::ios::openmod
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path) : path_(path) {
+OutputFile::OutputFile(const std::string& path, bool in_place) : path_(path) {
   std::error_code ignored;
   const fs::file_status status = fs::status(path_, ignored);
   if (fs::is_directory(status)) throw UsageError(fmt::format("{} is a folder", path));
@@ -37,10 +37,20 @@ OutputFile::OutputFile(const std::string& path) : path_(path) {
 
   if (earlier) mode_ = status.permissions();
   if (earlier) path_ = fs::canonical(path_);
-  draft_ = earlier ? fs::path(path_.string() + ".partial") : path_;
+  draft_ = earlier && !in_place ? fs::path(path_.string() + ".partial") : path_;
   temporary_ = fmt::format("{}.{}.tmp", path_.string(), getpid());
   if (!write_text(temporary_, "", std::ios::trunc)) fail(path_);
   fs::remove(temporary_);
+}
+
+std::optional<fs::path> OutputFile::set_aside() const {
+  if (!mode_) return {};
+  for (int number = 1;; ++number) {
+    const fs::path aside = fmt::format("{}.earlier-{}", path_.string(), number);
+    if (fs::exists(aside)) continue;
+    fs::rename(path_, aside);
+    return aside;
+  }
 }
 
 void OutputFile::save(const std::string& text) const {

@@ -10,10 +10,14 @@ namespace restride::bench {
 /// the run has succeeded. Until then, if there is an earlier file, the rows go to `PATH.partial`.
 class OutputFile {
  public:
-  /// Throws `UsageError` if nothing can be written there.
-  explicit OutputFile(const std::string& path);
+  /// Throws `UsageError` if nothing can be written there. `in_place`, the rows go to the path
+  /// itself from the start, whatever becomes of the run.
+  explicit OutputFile(const std::string& path, bool in_place = false);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+  /// Renames the file, if there is one, to the first free `PATH.earlier-N`, and returns that.
+  [[nodiscard]] std::optional<std::filesystem::path> set_aside() const;
 
   /// The first rows.
   void save(const std::string& text) const;
@@ -22,7 +26,7 @@ class OutputFile {
   void extend(std::size_t dropped, const std::string& text) const;
 
   /// Returns where the text went.
-  [[nodiscard]] std::filesystem::path finish(const std::string& text, bool succeeded) const;
+  std::filesystem::path finish(const std::string& text, bool succeeded) const;
 
  private:
   void replace(const std::filesystem::path& path, const std::string& text) const;

@@ -5,13 +5,31 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <iterator>
 #include <set>
 
+#include "input/text.hpp"
+#include "results/console.hpp"
 #include "results/figures.hpp"
 
 namespace restride::bench {
 namespace {
+
+/// From the best.
+enum Grade { ok, idle, slow, failed, wrong };
+constexpr std::array<std::string_view, 5> grade_words{"ok", "idle", "SLOW", "FAILED", "WRONG"};
+
+std::ptrdiff_t grade_of(const Identity& who) {
+  return std::find(grade_words.begin(), grade_words.end(), who.verdict) - grade_words.begin();
+}
+
+/// The first reason for the worst grade stands.
+void mark_down(Identity& who, Grade grade, const std::string& reason) {
+  if (grade <= grade_of(who)) return;
+  who.verdict = grade_words.at(grade);
+  who.reason = one_line(reason, 600);
+}
 
 template <class Predicate>
 Rows select(const Rows& rows, const Predicate& keep) {
@@ -136,30 +154,53 @@ bool print_timer_verdict(std::FILE* out, const Rows& rows, double tolerance_us) 
 }
 
 void judge_ranks(Context& context, const Rows& rows, double tolerance) {
-  const std::vector<Ratios> speeds = rank_speeds(rows, context.ranks.size());
-  for (std::size_t rank = 0; rank < speeds.size(); ++rank) {
-    const Ratios& speed = speeds[rank];
-    context.ranks[rank].verdict = speed.count() == 0                       ? "idle"
-                                  : speed.geometric_mean() < 1 - tolerance ? "SLOW"
-                                                                           : "ok";
+  const std::vector<Ratios> speeds = rank_speeds(context, rows);
+  std::set<int> busy;
+  for (const Row& row : rows) {
+    if (row.timed()) busy.insert(row.rank);
+  }
+  for (int rank = 0; rank < std::ssize(speeds); ++rank) {
+    Identity& who = context.ranks[rank];
+    who.verdict = grade_words[ok];
+    if (!busy.contains(rank)) mark_down(who, idle, "nothing was measured");
+    if (!who.fault.empty()) mark_down(who, failed, who.fault);
+    if (speeds[rank].count() > 0 && speeds[rank].geometric_mean() < 1 - tolerance) {
+      mark_down(who, slow,
+                fmt::format("{:.3f} of the middle rank's speed is below {:g}",
+                            speeds[rank].geometric_mean(), 1 - tolerance));
+    }
   }
   for (const Row& row : rows) {
-    std::string& verdict = context.ranks.at(row.rank).verdict;
-    if (!row.shortfall.empty() && verdict != "WRONG") verdict = "SLOW";
-    if (!row.error.empty()) verdict = "WRONG";
+    for (const auto& [grade, note] :
+         {std::pair{wrong, &row.error}, {failed, &row.fault}, {slow, &row.shortfall}}) {
+      if (!note->empty())
+        mark_down(context.ranks.at(row.rank), grade, row.full_name() + ": " + *note);
+    }
   }
 }
 
+std::string worst_reason(const Context& context) {
+  const auto& ranks = context.ranks;
+  const auto worst = std::max_element(ranks.begin(), ranks.end(),
+                                      [](auto& a, auto& b) { return grade_of(a) < grade_of(b); });
+  const auto bad =
+      std::count_if(ranks.begin(), ranks.end(), [](auto& who) { return grade_of(who) != ok; });
+  if (bad == 0) return {};
+  return fmt::format("{}{}{}", who_is(context, static_cast<int>(worst - ranks.begin())),
+                     worst->reason, bad == 1 ? "" : fmt::format(" ({} ranks are bad)", bad));
+}
+
 void print_ranks(std::FILE* out, const Context& context, const Rows& rows) {
-  const std::vector<Ratios> speeds = rank_speeds(rows, context.ranks.size());
-  fmt::print(out, "\nranks, with their speed as a share of the middle rank's\n");
+  const std::vector<Ratios> speeds = rank_speeds(context, rows);
+  const bool rated = std::any_of(speeds.begin(), speeds.end(), std::mem_fn(&Ratios::count));
+  fmt::print(out, "\nranks{}\n", rated ? ", with their speed as a share of the middle rank's" : "");
   for (int rank = 0; rank < std::ssize(context.ranks); ++rank) {
-    const auto& [host, gpu, gpu_id, device, devices, verdict] = context.ranks[rank];
+    const Identity& who = context.ranks[rank];
     const Ratios& speed = speeds[rank];
-    const bool measured = speed.count() > 0;
-    fmt::print(out, "  rank {:<4} {:<5} {:>5}  {}{}\n", rank, verdict,
-               measured ? fmt::format("{:.3f}", speed.geometric_mean()) : "-", host,
-               gpu.empty() ? "" : fmt::format(", {}, {}", gpu, gpu_id));
+    fmt::print(out, "  rank {:<4} {:<6}{:>{}}  {}{}\n", rank, who.verdict,
+               speed.count() > 0 ? fmt::format("{:.3f}", speed.geometric_mean()) : "",
+               rated ? 6 : 0, who.host,
+               who.gpu.empty() ? "" : fmt::format(", {}, {}", who.gpu, who.gpu_id));
   }
 }
 

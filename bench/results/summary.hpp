@@ -20,9 +20,12 @@ void print_call_cost(std::FILE* out, const Rows& rows);
 /// Returns whether every measured wait, less the offset, is within `tolerance_us` of the one asked.
 bool print_timer_verdict(std::FILE* out, const Rows& rows, double tolerance_us);
 
-/// Gives each rank its verdict. One is slow if a row of its own is, or if it is behind its fellows
-/// by more than `tolerance`.
+/// Gives each rank its verdict and the reason. One is slow if a row of its own is, or if it is
+/// behind its fellows by more than `tolerance`.
 void judge_ranks(Context& context, const Rows& rows, double tolerance);
+
+/// One line on the worst of the judged ranks; empty if all are well.
+std::string worst_reason(const Context& context);
 
 void print_ranks(std::FILE* out, const Context& context, const Rows& rows);
 

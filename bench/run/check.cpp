@@ -10,6 +10,7 @@
 
 #include "results/console.hpp"
 #include "results/figures.hpp"
+#include "results/summary.hpp"
 
 namespace restride::bench {
 namespace {
@@ -65,27 +66,67 @@ void print_gpus(std::FILE* out, const Context& context) {
   }
 }
 
+void append(std::string& notes, const std::string& note) {
+  notes += (notes.empty() ? "" : "; ") + note;
+}
+
+void mark_short_nodes(Context& context, int wanted) {
+  std::map<std::string, std::set<std::string>> tested;
+  for (const Identity& who : context.ranks) {
+    if (!who.gpu.empty()) tested[who.host].insert(who.gpu_id);
+  }
+  for (Identity& who : context.ranks) {
+    // A launcher may show each rank only its own.
+    const int found = std::max(who.devices, static_cast<int>(tested[who.host].size()));
+    if (found < wanted && who.fault.empty())
+      who.fault = fmt::format("the node has {} of {} GPUs", found, wanted);
+  }
+}
+
+void mark_behind_baseline(Context& context, Rows& rows, const Thresholds& thresholds) {
+  std::set<int> compared;
+  for (Row& row : rows) {
+    if (!row.good()) continue;
+    const StoredRow stored{.name = row.full_name(),
+                           .timing = row.timing,
+                           .bytes = row.bytes_read + row.bytes_written,
+                           .link = row.counters.contains(link_counter)};
+    const auto key = key_of(context.facts, context.ranks.at(row.rank), stored);
+    if (!key || !thresholds.baseline.contains(*key)) continue;
+    compared.insert(row.rank);
+    const Lag lag = lag_of(*key, thresholds.baseline.at(*key), row.timing.median,
+                           standard_error(row.timing), thresholds.tolerance);
+    if (lag.too_long()) append(row.shortfall, lag.text("the baseline"));
+  }
+  for (int rank = 0; rank < std::ssize(context.ranks); ++rank) {
+    Identity& who = context.ranks[rank];
+    if (!compared.contains(rank) && who.fault.empty())
+      who.fault = fmt::format("the baseline has none of these cases and sizes for {}", who.model);
+  }
+}
+
 }  // namespace
 
-std::vector<std::pair<const Row*, std::string>> shortfalls(const Rows& rows,
-                                                           const Thresholds& thresholds) {
-  std::vector<std::pair<const Row*, std::string>> found;
-  for (const Row& row : rows) {
-    if (!row.error.empty()) found.emplace_back(&row, "the result is wrong");
-    if (!row.skipped.empty()) found.emplace_back(&row, "it could not run: " + row.skipped);
+void mark_shortfalls(Context& context, Rows& rows, const Thresholds& thresholds) {
+  mark_short_nodes(context, thresholds.gpus);
+  if (!thresholds.baseline.empty()) mark_behind_baseline(context, rows, thresholds);
+  for (Row& row : rows) {
+    if (!row.skipped.empty()) {
+      std::string& fault = context.ranks.at(row.rank).fault;
+      if (fault.empty()) fault = fmt::format("{} could not run: {}", row.full_name(), row.skipped);
+    }
     if (!row.good()) continue;
     for (const Criterion& criterion : criteria) {
       const auto figure = criterion.figure(row, rows);
       if (!figure || *figure >= thresholds.*criterion.threshold) continue;
-      found.emplace_back(&row, fmt::format("{:.3f} of {} is below {}{}", *figure, criterion.against,
-                                           thresholds.*criterion.threshold,
-                                           row.taint.empty() ? "" : "; " + row.taint));
+      append(row.shortfall, fmt::format("{:.3f} of {} is below {}", *figure, criterion.against,
+                                        thresholds.*criterion.threshold));
     }
+    if (!row.shortfall.empty() && !row.taint.empty()) append(row.shortfall, row.taint);
   }
-  return found;
 }
 
-ExitCode print_check_verdict(std::FILE* out, const Context& context, Rows& rows,
+ExitCode print_check_verdict(std::FILE* out, const Context& context, const Rows& rows,
                              const Thresholds& thresholds) {
   fmt::print(out, "\n");
   print_gpus(out, context);
@@ -101,14 +142,14 @@ ExitCode print_check_verdict(std::FILE* out, const Context& context, Rows& rows,
                    : fmt::format("at least {:.3f} ({}), needs {}", ratios.worst(),
                                  ratios.worst_name(), thresholds.*criterion.threshold));
   }
-  const auto found = shortfalls(rows, thresholds);
-  for (const auto& [row, reason] : found) {
-    std::string& noted = rows[row - rows.data()].shortfall;
-    if (row->good()) noted += (noted.empty() ? "" : "; ") + reason;
-    const auto retries = row->counters.find("retries");
-    fmt::print(
-        out, "failed: {}{}: {}{}\n", row->full_name(), where(context, row->rank), reason,
-        retries == row->counters.end() ? "" : fmt::format(" ({} attempts)", retries->second + 1));
+  for (const Row& row : rows) {
+    const auto retries = row.counters.find("retries");
+    for (const std::string& note : {row.error, row.skipped, row.fault, row.shortfall}) {
+      if (note.empty()) continue;
+      fmt::print(
+          out, "failed: {}{}: {}{}\n", row.full_name(), where(context, row.rank), note,
+          retries == row.counters.end() ? "" : fmt::format(" ({} attempts)", retries->second + 1));
+    }
   }
   const auto disturbed =
       std::count_if(rows.begin(), rows.end(), [](const Row& row) { return !row.taint.empty(); });
@@ -118,7 +159,9 @@ ExitCode print_check_verdict(std::FILE* out, const Context& context, Rows& rows,
                all_disturbed ? "all" : std::to_string(disturbed), rows.size(),
                all_disturbed ? ", so the ratios prove little" : "");
   }
-  const ExitCode code = !found.empty()                       ? exit_failed
+  const std::string reason = worst_reason(context);
+  if (!reason.empty()) fmt::print(out, "reason: {}\n", reason);
+  const ExitCode code = !reason.empty()                      ? exit_failed
                         : all_disturbed && thresholds.strict ? exit_inconclusive
                                                              : exit_ok;
   fmt::print(out, "{}\n", verdict_of(code));

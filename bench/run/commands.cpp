@@ -7,7 +7,9 @@
 #include <filesystem>
 
 #include "batch/scene.hpp"
+#include "fleet/baseline.hpp"
 #include "input/case_file.hpp"
+#include "measure/gpu.hpp"
 #include "results/summary.hpp"
 #include "run/registry.hpp"
 #include "run/session.hpp"
@@ -17,35 +19,22 @@ namespace {
 
 std::vector<Job> adjusted(std::vector<Job> jobs, const Invocation& invocation) {
   for (Job& job : jobs) {
-    if (job.quantity != Quantity::wait_time) job.work = scaled(job.work, invocation.scale);
+    if (job.has_case()) job.work = scaled(job.work, invocation.scale);
   }
   return jobs;
 }
 
 /// A summary that can't fail the run.
-Session::Verdict summary(void (*print)(std::FILE*, const Rows&)) {
+Verdict summary(void (*print)(std::FILE*, const Rows&)) {
   return [print](std::FILE* out, const Context& /*context*/, const Rows& rows) {
     print(out, rows);
     return exit_ok;
   };
 }
 
-void require_distinct_files(const Invocation& invocation) {
-  std::vector<std::filesystem::path> seen;
-  std::error_code ignored;
-  for (const std::string& file : invocation.selection.files) {
-    seen.push_back(
-        std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored));
-  }
-  for (const std::string& file : {invocation.run.json, invocation.run.csv}) {
-    if (file.empty()) continue;
-    const auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(file), ignored);
-    if (!path.empty() && std::find(seen.begin(), seen.end(), path) != seen.end()) {
-      throw UsageError(
-          fmt::format("{} is named twice; --cases, --json and --csv need their own files", file));
-    }
-    seen.push_back(path);
-  }
+ExitCode run_jobs(World& world, const RunSettings& settings, const std::vector<Job>& jobs,
+                  TableKind kind, const Verdict& verdict) {
+  return Session(world, settings, {[&] { return jobs; }, kind, verdict}).run();
 }
 
 /// The cases that `--filter` would run.
@@ -64,7 +53,7 @@ ExitCode run_cases(Operation operation, const Invocation& invocation, World& wor
       invocation);
   for (Job& job : jobs) job.options = invocation.overrides;
   if (!invocation.list)
-    return Session(world, invocation.run).run(jobs, TableKind::cases, summary(print_means));
+    return run_jobs(world, invocation.run, jobs, TableKind::cases, summary(print_means));
 
   if (world.rank == 0) fmt::print("{}", format_cases(operation, listed(jobs, invocation)));
   return exit_ok;
@@ -73,7 +62,7 @@ ExitCode run_cases(Operation operation, const Invocation& invocation, World& wor
 ExitCode run_workloads(const std::vector<Job>& jobs, const Invocation& invocation, World& world) {
   require_distinct_names(jobs);
   if (!invocation.list)
-    return Session(world, invocation.run).run(jobs, TableKind::workloads, summary(print_means));
+    return run_jobs(world, invocation.run, jobs, TableKind::workloads, summary(print_means));
   run_registered(jobs, invocation.run.filter, [&](std::size_t index) {
     if (world.rank == 0)
       fmt::print("{}: {}\n", jobs[index].work.name, jobs[index].workload->description);
@@ -107,7 +96,7 @@ ExitCode run_overhead(const Invocation& invocation, World& world) {
   for (Job& job : jobs) job.quantity = Quantity::call_time;
   RunSettings settings = invocation.run;
   settings.sampling.hot = true;
-  return Session(world, settings).run(jobs, TableKind::calls, summary(print_call_cost));
+  return run_jobs(world, settings, jobs, TableKind::calls, summary(print_call_cost));
 }
 
 ExitCode run_sweep(const Invocation& invocation, World& world) {
@@ -123,28 +112,54 @@ ExitCode run_sweep(const Invocation& invocation, World& world) {
   if (settings.implementations.empty())
     settings.implementations = {"memcpy", "memset", "restride", "kokkos", "native"};
   const std::vector<Job> jobs = adjusted(sweep.jobs, invocation);
-  Session session(world, settings);
   if (jobs.front().quantity != Quantity::wait_time) {
-    return session.run(jobs, TableKind::sweep, summary(print_best_points));
+    return run_jobs(world, settings, jobs, TableKind::sweep, summary(print_best_points));
   }
-  return session.run(jobs, TableKind::timer, [&](std::FILE* out, const Context&, const Rows& rows) {
-    return print_timer_verdict(out, rows, invocation.timer_tolerance_us) ? exit_ok : exit_failed;
-  });
+  return run_jobs(world, settings, jobs, TableKind::timer,
+                  [&](std::FILE* out, const Context&, const Rows& rows) {
+                    return print_timer_verdict(out, rows, invocation.timer_tolerance_us)
+                               ? exit_ok
+                               : exit_failed;
+                  });
+}
+
+Norms baseline_of(const Invocation& invocation) {
+  return invocation.baseline.empty() ? Norms() : read_baseline(invocation.baseline);
+}
+
+/// The memory test comes first, while nothing else is allocated, and leaves the GPU warm.
+void deepen(std::vector<Job>& jobs, const Invocation& invocation, World& world) {
+  Job memory{"memory", {}, Quantity::memory};
+  memory.work.name = "free_memory";
+  jobs.insert(jobs.begin(), memory);
+  const PeerAllocator allocate = peer_allocator();
+  const int gpus = invocation.run.place == Place::device && allocate ? gpu_count() : 0;
+  for (int step = 1; world.any(step < gpus); ++step)
+    jobs.push_back(peer_job(step, std::int64_t{256} << 20, step < gpus ? allocate : nullptr));
 }
 
 ExitCode run_check(const Invocation& invocation, World& world) {
   Thresholds thresholds = invocation.thresholds;
   thresholds.of_memcpy = invocation.min_of_memcpy.value_or(
       invocation.run.place == Place::host ? host_of_memcpy : thresholds.of_memcpy);
+  thresholds.gpus = invocation.gpus.value_or(0);
+  thresholds.baseline = baseline_of(invocation);
+  thresholds.tolerance = invocation.tolerance;
   RunSettings settings = invocation.run;
   settings.implementations = {"memcpy", "restride", "native"};
-  return Session(world, settings)
-      .run(adjusted(tour_jobs(settings.place), invocation), TableKind::cases,
-           [&](std::FILE* out, const Context& context, Rows& rows) {
-             return print_check_verdict(out, context, rows, thresholds);
-           },
-           {invocation.retries,
-            [&](const Rows& rows) { return !shortfalls(rows, thresholds).empty(); }});
+  const auto jobs = [&] {
+    std::vector<Job> all = adjusted(check_jobs(settings.place, world.local_size), invocation);
+    if (invocation.deep) deepen(all, invocation, world);
+    return all;
+  };
+  const auto verdict = [&](std::FILE* out, const Context& context, const Rows& rows) {
+    return print_check_verdict(out, context, rows, thresholds);
+  };
+  const auto mark = [&](Context& context, Rows& rows) {
+    mark_shortfalls(context, rows, thresholds);
+  };
+  return Session(world, settings, {jobs, TableKind::cases, verdict, mark, invocation.retries})
+      .run();
 }
 
 ExitCode run_compare(const Invocation& invocation, const World& world) {
@@ -156,9 +171,31 @@ ExitCode run_compare(const Invocation& invocation, const World& world) {
 
 }  // namespace
 
+void require_distinct_files(const Invocation& invocation) {
+  std::vector<std::filesystem::path> seen;
+  std::error_code ignored;
+  std::vector<std::string> inputs = invocation.selection.files;
+  if (!invocation.baseline.empty()) inputs.push_back(invocation.baseline);
+  seen.reserve(inputs.size());
+  for (const std::string& file : inputs) {
+    seen.push_back(
+        std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored), ignored));
+  }
+  for (const std::string& file : {invocation.run.json, invocation.run.csv}) {
+    if (file.empty()) continue;
+    const auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(file), ignored);
+    if (!path.empty() && std::find(seen.begin(), seen.end(), path) != seen.end()) {
+      throw UsageError(fmt::format(
+          "{} is named twice; --cases, --baseline, --json and --csv need their own files", file));
+    }
+    seen.push_back(path);
+  }
+}
+
 ExitCode carry_out(const Invocation& invocation, World& world) {
-  world.timeout = invocation.timeout;
-  require_distinct_files(invocation);
+  // The others may have the whole of the memory test still before them.
+  world.timeout =
+      invocation.run.timeout + (invocation.deep ? invocation.run.memory_test.duration : 0);
   switch (invocation.command) {
     case Command::add:
       return run_cases(Operation::add, invocation, world);
@@ -178,11 +215,15 @@ ExitCode carry_out(const Invocation& invocation, World& world) {
       return run_check(invocation, world);
     case Command::compare:
       return run_compare(invocation, world);
+    case Command::fleet:
+      if (world.rank != 0) return exit_ok;
+      return run_fleet(invocation.fleet, {invocation.expected_hosts, invocation.gpus,
+                                          baseline_of(invocation), invocation.tolerance});
     case Command::tour:
       break;
   }
   const std::vector<Job> jobs = adjusted(tour_jobs(invocation.run.place), invocation);
-  return Session(world, invocation.run).run(jobs, TableKind::cases, summary(print_means));
+  return run_jobs(world, invocation.run, jobs, TableKind::cases, summary(print_means));
 }
 
 }  // namespace restride::bench

@@ -7,6 +7,7 @@
 #include "batch/lists.hpp"
 #include "errors.hpp"
 #include "exchange/scene.hpp"
+#include "fleet/fleet.hpp"
 #include "results/compare.hpp"
 #include "run/check.hpp"
 #include "run/selection.hpp"
@@ -16,12 +17,23 @@
 
 namespace restride::bench {
 
-enum class Command { tour, add, copy, fill, batch, exchange, overhead, sweep, check, compare };
+enum class Command {
+  tour,
+  add,
+  copy,
+  fill,
+  batch,
+  exchange,
+  overhead,
+  sweep,
+  check,
+  compare,
+  fleet
+};
 
 struct Invocation {
   Command command = Command::tour;
   RunSettings run;
-  double timeout = 600;
   double scale = 1;
   bool list = false;
 
@@ -38,11 +50,23 @@ struct Invocation {
   std::optional<double> min_of_memcpy;
   int retries = 2;
   std::optional<int> processes;
+  bool deep = false;
+
+  // For `check` and `fleet`.
+  std::string baseline;
+  std::optional<double> tolerance;
+  std::optional<int> gpus;
+
+  FleetSettings fleet;
+  std::vector<std::string> expected_hosts;
 
   std::string old_file;
   std::string new_file;
   CompareSettings compare;
 };
+
+/// Throws `UsageError` if a file would be both read and written, or written twice.
+void require_distinct_files(const Invocation& invocation);
 
 ExitCode carry_out(const Invocation& invocation, World& world);
 

@@ -2,11 +2,38 @@
 
 #include <fmt/format.h>
 
+#include <restride/version.hpp>
+
+#include "results/json.hpp"
+
 namespace restride::bench {
 
+Facts first_facts(const RunSettings& settings) {
+  Facts facts = settings.facts;
+  facts.insert({{"restride_format", std::to_string(result_format)},
+                {"restride_version", std::string(version)},
+                {"command", settings.command},
+                {"space", settings.place == Place::device ? "device" : "host"},
+                {"cache", settings.sampling.hot ? "hot" : "cold"},
+                {"seed", std::to_string(settings.seed)}});
+  return facts;
+}
+
 Recorder::Recorder(const RunSettings& settings) {
-  if (!settings.json.empty()) files_.emplace_back(OutputFile(settings.json), format_json);
-  if (!settings.csv.empty()) files_.emplace_back(OutputFile(settings.csv), format_csv);
+  const bool in_place = settings.gives_verdict;
+  if (!settings.json.empty()) files_.emplace_back(OutputFile(settings.json, in_place), format_json);
+  if (!settings.csv.empty()) files_.emplace_back(OutputFile(settings.csv, in_place), format_csv);
+}
+
+std::vector<std::filesystem::path> Recorder::withdraw(const RunSettings& settings) const {
+  std::vector<std::filesystem::path> earlier;
+  for (const auto& entry : files_) {
+    if (const auto moved = entry.first.set_aside()) earlier.push_back(*moved);
+  }
+  Context context{first_facts(settings), {}};
+  context.ranks.emplace_back().host = settings.node;
+  for (const auto& [file, format] : files_) file.save(format(context, {}, 0).whole());
+  return earlier;
 }
 
 void Recorder::save(const Context& context, const Rows& rows) {

@@ -16,10 +16,12 @@ namespace restride::bench {
 namespace {
 
 constexpr const char* wait_implementation = "native";
+constexpr const char* memory_implementation = "patterns";
 constexpr double tolerable_preemption = 0.1;
 
-bool has_floor(const Job& job) {
-  return job.quantity == Quantity::bandwidth && !job.workload && !job.work.crosses_spaces();
+/// Whether it is one call within the space's own memory, timed for its bandwidth.
+bool is_local(const Job& job) {
+  return job.quantity == Quantity::bandwidth && job.has_case() && !job.work.crosses_spaces();
 }
 
 }  // namespace
@@ -48,20 +50,27 @@ bool Runner::picks(const Implementation& implementation, const Job& job) const {
 std::vector<std::string> Runner::columns(const std::vector<Job>& jobs) const {
   if (jobs.front().quantity == Quantity::wait_time) return {wait_implementation};
   std::vector<std::string> names;
-  if (jobs.front().workload) {
-    for (const Job& job : jobs) {
-      for (const std::string& name : job.workload->implementations) {
-        if (wants(name, true) && std::find(names.begin(), names.end(), name) == names.end())
-          names.push_back(name);
-      }
-    }
-    return names;
-  }
   for (const Implementation& implementation : implementations()) {
-    const auto runs = [&](const Job& job) { return picks(implementation, job); };
+    const auto runs = [&](const Job& job) { return job.has_case() && picks(implementation, job); };
     if (std::any_of(jobs.begin(), jobs.end(), runs)) names.push_back(implementation.name);
   }
+  const auto has = [&](const std::string& name) { return std::ranges::count(names, name) > 0; };
+  for (const Job& job : jobs) {
+    if (!job.workload) continue;
+    for (const std::string& name : job.workload->implementations) {
+      if (wants(name, true) && !has(name)) names.push_back(name);
+    }
+  }
+  if (names.empty()) throw UsageError("no implementation of --impl applies to these cases here");
+  if (!settings_->score.empty() && !has(settings_->score)) {
+    throw UsageError(
+        fmt::format("--score: {} applies to none of these cases here", settings_->score));
+  }
   return names;
+}
+
+bool Runner::has_floors() const {
+  return space_->place() == Place::device && !settings_->sampling.hot;
 }
 
 std::vector<Implementation> Runner::contenders(const Job& job, const Trial& trial) const {
@@ -105,12 +114,15 @@ std::unique_ptr<Arena> Runner::prepare(const Job& job, std::vector<Entrant>& ent
 }
 
 Rows Runner::run(const Job& job, const std::function<bool(const std::string&)>& starting) {
-  if (has_floor(job) && !copy_rate_) copy_rate_ = measure_copy_rate(*space_);
+  if (has_floors() && is_local(job) && !copy_rate_) copy_rate_ = measure_copy_rate(*space_);
   Rows rows;
   std::unique_ptr<Arena> arena;
   std::vector<Entrant> list;
   if (job.quantity == Quantity::wait_time) {
     rows.push_back(run_wait(job));
+  } else if (job.quantity == Quantity::memory) {
+    starting(memory_implementation);
+    rows.push_back(run_memory_test(job, [&] { return starting({}); }));
   } else {
     try {
       arena = prepare(job, list);
@@ -126,6 +138,17 @@ Rows Runner::run(const Job& job, const std::function<bool(const std::string&)>& 
   }
   annotate(job, rows);
   return rows;
+}
+
+Row Runner::run_memory_test(const Job& job, const std::function<bool()>& going) {
+  Row row = blank_row(job, memory_implementation);
+  row.description = "random words and their inverses, written and verified";
+  try {
+    test_memory(row, *space_, space_->claim_free_memory(), nvml_, settings_->memory_test, going);
+  } catch (const Skip& reason) {
+    row.skipped = reason.what();
+  }
+  return row;
 }
 
 Row Runner::run_wait(const Job& job) {
@@ -145,7 +168,7 @@ void Runner::annotate(const Job& job, Rows& rows) const {
   if (rows.empty()) return;
   const Nvml::Reading reading = nvml_.read();
   const Row* plain = slowest(rows, rows.front().baseline());
-  const double rate = has_floor(job) ? copy_rate_.value_or(0) : 0;
+  const double rate = is_local(job) ? copy_rate_.value_or(0) : 0;
   const std::int64_t sectors = rate > 0 ? sector_bytes(job.work) : 0;
   for (Row& row : rows) {
     row.rank = world_->rank;
@@ -157,9 +180,12 @@ void Runner::annotate(const Job& job, Rows& rows) const {
                            {"floor_GB_per_s", rate / 1e9}});
     }
     row.counters.insert(reading.counters.begin(), reading.counters.end());
-    if (nominal_gb_per_s_) row.counters[nominal_counter] = *nominal_gb_per_s_;
+    if (job.has_case() && job.work.crosses_spaces()) row.counters[link_counter] = 1;
+    if (nominal_gb_per_s_ && is_local(job)) row.counters[nominal_counter] = *nominal_gb_per_s_;
     if (row.timing.preempted > tolerable_preemption) row.taint = "the CPU was busy with other work";
-    if (!reading.taint.empty()) row.taint = "the GPU was " + reading.taint;
+    // The other ranks open this GPU to copy to it.
+    if (!reading.taint.empty() && row.operation != peer_operation)
+      row.taint = "the GPU was " + reading.taint;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -11,6 +12,8 @@
 #include "input/random.hpp"
 #include "input/suites.hpp"
 #include "input/text.hpp"
+#include "measure/host_memory.hpp"
+#include "measure/space.hpp"
 
 namespace restride::bench {
 namespace {
@@ -22,6 +25,16 @@ void append(std::vector<Job>& jobs, std::string_view list, const std::vector<Cas
 void append_suite(std::vector<Job>& jobs, Operation operation, std::string_view name) {
   const Suite& suite = find_suite(operation, name);
   append(jobs, suite.name, suite.cases());
+}
+
+/// The size of the tour's arrays, and the least that a CPU takes of it.
+constexpr std::int64_t tour_bytes = std::int64_t{256} << 20;
+constexpr std::int64_t least_host_bytes = tour_bytes / 8;
+
+std::vector<Job> tour_of(std::int64_t bytes) {
+  std::vector<Job> jobs = both_suites("tour");
+  for (Job& job : jobs) job.work = scaled(job.work, static_cast<double>(bytes) / tour_bytes);
+  return jobs;
 }
 
 }  // namespace
@@ -69,9 +82,23 @@ std::vector<Job> both_suites(const std::string& name) {
 }
 
 std::vector<Job> tour_jobs(Place place) {
-  std::vector<Job> jobs = both_suites("tour");
-  for (Job& job : jobs) job.work = scaled(job.work, place == Place::host ? 0.125 : 1);
-  return jobs;
+  return tour_of(place == Place::host ? least_host_bytes : tour_bytes);
+}
+
+std::vector<Job> check_jobs(Place place, int sharers) {
+  if (place == Place::device) {
+    std::vector<Job> links;
+    append_suite(links, Operation::copy, "transfer");
+    std::erase_if(links, [](const Job& job) { return !job.work.name.ends_with("_flat_pinned"); });
+    std::vector<Job> jobs = tour_jobs(place);
+    jobs.insert(jobs.end(), links.begin(), links.end());
+    return jobs;
+  }
+  // An add takes four arrays with the oracle's, and twice the cache is read to empty it.
+  const std::int64_t room = (HostShare(sharers).available() - 2 * host_cache_bytes(1)) / 5;
+  std::int64_t bytes = 2 * host_cache_bytes(sharers);
+  while (bytes > room && bytes > least_host_bytes) bytes /= 2;
+  return tour_of(std::max(bytes, least_host_bytes));
 }
 
 }  // namespace restride::bench

@@ -35,4 +35,8 @@ std::vector<Job> both_suites(const std::string& name);
 /// Smaller on the host, which is slower.
 std::vector<Job> tour_jobs(Place place);
 
+/// The tour, with a GPU's link to the host, or on a CPU with arrays that its cache can't hold.
+/// `sharers` ranks run on the node, and Kokkos must have started.
+std::vector<Job> check_jobs(Place place, int sharers);
+
 }  // namespace restride::bench

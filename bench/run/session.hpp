@@ -3,50 +3,62 @@
 
 #include <cstdio>
 #include <functional>
-#include <memory>
 #include <vector>
 
 #include "errors.hpp"
-#include "kokkos/runtime.hpp"
 #include "results/console.hpp"
 #include "run/recorder.hpp"
 #include "run/runner.hpp"
+#include "run/watchdog.hpp"
 
 namespace restride::bench {
 
-/// When to run a job again.
-struct Retry {
-  int limit = 0;
-  std::function<bool(const Rows& of_this_rank)> needed;
+/// Prints the summary of all ranks' rows, and judges the run.
+using Verdict = std::function<ExitCode(std::FILE* out, const Context&, const Rows&)>;
+
+struct Agenda {
+  /// Called once Kokkos runs, so the jobs may depend on the machine.
+  std::function<std::vector<Job>()> jobs;
+  TableKind kind;
+  Verdict verdict;
+  /// Notes what falls short in the rows and the ranks, before the ranks are judged.
+  std::function<void(Context&, Rows&)> mark = {};
+  /// How often a job may run again, for as long as `mark` finds it slow.
+  int retries = 0;
 };
 
+/// It starts Kokkos, so a process can have one session.
 class Session {
  public:
-  /// Prints the summary of all ranks' rows, and judges the run.
-  using Verdict = std::function<ExitCode(std::FILE* out, const Context&, Rows&)>;
+  Session(World& world, RunSettings settings, Agenda agenda);
 
-  /// Starts Kokkos, so a process can have one session.
-  Session(World& world, RunSettings settings);
-
-  ExitCode run(const std::vector<Job>& jobs, TableKind kind, const Verdict& verdict,
-               const Retry& retry = {});
+  /// If a rank is lost, this ends the process once the results are safe.
+  ExitCode run();
 
  private:
+  struct Machine;
+
   void introduce();
-  Rows run_job(const Job& job, const Retry& retry,
-               const std::function<void(const std::string&)>& show);
-  ExitCode conclude(const Verdict& verdict, bool interrupted);
+  bool measure();
+  [[nodiscard]] bool is_slow(Rows rows) const;
+  Rows run_job(const Job& job, const std::function<void(const std::string&)>& show);
+  Rows take(const World::Texts& messages);
+  void judge();
+  ExitCode conclude(bool interrupted);
+  [[noreturn]] void give_up(const std::string& reason);
+  [[noreturn]] void end_job(int code) const;
 
   World* world_;
   RunSettings settings_;
+  Agenda agenda_;
   std::FILE* out_;
   Recorder recorder_;
-  std::optional<int> device_;
-  KokkosRuntime kokkos_;
-  std::unique_ptr<Space> space_;
-  Runner runner_;
+  Machine* machine_ = nullptr;  ///< Never deleted after a fault, when Kokkos would abort.
+  Identity me_;
   Context context_;
   Rows rows_;  ///< Rank 0 holds everyone's.
+  bool in_exchange_ = false;
+  Watchdog watchdog_;
 };
 
 }  // namespace restride::bench

@@ -1,48 +1,149 @@
 #include "run/world.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdlib>
-#include <stdexcept>
+#include <chrono>
+#include <thread>
+#include <utility>
+
+#include "measure/progress.hpp"
+#include "measure/space.hpp"
 
 namespace restride::bench {
+namespace {
 
-int launched_ranks() {
-  for (const char* name :
-       {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", "FLUX_JOB_SIZE"}) {
-    if (const char* value = std::getenv(name)) return std::atoi(value);
-  }
-  // These launchers tell a process only its rank.
-  for (const char* name : {"PMIX_RANK", "PMI_RANK", "PALS_RANKID"}) {
-    if (std::getenv(name) != nullptr) return 1;
-  }
-  return 0;
+// A message to rank 0 starts with one of these.
+constexpr const char* yes = "Y";
+constexpr const char* no = "N";
+constexpr const char* text = "T";
+constexpr const char* finishing = "F";
+constexpr const char* leaving = "L";
+
+World::Texts texts_of(World::Texts messages) {
+  for (std::string& message : messages) message.erase(0, 1);
+  return messages;
 }
 
-std::optional<int> launched_local_rank() {
-  // Slurm's comes last: mpirun starts its helpers through srun, and its ranks inherit theirs.
-  for (const char* name :
-       {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
-        "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"}) {
-    if (const char* value = std::getenv(name)) return std::max(std::atoi(value), 0);
+}  // namespace
+
+bool wait_until(const std::function<bool()>& done, double seconds) {
+  for (const double start = now();;) {
+    note_progress();
+    const double waited = now() - start;
+    if (done()) return true;
+    if (waited > seconds) return false;
+    // Spinning would take a core from the ranks that are still measuring.
+    std::this_thread::sleep_for(
+        std::chrono::duration<double>(std::clamp(waited / 100, 50e-6, 2e-3)));
   }
-  return {};
 }
 
-void World::give_up() const {
-  throw std::runtime_error(fmt::format(
-      "another rank has not answered for {} s; look for a hung GPU or node among the ranks "
-      "that print no such message, or raise --timeout",
-      timeout));
+void World::meet(const std::string& host) {
+  hosts = gather(host);
+  rank == 0 ? tell_all(host) : hosts.push_back(hear());
 }
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
+bool World::any(bool mine) {
+  if (rank == 0) return answer_any(mine, collect());
+  send(0, mine ? yes : no);
+  return hear() == yes;
+}
+
+World::Texts World::gather(const std::string& mine) {
+  if (rank != 0) {
+    send(0, text + mine);
+    return {};
+  }
+  Texts all = texts_of(collect());
+  all[0] = mine;
+  return all;
+}
+
+int World::finish(const std::function<int()>& decide) {
+  if (rank != 0) {
+    send(0, finishing);
+    return std::stoi(hear());
+  }
+  collect();
+  const int code = decide();
+  tell_all(std::to_string(code));
+  return code;
+}
+
+void World::leave(const std::string& reason) {
+  send(0, leaving + reason);
+  for (;;) hear();
+}
+
+void World::serve(const std::function<void(const Texts&)>& take) {
+  for (;;) {
+    const Texts messages = collect();
+    const std::string& one = *std::max_element(messages.begin(), messages.end());
+    if (one.empty() || one == finishing) return;
+    if (one.starts_with(text)) {
+      take(texts_of(messages));
+    } else {
+      answer_any(false, messages);
+    }
+  }
+}
+
+World::Texts World::collect() {
+  Texts messages(size);
+  std::vector<int> awaited;
+  for (int other = 1; other < size; ++other) {
+    if (!lost.contains(other)) awaited.push_back(other);
+  }
+  const auto has_answered = [&](int other) {
+    try {
+      messages[other] = poll(other).value_or("");
+    } catch (const RankLost& gone) {
+      messages[other] = leaving + std::string(gone.what());
+    }
+    return !messages[other].empty();
+  };
+  wait_until(
+      [&] {
+        std::erase_if(awaited, has_answered);
+        return awaited.empty();
+      },
+      timeout);
+  for (const int other : awaited)
+    messages[other] = fmt::format("{}has not answered for {} s", leaving, timeout);
+  for (int other = 1; other < size; ++other) {
+    if (messages[other].starts_with(leaving))
+      lost[other] = std::exchange(messages[other], {}).substr(1);
+  }
+  if (outlives_losses || lost.empty()) return messages;
+  throw RankLost(fmt::format("{}: {}", named(lost.begin()->first), lost.begin()->second));
+}
+
+bool World::answer_any(bool mine, const Texts& messages) {
+  const bool found = mine || std::count(messages.begin(), messages.end(), yes) > 0;
+  tell_all(found ? yes : no);
+  return found;
+}
+
+void World::tell_all(const std::string& message) {
+  for (int other = 1; other < size; ++other) send(other, message);
+}
+
+std::string World::hear() {
+  // Rank 0 may need one timeout to find that it hangs itself, and one to wait for another rank.
+  const double patience = 2 * timeout + 2;
+  std::optional<std::string> message;
+  try {
+    if (wait_until([&] { return (message = poll(0)).has_value(); }, patience))
+      return message.value_or("");
+  } catch (const RankLost& gone) {
+    throw RankLost(fmt::format("{}: {}", named(0), gone.what()));
+  }
+  throw RankLost(fmt::format("{}: has not answered for {} s", named(0), patience));
+}
+
+std::string World::named(int whom) const {
+  return fmt::format("rank {}{}", whom, whom < std::ssize(hosts) ? " on " + hosts[whom] : "");
 }
 
 }  // namespace restride::bench

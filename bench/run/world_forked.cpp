@@ -1,6 +1,5 @@
 // The ranks of one node, with no MPI: rank 0 has a socket to each of the others.
 #include <fmt/format.h>
-#include <poll.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,10 +10,9 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <stdexcept>
 #include <system_error>
+#include <utility>
 
-#include "measure/space.hpp"
 #include "run/world.hpp"
 
 namespace restride::bench {
@@ -40,7 +38,7 @@ class ForkedWorld final : public World {
         rank = local_rank = next;
       }
       close(ends[child == 0 ? 0 : 1]);
-      peers_.push_back({child == 0 ? 0 : next, ends[child == 0 ? 1 : 0], child});
+      peers_.push_back({ends[child == 0 ? 1 : 0], child});
     }
   }
 
@@ -49,24 +47,6 @@ class ForkedWorld final : public World {
     for (const Peer& peer : peers_) {
       if (peer.process > 0) waitpid(peer.process, nullptr, 0);
     }
-  }
-
-  bool any(bool mine) override {
-    const std::vector<std::string> all = gather(mine ? "1" : "");
-    if (rank != 0) return !receive(peers_.front()).empty();
-    const bool found = std::find(all.begin(), all.end(), "1") != all.end();
-    for (const Peer& peer : peers_) transmit(peer, found ? "1" : "");
-    return found;
-  }
-
-  std::vector<std::string> gather(const std::string& mine) override {
-    if (rank != 0) {
-      transmit(peers_.front(), mine);
-      return {};
-    }
-    std::vector<std::string> all{mine};
-    for (const Peer& peer : peers_) all.push_back(receive(peer));
-    return all;
   }
 
   /// One that hangs in its GPU's driver may never end, so it is not waited for.
@@ -79,41 +59,40 @@ class ForkedWorld final : public World {
 
  private:
   struct Peer {
-    int rank;
     int socket;
     pid_t process;  ///< Zero if it is not a child.
+    std::string unsent = {};
+    std::string received = {};
   };
 
-  /// Calls `move(done)`, which sends or receives some of the rest, until all the bytes have gone.
-  template <class Move>
-  void move_all(const Peer& peer, short event, std::size_t bytes, const Move& move) const {
-    const double deadline = now() + timeout;
-    for (std::size_t done = 0; done < bytes;) {
-      pollfd waiting{peer.socket, event, 0};
-      if (now() > deadline) give_up();
-      if (poll(&waiting, 1, 100) <= 0) continue;
-      const ssize_t moved = move(done);
-      if (moved <= 0) throw std::runtime_error(fmt::format("rank {} has ended", peer.rank));
-      done += moved;
+  Peer& peer_of(int other) { return peers_.at(rank == 0 ? other - 1 : 0); }
+
+  static void flush(Peer& peer) {
+    const ssize_t sent =
+        ::send(peer.socket, peer.unsent.data(), peer.unsent.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent > 0) peer.unsent.erase(0, sent);
+  }
+
+  void send(int to, const std::string& message) override {
+    peer_of(to).unsent += fmt::format("{:{}}{}", message.size(), length_digits, message);
+    flush(peer_of(to));
+  }
+
+  std::optional<std::string> poll(int from) override {
+    Peer& peer = peer_of(from);
+    if (!peer.unsent.empty()) flush(peer);
+    for (std::string& have = peer.received;;) {
+      if (have.size() >= length_digits) {
+        const std::size_t end = length_digits + std::stoul(have.substr(0, length_digits));
+        if (have.size() >= end)
+          return std::exchange(have, have.substr(end)).substr(length_digits, end - length_digits);
+      }
+      std::array<char, 4096> block{};
+      const ssize_t count = recv(peer.socket, block.data(), block.size(), MSG_DONTWAIT);
+      if (count < 0 && errno == EAGAIN) return {};
+      if (count <= 0) throw RankLost("its process has ended");
+      have.append(block.data(), count);
     }
-  }
-
-  void transmit(const Peer& peer, const std::string& text) const {
-    const std::string message = fmt::format("{:{}}{}", text.size(), length_digits, text);
-    move_all(peer, POLLOUT, message.size(), [&](std::size_t done) {
-      return send(peer.socket, message.data() + done, message.size() - done, MSG_NOSIGNAL);
-    });
-  }
-
-  [[nodiscard]] std::string receive(const Peer& peer) const {
-    const auto next = [&](std::size_t bytes) {
-      std::string text(bytes, ' ');
-      move_all(peer, POLLIN, bytes, [&](std::size_t done) {
-        return recv(peer.socket, text.data() + done, bytes - done, 0);
-      });
-      return text;
-    };
-    return next(std::stoul(next(length_digits)));
   }
 
   static constexpr std::size_t length_digits = 16;
@@ -125,7 +104,7 @@ class ForkedWorld final : public World {
 
 std::unique_ptr<World> fork_world(int count) { return std::make_unique<ForkedWorld>(count); }
 
-int count_in_a_child(const std::function<int()>& count) {
+int count_in_a_child(const std::function<int()>& count, double timeout) {
   std::fflush(nullptr);
   const pid_t child = checked(fork(), "fork");
   if (child == 0) {
@@ -136,8 +115,10 @@ int count_in_a_child(const std::function<int()>& count) {
     }
   }
   int status = 0;
-  checked(waitpid(child, &status, 0), "waitpid");
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  const auto ended = [&] { return checked(waitpid(child, &status, WNOHANG), "waitpid") > 0; };
+  if (wait_until(ended, timeout)) return WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  kill(child, SIGKILL);
+  return 0;
 }
 
 }  // namespace restride::bench

@@ -1,10 +1,7 @@
 #include <mpi.h>
 
-#include <chrono>
-#include <numeric>
-#include <thread>
+#include <list>
 
-#include "measure/space.hpp"
 #include "run/world.hpp"
 
 namespace restride::bench {
@@ -16,7 +13,9 @@ class MpiWorld final : public World {
  public:
   MpiWorld() {
     int provided = 0;
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    // The watchdog's thread speaks for a rank that has hung.
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+    MPI_Comm_dup(MPI_COMM_WORLD, &ranks_);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Comm node = MPI_COMM_NULL;
@@ -26,33 +25,9 @@ class MpiWorld final : public World {
     MPI_Comm_free(&node);
   }
 
-  ~MpiWorld() override { MPI_Finalize(); }
-
-  bool any(bool mine) override {
-    flag_ = mine ? 1 : 0;
-    MPI_Iallreduce(MPI_IN_PLACE, &flag_, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request_);
-    await();
-    return flag_ != 0;
-  }
-
-  std::vector<std::string> gather(const std::string& mine) override {
-    sent_ = mine;
-    flag_ = static_cast<int>(mine.size());
-    sizes_.assign(rank == 0 ? size : 0, 0);
-    MPI_Igather(&flag_, 1, MPI_INT, sizes_.data(), 1, MPI_INT, 0, MPI_COMM_WORLD, &request_);
-    await();
-
-    starts_.resize(sizes_.size());
-    std::exclusive_scan(sizes_.begin(), sizes_.end(), starts_.begin(), 0);
-    received_.resize(std::accumulate(sizes_.begin(), sizes_.end(), 0));
-    MPI_Igatherv(sent_.data(), flag_, MPI_CHAR, received_.data(), sizes_.data(), starts_.data(),
-                 MPI_CHAR, 0, MPI_COMM_WORLD, &request_);
-    await();
-
-    std::vector<std::string> messages(sizes_.size());
-    for (std::size_t i = 0; i < messages.size(); ++i)
-      messages[i] = received_.substr(starts_[i], sizes_[i]);
-    return messages;
+  ~MpiWorld() override {
+    for (Message& message : sending_) MPI_Wait(&message.request, MPI_STATUS_IGNORE);
+    MPI_Finalize();
   }
 
   void abort(int code) override {
@@ -60,30 +35,47 @@ class MpiWorld final : public World {
   }
 
  private:
-  void await() {
-    const double deadline = now() + timeout;
-    for (int done = 0; MPI_Test(&request_, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && done == 0;) {
-      if (now() > deadline) give_up();
-      // Spinning would take a core from the ranks that are still measuring.
-      std::this_thread::sleep_for(std::chrono::microseconds(50));
+  /// MPI may use the text until the request is done.
+  struct Message {
+    std::string text;
+    MPI_Request request = MPI_REQUEST_NULL;
+
+    bool done() {
+      int flag = 0;
+      MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+      return flag != 0;
     }
+  };
+
+  void send(int to, const std::string& message) override {
+    Message& sent = sending_.emplace_back(Message{message});
+    MPI_Isend(sent.text.data(), static_cast<int>(message.size()), MPI_CHAR, to, 0, ranks_,
+              &sent.request);
+    if (sent.done()) sending_.pop_back();
   }
 
-  // MPI may use these until the job ends, after a wait was given up.
-  MPI_Request request_ = MPI_REQUEST_NULL;
-  int flag_ = 0;
-  std::vector<int> sizes_;
-  std::vector<int> starts_;
-  std::string sent_;
-  std::string received_;
+  std::optional<std::string> poll(int from) override {
+    sending_.remove_if([](Message& message) { return message.done(); });
+    if (!receiving_.contains(from)) {
+      int count = 0;
+      MPI_Status status;
+      MPI_Iprobe(from, 0, ranks_, &count, &status);
+      if (count == 0) return {};
+      MPI_Get_count(&status, MPI_CHAR, &count);
+      Message& coming = receiving_[from] = {std::string(count, ' ')};
+      MPI_Irecv(coming.text.data(), count, MPI_CHAR, from, 0, ranks_, &coming.request);
+    }
+    if (!receiving_[from].done()) return {};
+    return receiving_.extract(from).mapped().text;
+  }
+
+  MPI_Comm ranks_ = MPI_COMM_NULL;
+  std::list<Message> sending_;
+  std::map<int, Message> receiving_;
 };
 
 }  // namespace
 
-// Without a launcher, starting MPI is slow at best and fails on many clusters.
-std::unique_ptr<World> join_world() {
-  if (launched_ranks() == 0) return std::make_unique<World>();
-  return std::make_unique<MpiWorld>();
-}
+std::unique_ptr<World> join_world() { return std::make_unique<MpiWorld>(); }
 
 }  // namespace restride::bench

@@ -6,6 +6,7 @@ add_library(restride_fake_nvml MODULE fake_nvml.cpp)
 add_executable(
   restride-bench-tests
   case_file_test.cpp
+  deep_test.cpp
   fit_test.cpp
   main.cpp
   measure_test.cpp
@@ -18,8 +19,9 @@ add_executable(
   sweep_test.cpp)
 target_link_libraries(restride-bench-tests PRIVATE restride_bench GTest::gmock)
 add_dependencies(restride-bench-tests restride_fake_nvml)
-set_source_files_properties(nvml_test.cpp PROPERTIES COMPILE_DEFINITIONS
-                                                     FAKE_NVML="$<TARGET_FILE:restride_fake_nvml>")
+set_source_files_properties(
+  deep_test.cpp nvml_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                                         FAKE_NVML="$<TARGET_FILE:restride_fake_nvml>")
 set_source_files_properties(plans_test.cpp PROPERTIES COMPILE_DEFINITIONS
                                                       PLANS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/plans")
 set_source_files_properties(
@@ -42,16 +44,25 @@ if(NOT Python3_FOUND)
   return()
 endif()
 
+# It replaces memcpy, and runs before a sanitizer has started.
+add_library(restride_planted_faults MODULE planted_faults.cpp)
+target_compile_options(restride_planted_faults PRIVATE -fno-builtin -fno-sanitize=all
+                                                       -U_FORTIFY_SOURCE)
+target_link_options(restride_planted_faults PRIVATE -fno-sanitize=all)
+target_link_libraries(restride_planted_faults PRIVATE ${CMAKE_DL_LIBS})
+
 function(restride_add_program_test name)
   add_test(NAME bench.${name} COMMAND Python3::Interpreter -B -m unittest -v ${name}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(
-    bench.${name} PROPERTIES ENVIRONMENT "RESTRIDE_BENCH=$<TARGET_FILE:restride-bench>;${ARGN}"
-                             TIMEOUT 1200)
+  set(environment RESTRIDE_BENCH=$<TARGET_FILE:restride-bench>
+                  PLANTED_FAULTS=$<TARGET_FILE:restride_planted_faults> ${ARGN})
+  set_tests_properties(bench.${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 1200)
 endfunction()
 
+restride_add_program_test(check)
 restride_add_program_test(commands)
 restride_add_program_test(files)
+restride_add_program_test(fleet)
 if(RESTRIDE_ENABLE_MPI)
   restride_add_program_test(ranks MPIEXEC=${MPIEXEC_EXECUTABLE})
   set_tests_properties(bench.ranks PROPERTIES LABELS mpi RUN_SERIAL ON)

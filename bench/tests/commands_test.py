@@ -3,9 +3,7 @@
 import csv
 from pathlib import Path
 
-from program import COPY_HEADER, QUICK, ProgramTest
-
-LENIENT = "--scale 0.001 --min-of-nominal 0 --min-of-memcpy 0 --min-of-native 0"
+from program import COPY_HEADER, LENIENT, QUICK, ProgramTest
 
 
 class Cases(ProgramTest):
@@ -31,12 +29,18 @@ class Cases(ProgramTest):
         rows = self.rows("copy --random 40 --seed 3 --scale 0.0005 --space host")
         self.assertEqual(sum(name.endswith("/restride") for name in rows), 40)
 
-    def test_random_strided_cases_are_right_and_have_a_floor(self):
+    def test_random_strided_cases_are_right(self):
         for command in "copy", "add":
             rows = self.rows(f"{command} --random-strided 60 --seed 3 --scale 0.003")
-            floors = [row["of_floor"] for name, row in rows.items() if name.endswith("/restride")]
-            self.assertEqual(len(floors), 60)
-            self.assertIn("share of the sector floor", self.console)
+            self.assertEqual(sum(name.endswith("/restride") for name in rows), 60)
+
+    def test_only_a_gpu_with_a_cold_cache_has_a_floor(self):
+        words = "copy --shape 99x99 --impl memcpy,restride --max-time 0 --json f.json"
+        for flags in "", "--hot", "--space host":
+            out, _ = self.bench(f"{words} {flags}")
+            context, rows = self.load("f.json").values()
+            has_floor = (context["space"], context["cache"]) == ("device", "cold")
+            self.assertEqual(("floor" in out, "of_floor" in rows[1]), (has_floor, has_floor))
 
     def test_every_generated_suite_is_right(self):
         for suite in (
@@ -220,17 +224,23 @@ class Check(ProgramTest):
         context, rows = self.load("f.json").values()
         self.assertEqual((context["verdict"], context["rank_0_verdict"]), ("FAIL", "SLOW"))
         self.assertIn("nominal", context["slow/copy/transpose/memcpy"])
-        self.assertTrue(all(row["slow"] == row["name"].endswith("/memcpy") for row in rows))
+        self.assertTrue(
+            all(row["slow"] == ("/memcpy" in row["name"] and "link" not in row) for row in rows)
+        )
         table = csv.DictReader((self.folder / "f.csv").read_text().splitlines())
-        seen = {(row["impl"] == "memcpy", row["status"], row["verdict"]) for row in table}
+        seen = {
+            (row["impl"] == "memcpy", row["status"], row["verdict"])
+            for row in table
+            if "pinned" not in row["case"]
+        }
         self.assertEqual(seen, {(True, "slow", "FAIL"), (False, "ok", "FAIL")})
 
     def test_several_processes_give_one_verdict(self):
-        rows = self.rows(f"check {LENIENT} --processes 3")
+        rows = self.rows(f"check {LENIENT} --processes 3 --rank-tolerance 1")
         self.assertEqual({row["rank"] for row in rows.values()}, {0, 1, 2})
         self.assertEqual(self.console.count("PASS"), 1)
         self.assertIn("rank_2_verdict", self.load("rows.json")["context"])
 
     def test_a_task_without_mpi_knows_its_place_on_the_node(self):
         launcher = ("env", "SLURM_LOCALID=3", "FLUX_JOB_SIZE=4")
-        self.assertIn("as number 3 of its node", self.bench("--version", launcher=launcher)[1])
+        self.assertIn("as number 3 of its node", self.bench("copy --list", launcher=launcher)[1])

@@ -103,6 +103,12 @@ class Comparing(ProgramTest):
             self.assertIn(line, out)
         self.assertIn("0 regressions", self.compare(0, "--impl memcpy"))
 
+    def test_rows_of_different_sizes_get_no_verdict(self):
+        self.bench(f"copy --shape 1Ki --name v {QUICK} --impl memcpy,restride --json small.json")
+        out, _ = self.bench("compare old.json small.json", 4)
+        self.assertIn("copy/v/restride: the sizes differ, 1048576 elements", out)
+        self.assertNotRegex(out, "faster|speed")
+
     def test_other_files_are_refused(self):
         self.new["benchmarks"] = []
         self.assertIn("no timed row in common", self.compare(2))

@@ -10,6 +10,19 @@ from pathlib import Path
 BENCH = os.environ["RESTRIDE_BENCH"]
 QUICK = "--hot --min-samples 1 --max-time 0"
 COPY_HEADER = "name,dtype,shape,src_order,dst_order\n"
+LENIENT = "--scale 0.001 --min-of-nominal 0 --min-of-memcpy 0 --min-of-native 0"
+CHECK = f"check --space host {LENIENT} {QUICK}"
+
+
+def planted(fault, rank=None):
+    """A launcher that gives the machine one of the faults of planted_faults.cpp."""
+    return (
+        "env",
+        f"LD_PRELOAD={os.environ['PLANTED_FAULTS']}",
+        f"ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}:verify_asan_link_order=0",
+        f"PLANTED_FAULT={fault}",
+        *([] if rank is None else [f"PLANTED_RANK={rank}"]),
+    )
 
 
 class ProgramTest(unittest.TestCase):
@@ -41,6 +54,12 @@ class ProgramTest(unittest.TestCase):
 
     def load(self, name):
         return json.loads((self.folder / name).read_text())
+
+    def verdicts(self, name):
+        """The run's, and then each rank's."""
+        context = self.load(name)["context"]
+        ranks = range(int(context["ranks"]))
+        return [context["verdict"], *(context[f"rank_{rank}_verdict"] for rank in ranks)]
 
     def rows(self, words, launcher=()):
         """The rows of a quick run, by name. Its console is left in `self.console`."""

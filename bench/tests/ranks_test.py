@@ -1,9 +1,10 @@
 """Real MPI ranks on one machine."""
 
 import os
+import shlex
 import signal
 
-from program import QUICK, ProgramTest
+from program import CHECK, QUICK, ProgramTest, planted
 
 # Open MPI's switches for more ranks than cores, and for containers, where the user is root.
 os.environ.update(
@@ -41,6 +42,7 @@ class Ranks(ProgramTest):
             self.assertEqual(
                 sum("/restride" in name and row["rank"] == 0 for name, row in rows.items()), 10
             )
+        self.assertRegex(self.console, r"\nranks\n +rank 0 +ok +[^ ]+\n")
         self.assertIn("0 wrong", self.bench(f"exchange --shape 2x3x1 {QUICK}", 0, launcher)[0])
 
     def test_the_others_go_on_when_one_rank_skips(self):
@@ -67,5 +69,18 @@ class Ranks(ProgramTest):
         )
         self.await_first_row(process)
         os.kill(int((self.folder / "pid").read_text()), signal.SIGSTOP)
-        self.assertIn("has not answered for 10 s", self.finish(process, 3)[1])
-        self.assertTrue(self.load("out.json")["benchmarks"])
+        self.assertRegex(self.finish(process, 3)[1], "rank 1 on .*: has not answered for 10 s")
+        self.assertEqual(self.verdicts("out.json"), ["FAIL", "ok", "FAILED"])
+
+    def test_a_check_goes_on_without_a_rank_that_hangs(self):
+        hang = planted("hang")
+        words = f"{CHECK} --timeout 4 --json n.json"
+        self.bench(words, 1, with_second_rank(f'exec {shlex.join(hang)} "$@"'))
+        self.assertEqual(self.verdicts("n.json"), ["FAIL", "ok", "FAILED"])
+        self.bench(words, 1, (*BOTH, *hang, *with_second_rank('PLANTED_FAULT= exec "$@"')[3:]))
+        self.assertEqual(self.verdicts("n.json"), ["FAIL", "FAILED", "ok"])
+
+    def test_tasks_with_files_of_their_own_make_a_fleet(self):
+        self.bench(f"{CHECK} --json %h-%r.json", 0, BOTH)
+        out, _ = self.bench("fleet . --tolerance 1e6")
+        self.assertIn("2 against their median\nPASS: 0 bad of 1 node", out)

@@ -63,9 +63,15 @@ TEST(Summary, NamesSlowAndWrongRanks) {
   Context context{{}, {{"n0", "", ""}, {"n1", "", ""}, {"n2", "H100", "GPU-2"}, {"n3", "", ""}}};
   judge_ranks(context, rows, 0.1);
   const std::string text = printed([&](std::FILE* out) { print_ranks(out, context, rows); });
-  EXPECT_THAT(text, HasSubstr("rank 1    ok    1.000  n1"));
-  EXPECT_THAT(text, HasSubstr("rank 2    SLOW  0.680  n2, H100, GPU-2"));
+  EXPECT_THAT(text, HasSubstr("rank 1    ok     1.000  n1"));
+  EXPECT_THAT(text, HasSubstr("rank 2    SLOW   0.680  n2, H100, GPU-2"));
   EXPECT_THAT(text, HasSubstr("rank 3    WRONG"));
+}
+
+TEST(Summary, ARankIsRatedOnlyAgainstItsOwnModel) {
+  Context context{{}, {{"n0", "", "", 0, 1, "H100"}, {"n1", "", "", 0, 1, "V100"}}};
+  judge_ranks(context, {timed("a", "restride", 1), timed("a", "restride", 4, 1)}, 0.1);
+  EXPECT_EQ(worst_reason(context), "");
 }
 
 TEST(Summary, TheTimerIsJudgedAfterItsOffset) {
@@ -82,15 +88,19 @@ TEST(Check, EachThresholdCanFailANode) {
   rows[0].counters[nominal_counter] = 1.25;
   rows[1].of_memcpy = 0.8;
   const auto reason = [&](const Thresholds& thresholds) {
-    const auto found = shortfalls(rows, thresholds);
-    return found.empty() ? "" : found[0].second;
+    Context context{{}, {{}}};
+    Rows marked = rows;
+    mark_shortfalls(context, marked, thresholds);
+    judge_ranks(context, marked, 0.1);
+    return worst_reason(context);
   };
   EXPECT_EQ(reason({}), "");
-  EXPECT_EQ(reason({.memcpy_of_nominal = 0.85}), "0.800 of the nominal bandwidth is below 0.85");
-  EXPECT_EQ(reason({.of_memcpy = 0.9}), "0.800 of memcpy is below 0.9");
-  EXPECT_EQ(reason({.of_native = 0.95}), "0.900 of native is below 0.95");
+  EXPECT_EQ(reason({.memcpy_of_nominal = 0.85}),
+            "copy/a/memcpy: 0.800 of the nominal bandwidth is below 0.85");
+  EXPECT_EQ(reason({.of_memcpy = 0.9}), "copy/a/restride: 0.800 of memcpy is below 0.9");
+  EXPECT_EQ(reason({.of_native = 0.95}), "copy/a/restride: 0.900 of native is below 0.95");
   rows[2].error = "wrong";
-  EXPECT_EQ(reason({}), "the result is wrong");
+  EXPECT_EQ(reason({}), "copy/a/native: wrong");
 }
 
 TEST(Compare, AllowsForEachRowsNoise) {
@@ -129,6 +139,28 @@ TEST(Compare, WhatDisturbanceCouldHideIsInconclusive) {
   EXPECT_EQ(verdict(ours({1}), ours({.median = 1, .preempted = 0.5})), exit_ok);
 }
 
+TEST(Compare, AMachineThatDriftsIsInconclusive) {
+  const auto after = [](const char* space, double plain, double a, double b) {
+    const auto run = [&](double x, double y, double z) {
+      return StoredRun{
+          {{"space", space}},
+          {{"copy/a/memcpy", {x}}, {"copy/a/restride", {y}}, {"copy/b/restride", {z}}}};
+    };
+    ExitCode code = exit_ok;
+    printed([&](std::FILE* out) {
+      code = compare(out, run(1, 1, 1), run(plain, a, b), {{}, {"restride"}});
+    });
+    return code;
+  };
+  EXPECT_EQ(after("host", 1.05, 1.5, 0.95), exit_failed);
+  EXPECT_EQ(after("host", 1, 1.5, 0.8), exit_inconclusive);
+  EXPECT_EQ(after("host", 1.2, 1.5, 1), exit_inconclusive);
+  EXPECT_EQ(after("host", 0.8, 0.7, 1), exit_inconclusive);
+  EXPECT_EQ(after("host", 1.2, 1.1, 0.9), exit_ok);
+  EXPECT_EQ(after("device", 1, 1.5, 0.8), exit_failed);
+  EXPECT_EQ(after("device", 1.1, 1.1, 1.1), exit_inconclusive);
+}
+
 TEST(Compare, MissingRowsFailIfAllAreRestridesOrIfStrict) {
   const StoredRow plain{"copy/a/memcpy", {1}};
   const StoredRow a{"copy/a/restride", {1}};
@@ -149,7 +181,8 @@ TEST(Compare, OneRankJudgesEachOfMany) {
 TEST(Check, NamesItsGpusAndSaysWhenEveryTimeWasDisturbed) {
   Rows rows{timed("a", "restride", 1), timed("a", "restride", 1, 1)};
   for (Row& row : rows) row.taint = "the CPU was busy with other work";
-  const Context context{{}, {{"n1", "H100", "GPU-a", 0, 4}, {"n1", "H100", "GPU-c", 2, 4}}};
+  Context context{{}, {{"n1", "H100", "GPU-a", 0, 4}, {"n1", "H100", "GPU-c", 2, 4}}};
+  judge_ranks(context, rows, 0.1);
   for (const bool strict : {false, true}) {
     const std::string text = printed([&](std::FILE* out) {
       EXPECT_EQ(print_check_verdict(out, context, rows, {.strict = strict}),

@@ -95,6 +95,40 @@ def test_nodes_come_from_ranks_and_from_files(report):
     assert all(node in pictures["copy-nodes"] for node in ("n7 rank 0", "n8 rank 1", "<!-- n1 "))
 
 
+def test_a_bad_node_among_many_stands_out(report):
+    def node(name, last=0.5, **context):
+        rows = [row(f"copy/{case}/restride") for case in "abc"] + [row("copy/d/restride", last)]
+        return document(rows, host_name=name, **context)
+
+    _, pictures = report(
+        *(node(f"good{n}") for n in range(130)),
+        node("one_slow_case", 0.4),
+        node("failed", verdict="FAIL", rank_0_verdict="FAILED"),
+        document([], host_name="killed", command="restride-bench check"),
+    )
+    for text in ("one_slow_case", "failed", "FAILED", "killed", "UNFINISHED"):
+        assert f"<!-- {text} -->" in pictures["copy-nodes"]
+
+
+def test_the_fleets_verdict_is_drawn_with_its_reasons(report):
+    nodes = [
+        {"name": "n7", "verdict": "missing", "reason": "no file has its results", "speed": None},
+        {"name": "n8", "verdict": "slow", "reason": "GPU 1: $x$", "speed": 0.8},
+        *({"name": f"g{n}", "verdict": "ok", "reason": "", "speed": 0.99} for n in range(9998)),
+    ]
+    _, pictures = report(json.dumps({"restride_fleet": 1, "nodes": nodes}))
+    for text in ("fleet: 2 bad of 10000", "n7", "no file has its results", "GPU 1: $x$"):
+        assert f"<!-- {text} -->" in pictures["fleet"]
+    assert "<!-- g1 -->" not in pictures["fleet"]
+
+
+def test_sizes_within_one_decade_get_numbers(report):
+    _, pictures = report(
+        document([row("copy/a/restride", 1, 48e7), row("copy/b/restride", 1, 54e7)])
+    )
+    assert pictures["copy-size"].count(" MB -->") >= 3
+
+
 @pytest.mark.parametrize(
     ("documents", "cause"),
     [
