@@ -8,7 +8,7 @@
 #include "core/problem.hpp"
 #include "core/request.hpp"
 #include "cpu/plan/blocking.hpp"
-#include "gpu/planner/plan.hpp"
+#include "gpu/planner/planner.hpp"
 #include "ops/operations.hpp"
 
 namespace restride::detail {

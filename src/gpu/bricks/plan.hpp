@@ -1,18 +1,59 @@
-// The tiled family's form for an add whose three operands lie in three layouts.
+// The tiled family's form for an add whose three operands lie in three layouts. A brick is a box
+// of words that has runs in every operand.
 //
 // A team sweeps a brick three times, each in one operand's order: it puts each input into scratch,
 // and stores their sums. Whatever would hang over an end is moved back to overlap its neighbour, so
 // the kernel tests no bounds, and some sums are stored twice.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <vector>
 
 #include "core/problem.hpp"
-#include "gpu/bricks/shape.hpp"
 #include "gpu/common/grid.hpp"
+#include "gpu/common/model.hpp"
 #include "gpu/common/radix.hpp"
 
 namespace restride::detail {
+
+struct BrickShape {
+  static constexpr int max_rank = 30;  ///< Of a piece.
+
+  std::array<int, max_rank> counts{};   ///< Steps along each axis.
+  std::array<int, max_rank> pitches{};  ///< Their bytes in scratch.
+  int src_run = 0;                      ///< Words, up to the first axis that is cut.
+  int dst_run = 0;
+  int image_bytes = 0;  ///< Of one input in scratch.
+  int team_size = 0;
+
+  [[nodiscard]] int scratch_bytes() const { return 2 * image_bytes; }
+
+  bool operator==(const BrickShape&) const = default;
+};
+
+/// An operand's axes from the fastest on, and last those along which it is broadcast.
+class SweepOrder {
+ public:
+  SweepOrder(const Problem& problem, int operand);
+
+  [[nodiscard]] const int* begin() const { return axes_.data(); }
+  [[nodiscard]] const int* end() const { return axes_.data() + rank_; }
+
+ private:
+  std::array<int, BrickShape::max_rank> axes_{};
+  int rank_;
+};
+
+bool suits_bricks(const Problem& problem);
+
+struct RankedBrick {
+  float cost;  ///< As in cost.hpp.
+  BrickShape shape;
+};
+
+/// At least one, the cheapest first.
+std::vector<RankedBrick> cheapest_bricks(const Problem& problem, const TileLimits& limits);
 
 constexpr int words_in_sweep_item(int word) { return word <= 4 ? 16 : 64 / word; }
 

@@ -3,8 +3,6 @@
 
 #include "core/problem.hpp"
 #include "gpu/common/model.hpp"
-#include "gpu/tiles/banks.hpp"
-#include "gpu/tiles/shape.hpp"
 
 namespace restride::detail {
 
@@ -35,8 +33,18 @@ float input_sectors(const Problem& problem);
 /// the cache has lost them.
 float repeats_from_memory(const Problem& problem);
 
-float tiled_cost(const Problem& problem, const GpuModel& gpu, const TileShape& shape,
-                 const BankUse& banks);
-float rows_cost(const Problem& problem, const GpuModel& gpu);
+inline float ratio(std::int64_t a, std::int64_t b) {
+  return static_cast<float>(a) / static_cast<float>(b);
+}
+
+struct DenseRun {
+  std::int64_t bytes;
+  int alignment;  ///< Of its start.
+};
+
+DenseRun dst_run(const Problem& problem);
+
+/// For each byte of runs of this length, what the sectors at their ends cost.
+float partial_sectors(const GpuModel& gpu, int alignment, std::int64_t run_bytes);
 
 }  // namespace restride::detail

@@ -72,4 +72,19 @@ inline void finish_grid(Grid& grid, const Request& request) {
   if (grid.scratch_bytes > 0) grid.occupancy = occupancy_leaving_cache(grid, request.gpu->limits);
 }
 
+/// What a tile or a brick must keep to.
+struct TileLimits {
+  const GpuModel& gpu;
+  Tile forced;  ///< In words. A side at zero is free.
+  int team_size = 0;
+};
+
+/// About `wanted` steps of a range for a tile, in this multiple where that costs little, and evened
+/// out so that the last tile is no sliver. A range of up to `slack` more is taken whole.
+inline int even_count(int extent, int wanted, int multiple, int slack) {
+  if (extent <= wanted + slack) return extent;
+  const int count = ceil_div(extent, ceil_div(extent, wanted));
+  return multiple > count ? count : std::min(extent, round_up(count, multiple));
+}
+
 }  // namespace restride::detail

@@ -4,7 +4,7 @@
 #include <restride/detail/executor.hpp>
 
 #include "core/problem.hpp"
-#include "gpu/planner/plan.hpp"
+#include "gpu/planner/planner.hpp"
 #include "gpu/tables/plan.hpp"
 #include "ops/arithmetic.hpp"
 

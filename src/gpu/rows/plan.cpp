@@ -4,6 +4,8 @@
 
 #include <restride/options.hpp>
 
+#include "gpu/common/cost.hpp"
+
 namespace restride::detail {
 
 bool suits_contiguous(const Problem& problem) {
@@ -73,6 +75,25 @@ Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
   }
   size_grid(gpu, grid, plan.packs, Rows::packs_per_thread, 256);
   return plan;
+}
+
+float rows_cost(const Problem& problem, const GpuModel& gpu) {
+  const std::int64_t row = problem.axes[0].extent * problem.dst_word;
+  const bool aligned = problem.alignment(src_operand, only(0)) == sector_bytes;
+  // Rows are read in the destination's order, so a short one is a lone visit to a memory page.
+  // From two lines up, aligned rows are as fast as any tile.
+  // An add has other operands' bytes to hide that behind.
+  const float exposed = problem.operands() > 2 ? 0.45F : 1;
+  const float visits = aligned && row >= 256 ? 0 : exposed * ratio(aligned ? 16 : 50, row);
+  const float idle_lanes = row < 2 * pack_bytes ? ratio(8 * pack_bytes, row) : 0;
+  const DenseRun run = problem.moves_bits()
+                           ? dst_run(problem)
+                           : DenseRun{row, problem.alignment(dst_operand, only(0))};
+  // A pack that hangs over an end of its run is stored word by word.
+  const bool overhangs = (run.alignment | run.bytes) % pack_bytes != 0;
+  const float edges = overhangs ? ratio(12 * pack_bytes / problem.dst_word, run.bytes) : 0;
+  return input_sectors(problem) + repeats_from_memory(problem) + visits + idle_lanes + edges +
+         partial_sectors(gpu, run.alignment, run.bytes);
 }
 
 }  // namespace restride::detail

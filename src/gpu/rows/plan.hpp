@@ -40,4 +40,6 @@ bool suits_contiguous(const Problem& problem);
 Contiguous plan_contiguous(const Problem& problem, const GpuLimits& gpu, Grid& grid);
 Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid);
 
+float rows_cost(const Problem& problem, const GpuModel& gpu);
+
 }  // namespace restride::detail

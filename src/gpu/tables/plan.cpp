@@ -6,8 +6,8 @@
 
 #include "core/pieces.hpp"
 #include "gpu/common/cost.hpp"
-#include "gpu/indexed/choice.hpp"
-#include "gpu/tiles/choice.hpp"
+#include "gpu/indexed/plan.hpp"
+#include "gpu/tiles/search.hpp"
 
 namespace restride::detail {
 namespace {

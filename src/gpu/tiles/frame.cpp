@@ -211,10 +211,4 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
   return frame;
 }
 
-int even_count(int extent, int wanted, int multiple, int slack) {
-  if (extent <= wanted + slack) return extent;
-  const int count = ceil_div(extent, ceil_div(extent, wanted));
-  return multiple > count ? count : std::min(extent, round_up(count, multiple));
-}
-
 }  // namespace restride::detail

@@ -84,10 +84,6 @@ struct TileFrame {
 std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains, int src_core_axes,
                                     int dst_core_axes);
 
-/// About `wanted` steps of a range for a tile, in this multiple where that costs little, and evened
-/// out so that the last tile is no sliver. A range of up to `slack` more is taken whole.
-int even_count(int extent, int wanted, int multiple, int slack);
-
 /// Visits the axes that a tile has no part of, taking the fastest of each side in turn. Tiles that
 /// run at the same time are then neighbours on both sides, and share memory pages.
 template <class Visit>

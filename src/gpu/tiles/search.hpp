@@ -1,23 +1,23 @@
-// Lists the tiles worth considering for a problem.
+// Lists the tiles worth considering for a problem, and picks among them by their costs.
 #pragma once
 
-#include <functional>
-
-#include <restride/options.hpp>
+#include <cstddef>
+#include <optional>
+#include <vector>
 
 #include "core/problem.hpp"
-#include "gpu/tiles/shape.hpp"
+#include "gpu/tiles/frame.hpp"
+#include "gpu/tiles/plan.hpp"
 
 namespace restride::detail {
 
-struct TileLimits {
-  const GpuModel& gpu;
-  Tile forced;  ///< In words. A side at zero is free.
-  int team_size = 0;
-};
+/// Empty if no tile fits, or none costs less than `rival`. It allocates nothing. A `hasty`
+/// search tries fewer ways around conflicts in the banks.
+std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& chains,
+                                        const TileLimits& limits, float rival, bool hasty);
 
-/// Visits only shapes that fit in team scratch, each complete and ready for `make_tiling`.
-void for_each_shape(const Problem& problem, const Chains& chains, const TileLimits& limits,
-                    const std::function<void(const TileShape&)>& visit);
+/// At most `count` shapes, the likeliest first.
+std::vector<TileShape> likely_shapes(const Problem& problem, const Chains& chains,
+                                     const TileLimits& limits, std::size_t count);
 
 }  // namespace restride::detail

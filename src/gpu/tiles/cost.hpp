@@ -1,9 +1,9 @@
-// How a warp's gathers from a tile's image meet in the banks of scratch.
+// A tile's cost, and how a warp's gathers from its image meet in the banks of scratch.
 #pragma once
 
 #include "core/problem.hpp"
 #include "gpu/tiles/frame.hpp"
-#include "gpu/tiles/shape.hpp"
+#include "gpu/tiles/plan.hpp"
 
 namespace restride::detail {
 
@@ -19,5 +19,8 @@ BankUse guess_bank_use(const TileShape& shape);
 /// From the addresses that a few warps of the first tile would read, in a microsecond or two.
 BankUse probe_bank_use(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
                        const TileShape& shape);
+
+float tiled_cost(const Problem& problem, const GpuModel& gpu, const TileShape& shape,
+                 const BankUse& banks);
 
 }  // namespace restride::detail
