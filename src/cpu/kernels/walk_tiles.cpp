@@ -5,12 +5,134 @@
 
 #include "core/scratch.hpp"
 #include "cpu/kernels/footprint.hpp"
-#include "cpu/kernels/tile_cursor.hpp"
-#include "cpu/kernels/tile_runs.hpp"
+#include "cpu/kernels/tile_source.hpp"
 #include "cpu/plan/grouping.hpp"
 
 namespace restride::detail::cpu {
 namespace {
+
+/// Goes down a band of a matrix's rows, then along the band, then to the next band or matrix.
+class TileCursor {
+ public:
+  TileCursor(const Work& work, Range tiles)
+      : down_(ceil_div(work.blocking.grouping.down.extent, work.blocking.rows)),
+        across_(ceil_div(work.blocking.grouping.across.extent, work.blocking.columns)),
+        band_(work.blocking.band),
+        first_(tiles.first),
+        left_(tiles.end - first_),
+        matrix_(work.problem, work.blocking.grouping.outer, first_ / (down_ * across_)) {
+    const std::int64_t in_matrix = first_ % (down_ * across_);
+    start_band(in_matrix / (band_ * across_) * band_);
+    const std::int64_t in_band = in_matrix - top_ * across_;
+    i_ += in_band % (bottom_ - top_);
+    j_ = in_band / (bottom_ - top_);
+  }
+
+  [[nodiscard]] bool done() const { return left_ == 0; }
+  [[nodiscard]] std::int64_t i() const { return i_; }
+  [[nodiscard]] std::int64_t j() const { return j_; }
+  [[nodiscard]] const Strides& matrix() const { return matrix_.offset(); }
+
+  void advance() {
+    --left_;
+    if (++i_ < bottom_) return;
+    i_ = top_;
+    if (++j_ < across_) return;
+    j_ = 0;
+    if (bottom_ == down_) matrix_.advance();
+    start_band(bottom_ == down_ ? 0 : bottom_);
+  }
+
+ private:
+  void start_band(std::int64_t top) {
+    i_ = top_ = top;
+    bottom_ = std::min(top + band_, down_);
+  }
+
+  // All in tiles.
+  std::int64_t down_;
+  std::int64_t across_;
+  std::int64_t band_;
+  std::int64_t first_;
+  std::int64_t left_;
+  Odometer matrix_;
+  std::int64_t top_ = 0;
+  std::int64_t bottom_ = 0;
+  std::int64_t i_ = 0;
+  std::int64_t j_ = 0;
+};
+
+/// The stretches of the destination that a tile writes, each with its place in the sources.
+class TileRuns {
+ public:
+  /// Most tiles have the runs of the one before at other addresses, so those are kept and moved.
+  std::span<const Run> of(const Work& work, const PlacedTile& tile, const RowCuts& cuts,
+                          const TileSource::Rows& a, const TileSource::Rows& b);
+
+ private:
+  /// All that the runs depend on, apart from where the operands' corners are.
+  struct Shape {
+    Window::Pattern pattern;
+    std::int64_t rows = 0;
+    std::int64_t first_joined = 0;
+    RowCuts cuts{};
+    int line_offset = 0;
+
+    bool operator==(const Shape&) const = default;
+  };
+
+  void list(const Work& work, const PlacedTile& tile, TileSource::Rows a, TileSource::Rows b);
+
+  Shape shape_;
+  Run corners_;
+  std::size_t count_ = 0;
+  std::array<Run, max_side> runs_;
+};
+
+std::span<const Run> TileRuns::of(const Work& work, const PlacedTile& tile, const RowCuts& cuts,
+                                  const TileSource::Rows& a, const TileSource::Rows& b) {
+  const Run corners{tile.corner[dst_operand], a.start, b.start, 0};
+  const std::int64_t period = work.blocking.joined_rows;
+  const Shape shape{tile.down.pattern(), tile.down.count(),
+                    period > 1 ? tile.down.first() % period : 0, cuts,
+                    line_offset(corners.dst) & (cuts.start_shift | cuts.end_shift)};
+  if (shape != shape_) {
+    shape_ = shape;
+    list(work, tile, a, b);
+  } else if (corners.dst != corners_.dst) {
+    const Strides way{corners.dst - corners_.dst, corners.a - corners_.a, corners.b - corners_.b};
+    for (Run& run : std::span(runs_.data(), count_)) {
+      run.dst += way[dst_operand];
+      run.a += way[src_operand];
+      run.b += way[addend_operand];
+    }
+  }
+  corners_ = corners;
+  return {runs_.data(), count_};
+}
+
+void TileRuns::list(const Work& work, const PlacedTile& tile, const TileSource::Rows a,
+                    const TileSource::Rows b) {
+  // Locals, since the stores could alias the members for all the compiler knows.
+  const auto [pattern, rows, first_joined, cuts, offset] = shape_;
+  const int word_shift = std::countr_zero(static_cast<unsigned>(work.problem.dst_word));
+  std::byte* corner = tile.corner[dst_operand];
+  const std::int64_t* offsets = tile.down.offsets(dst_operand);
+  Run* next = runs_.data();
+  if (const std::int64_t period = work.blocking.joined_rows; period > 1) {
+    for (std::int64_t i = 0, count = period - first_joined; i < rows; i += count, count = period)
+      *next++ = {corner + offsets[i], a[i], b[i], std::min(count, rows - i) * cuts.end};
+  } else {
+    for (std::int64_t i = 0; i < rows; ++i) {
+      std::byte* dst = corner + offsets[i];
+      const std::int64_t from = cuts.from(dst);
+      const std::int64_t to = cuts.to(dst);
+      const std::int64_t skip = from >> word_shift;
+      if (to > from) *next++ = {dst + from, a[i] + skip * a.word, b[i] + skip * b.word, to - from};
+    }
+  }
+  count_ = next - runs_.data();
+}
 
 class TileWalk {
  public:

@@ -4,7 +4,6 @@
 #include "core/text.hpp"
 #include "cpu/plan/grouping.hpp"
 #include "cpu/plan/limits.hpp"
-#include "cpu/plan/search.hpp"
 #include "cpu/plan/tiling.hpp"
 
 namespace restride::detail {

@@ -1,9 +1,9 @@
-#include "cpu/plan/reorders.hpp"
-
+// Picks how each source of a tile gets into the destination's order, and whether that needs a
+// buffer.
 #include <algorithm>
 
 #include "cpu/plan/grouping.hpp"
-#include "cpu/plan/reorder_cost.hpp"
+#include "cpu/plan/tiling.hpp"
 
 namespace restride::detail::cpu {
 namespace {

@@ -1,9 +1,7 @@
-#include "cpu/plan/search.hpp"
-
+// Where rows and columns want the same short axes, which should have them depends on the shape.
 #include <algorithm>
 #include <vector>
 
-#include "cpu/plan/estimate.hpp"
 #include "cpu/plan/grouping.hpp"
 #include "cpu/plan/limits.hpp"
 #include "cpu/plan/tiling.hpp"

@@ -1,3 +1,4 @@
+// Fits tiles to a plan's grouping.
 #include "cpu/plan/tiling.hpp"
 
 #include <algorithm>
@@ -7,7 +8,6 @@
 #include "core/text.hpp"
 #include "cpu/plan/grouping.hpp"
 #include "cpu/plan/limits.hpp"
-#include "cpu/plan/reorders.hpp"
 
 namespace restride::detail::cpu {
 namespace {
