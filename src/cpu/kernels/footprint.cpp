@@ -3,10 +3,9 @@
 namespace restride::detail::cpu {
 namespace {
 
-std::int64_t least_pace(const Problem& problem, const Group& group, int operand) {
+std::int64_t least_pace(const Problem& problem, const AxisList& group, int operand) {
   std::int64_t least = std::numeric_limits<std::int64_t>::max();
-  for (int k = 0; k < group.rank; ++k)
-    least = std::min(least, problem.axes[group.axes[k]].pace(operand));
+  for (const int k : group) least = std::min(least, problem.axes[k].pace(operand));
   return least;
 }
 

@@ -21,7 +21,7 @@ class Footprint {
  private:
   /// A side's ranges are kept for as long as its window has the same offsets.
   struct Side {
-    const Group* group;
+    const AxisList* group;
     Window::Pattern pattern;
     std::int64_t positions;
     std::int64_t unit;  ///< The bytes that each position stands for.

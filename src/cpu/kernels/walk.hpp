@@ -25,21 +25,13 @@ void walk_tiles(const Work& work, Range tiles);
 /// The word at or before this one, within its row, that starts a cache line of the destination.
 std::int64_t line_start(const Work& work, std::int64_t word);
 
-inline Group axes_from(const Problem& problem, int first) {
-  Group group;
-  for (int k = first; k < problem.rank; ++k) {
-    group.axes[group.rank++] = static_cast<std::uint8_t>(k);
-    group.extent *= problem.axes[k].extent;
-  }
-  return group;
-}
-
 /// Counts through a group's axes, and keeps each operand's offset.
 class Odometer {
  public:
-  Odometer(const Problem& problem, const Group& group, std::int64_t position) : rank_(group.rank) {
+  Odometer(const Problem& problem, const AxisList& group, std::int64_t position)
+      : rank_(group.rank) {
     for (int k = 0; k < rank_; ++k) {
-      const Axis& axis = problem.axes[group.axes[k]];
+      const Axis& axis = problem.axes[group[k]];
       axes_[k] = &axis;
       const bool fits = position < axis.extent;
       index_[k] = fits ? position : position % axis.extent;

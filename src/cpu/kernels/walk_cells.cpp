@@ -47,7 +47,7 @@ void walk_cells(const Work& work, Range words) {
   const std::int64_t row_words = first > 0 ? problem.axes[0].extent : 1;
   const std::int64_t bytes = row_words * problem.dst_word;
   const Axis& rows = problem.axes[first];
-  const Group outer = axes_from(problem, first + 1);
+  const AxisList outer = axes_from(problem, first + 1);
   const Strides pitch = outer.rank > 0 ? problem.axes[first + 1].stride : Strides{};
   const auto copy = [&](const Pointers& at, std::int64_t size, std::int64_t count,
                         std::int64_t planes) {

@@ -190,8 +190,7 @@ class TileWalk {
         dense_ && plan_.columns < groups_.across.extent && (work_.streaming || plan_.threads > 1);
     const int alignment = row_alignment(problem_, groups_);
     aligned_rows_ = alignment == line_bytes;
-    const int bits = alignment | plan_.columns * dst_cell_;
-    const int common = bits & -bits;
+    const int common = lowest_bit(alignment | plan_.columns * dst_cell_);
     const int least = line_offset(work_.pointers[dst_operand]) & (common - 1);
     // A cut may not fall within a word.
     shift_ = shift_ && ((common | least) & (problem_.dst_word - 1)) == 0;

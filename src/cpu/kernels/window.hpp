@@ -12,7 +12,8 @@ class Window {
   using Pattern = std::pair<std::int64_t, std::int64_t>;
 
   /// The tables are kept if they would come out the same, as they mostly do.
-  void place(const Problem& problem, const Group& group, std::int64_t first, std::int64_t count) {
+  void place(const Problem& problem, const AxisList& group, std::int64_t first,
+             std::int64_t count) {
     if (first == first_ && count == count_) return;
     Odometer odometer(problem, group, first);
     origin_ = odometer.offset();
@@ -39,13 +40,13 @@ class Window {
   [[nodiscard]] std::int64_t highest(int operand) const { return highest_[operand]; }
 
  private:
-  static Pattern pattern_of(const Problem& problem, const Group& group, const Odometer& odometer,
+  static Pattern pattern_of(const Problem& problem, const AxisList& group, const Odometer& odometer,
                             std::int64_t count) {
     std::int64_t period = 1;
     std::int64_t phase = 0;
     for (int k = 0; k + 1 < group.rank; ++k) {
       const std::int64_t start = phase + odometer.index(k) * period;
-      const std::int64_t longer = period * problem.axes[group.axes[k]].extent;
+      const std::int64_t longer = period * problem.axes[group[k]].extent;
       if (start + count <= longer) break;
       period = longer;
       phase = start;
@@ -53,8 +54,8 @@ class Window {
     return {period, phase};
   }
 
-  void fill(const Problem& problem, const Group& group, Odometer& odometer) {
-    const Strides stride = group.rank > 0 ? problem.axes[group.axes[0]].stride : Strides{};
+  void fill(const Problem& problem, const AxisList& group, Odometer& odometer) {
+    const Strides stride = group.rank > 0 ? problem.axes[group[0]].stride : Strides{};
     const int operands = problem.operands();
     filled_ = count_;
     highest_ = {};

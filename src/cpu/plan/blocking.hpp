@@ -8,7 +8,7 @@
 
 #include <restride/options.hpp>
 
-#include "core/problem.hpp"
+#include "core/geometry.hpp"
 
 namespace restride::detail {
 namespace cpu {
@@ -38,23 +38,16 @@ constexpr int vector_bytes(Isa isa) { return 16 << static_cast<int>(isa); }
 /// The best that this processor runs.
 Isa best_isa();
 
-/// Some of a Problem's axes, fastest first, counted through as one index.
-struct Group {
-  int rank = 0;
-  std::array<std::uint8_t, max_axes> axes{};
-  std::int64_t extent = 1;
-};
-
 /// Cuts a Problem into matrices of cells, whose rows are runs of the destination and whose columns
 /// are runs of a source.
 struct Grouping {
   int cell = 1;  ///< Words that stay together: a short fastest axis that all operands share.
   int lead = src_operand;  ///< The source that `down` follows.
-  Group across;            ///< Along a row.
-  Group down;              ///< Along a column.
-  Group sheet;             ///< The start of `down`, as far as it is evenly spaced.
+  AxisList across;         ///< Along a row.
+  AxisList down;           ///< Along a column.
+  AxisList sheet;          ///< The start of `down`, as far as it is evenly spaced.
   std::int64_t near = 1;   ///< The start of `down` that stays within the source's runs and lines.
-  Group outer;             ///< From matrix to matrix.
+  AxisList outer;          ///< From matrix to matrix.
 };
 
 }  // namespace cpu

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <span>
 
 #include "cpu/plan/grouping.hpp"
 #include "cpu/plan/limits.hpp"
@@ -31,44 +30,30 @@ constexpr double per_word_entry = 5;
 /// A walk that comes back to a page within this many bytes finds it as it left it.
 constexpr std::int64_t recent_bytes = mib;
 
-struct Reach {
-  double bytes;
-  double span;  ///< With the gaps, which are fetched too.
-};
-
 /// What so many tiles in turn cover of an operand without skipping a line.
-Reach reach(const Problem& problem, const Blocking& plan, int operand, std::int64_t tiles) {
+AxisRun reach(const Problem& problem, const Blocking& plan, int operand, std::int64_t tiles) {
   const Grouping& groups = plan.grouping;
-  std::array<Axis, max_axes> covered;
-  std::size_t count = 0;
-  const auto cover = [&](const Group& group, std::int64_t cells) {
-    for (int k = 0; k < group.rank && cells > 1; ++k) {
-      const Axis& axis = problem.axes[group.axes[k]];
-      covered[count++] = {std::min(cells, axis.extent), axis.stride};
-      cells = ceil_div(cells, axis.extent);
+  std::array<std::int64_t, max_axes> counts;
+  counts.fill(1);
+  counts[0] = groups.cell;
+  const auto cover = [&](const AxisList& group, std::int64_t cells) {
+    for (const int k : group) {
+      counts[k] = std::clamp<std::int64_t>(cells, 1, problem.axes[k].extent);
+      cells = ceil_div(cells, problem.axes[k].extent);
     }
   };
   cover(groups.down, plan.rows * std::min<std::int64_t>(tiles, plan.band));
   cover(groups.across, plan.columns * std::max<std::int64_t>(tiles / plan.band, 1));
   if (std::int64_t{plan.rows} * plan.band >= groups.down.extent)
     cover(groups.outer, tiles / plan.band / ceil_div(groups.across.extent, plan.columns));
-  const std::span axes(covered.data(), count);
-  const auto pace = [&](const Axis& axis) { return axis.pace(operand); };
-  std::sort(axes.begin(), axes.end(),
-            [&](const Axis& a, const Axis& b) { return pace(a) < pace(b); });
-
-  std::int64_t run = std::int64_t{groups.cell} * problem.word(operand);
-  std::int64_t span = run;
-  for (const Axis& axis : axes) {
-    if (pace(axis) >= span + line_bytes) break;
-    run *= axis.extent;
-    span += (axis.extent - 1) * pace(axis);
-  }
-  return {static_cast<double>(run), static_cast<double>(span)};
+  return near_run(problem, operand, order_of(problem, operand), line_bytes - 1,
+                  [&](int k) { return counts[k]; });
 }
 
+double bytes_in(const AxisRun& run, int word) { return static_cast<double>(run.steps * word); }
+
 /// How much longer a group would be in whole tiles.
-double padding(const Group& group, std::int64_t side) {
+double padding(const AxisList& group, std::int64_t side) {
   return static_cast<double>(round_up(group.extent, side)) / static_cast<double>(group.extent);
 }
 
@@ -103,16 +88,18 @@ double placing_cycles(const Problem& problem, const Blocking& plan) {
 /// Memory gains from longer runs well past the length at which they cost nothing to start.
 double scatter(const Problem& problem, const Blocking& plan, int operand) {
   const std::int64_t tiles = std::max<std::int64_t>(recent_bytes / tile_bytes(problem, plan), 1);
-  return std::sqrt(line_bytes / reach(problem, plan, operand, tiles).bytes);
+  return std::sqrt(line_bytes /
+                   bytes_in(reach(problem, plan, operand, tiles), problem.word(operand)));
 }
 
 double memory_cycles(const Problem& problem, const Blocking& plan) {
   const Grouping& groups = plan.grouping;
-  const Reach band = reach(problem, plan, groups.lead, plan.band);
+  const AxisRun band = reach(problem, plan, groups.lead, plan.band);
   const std::int64_t dst_run =
       plan.joined_rows * groups.across.extent * groups.cell * problem.dst_word;
   const double per_dst_run = dst_run % line_bytes == 0 ? per_aligned_dst_run : per_ragged_dst_run;
-  return (per_src_run * line_bytes + per_fetched_line * band.span) / band.bytes +
+  return (per_src_run * line_bytes + per_fetched_line * band.bytes) /
+             bytes_in(band, problem.word(groups.lead)) +
          per_dst_run * line_bytes / static_cast<double>(dst_run) +
          (plan.through ? per_written_line : per_buffered_line) +
          per_scattered_read * scatter(problem, plan, groups.lead) +
@@ -121,8 +108,8 @@ double memory_cycles(const Problem& problem, const Blocking& plan) {
 
 /// For an input that the columns don't follow. A tile may use little of each line that it touches.
 double unfollowed_cycles(const Problem& problem, const Blocking& plan, int operand) {
-  const Reach tile = reach(problem, plan, operand, 1);
-  return per_touched_line * (tile.span + line_bytes) / tile.bytes +
+  const AxisRun tile = reach(problem, plan, operand, 1);
+  return per_touched_line * (tile.bytes + line_bytes) / bytes_in(tile, problem.word(operand)) +
          per_scattered_read * scatter(problem, plan, operand);
 }
 
@@ -137,7 +124,7 @@ double listing_cycles(const Problem& problem, const Blocking& plan) {
 /// Whether a gather, which comes back to a line for each of its cells, finds it evicted each time.
 bool columns_collide(const Problem& problem, const Blocking& plan, int operand) {
   const Grouping& groups = plan.grouping;
-  const Axis& first = problem.axes[groups.across.axes[0]];
+  const Axis& first = problem.axes[groups.across[0]];
   const std::int64_t pace = first.pace(operand);
   return groups.cell * problem.word(operand) < lane_bytes && pace > 0 &&
          lines_per_set(std::min<std::int64_t>(first.extent, plan.columns), pace) > cache_ways;
@@ -163,7 +150,7 @@ double windows_per_vector(const Problem& problem, const Blocking& plan, int oper
   double cells = bytes / cell;
   double windows = 1;
   double span = cell;
-  for (const Group* group : {&plan.grouping.across, &plan.grouping.down}) {
+  for (const AxisList* group : {&plan.grouping.across, &plan.grouping.down}) {
     for (int k = 0; k < group->rank && cells > 1; ++k) {
       const Axis& axis = problem.axes[group->axes[k]];
       const double steps = std::min(static_cast<double>(axis.extent), cells);

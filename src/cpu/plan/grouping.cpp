@@ -1,7 +1,6 @@
 #include "cpu/plan/grouping.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 
 #include "cpu/plan/limits.hpp"
@@ -28,9 +27,8 @@ class AxisPool {
   AxisPool(const Problem& problem, int first)
       : problem_(problem), free_((1U << problem.rank) - (1U << first)) {}
 
-  void give(Group& group, int axis) {
-    group.axes[group.rank++] = static_cast<std::uint8_t>(axis);
-    group.extent *= problem_.axes[axis].extent;
+  void give(AxisList& group, int axis) {
+    group.push(problem_, axis);
     free_ &= ~(1U << axis);
   }
 
@@ -46,12 +44,12 @@ class AxisPool {
   }
 
   /// The bytes of an operand that a group runs through; negative if backward.
-  [[nodiscard]] std::int64_t length(const Group& group, int operand) const {
-    return group.extent * problem_.axes[group.axes[0]].stride[operand];
+  [[nodiscard]] std::int64_t length(const AxisList& group, int operand) const {
+    return group.extent * problem_.axes[group[0]].stride[operand];
   }
 
   /// The free axis that goes on where a group ends in an operand.
-  [[nodiscard]] int sequel(const Group& group, int operand) const {
+  [[nodiscard]] int sequel(const AxisList& group, int operand) const {
     if (group.rank == 0) return none;
     const std::int64_t stride = length(group, operand);
     for (int k = 0; k < problem_.rank; ++k) {
@@ -68,8 +66,8 @@ class AxisPool {
 };
 
 void grow_by_rule(const Problem& problem, AxisPool& pool, Grouping& groups, int reserved) {
-  Group& across = groups.across;
-  Group& down = groups.down;
+  AxisList& across = groups.across;
+  AxisList& down = groups.down;
   const int lead = groups.lead;
   // Rows come first, since a partial line costs more to write than to read. But only very short
   // ones take the source's fastest axis.
@@ -109,8 +107,8 @@ void grow_by_rule(const Problem& problem, AxisPool& pool, Grouping& groups, int 
 }
 
 void grow_to(const Problem& problem, AxisPool& pool, Grouping& groups, Shares shares) {
-  Group& across = groups.across;
-  Group& down = groups.down;
+  AxisList& across = groups.across;
+  AxisList& down = groups.down;
   while (across.rank < shares.row_axes && pool.sequel(across, dst_operand) != AxisPool::none)
     pool.give(across, pool.sequel(across, dst_operand));
   for (int axis = pool.fastest(groups.lead); axis != AxisPool::none;
@@ -137,26 +135,17 @@ int crossed_source(const Problem& problem, int first) {
   return dst_operand;
 }
 
-bool evenly_spaced(const Problem& problem, const Group& group, int operand, std::int64_t step) {
-  for (int k = 0; k < group.rank; ++k) {
-    const Axis& axis = problem.axes[group.axes[k]];
-    if (axis.stride[operand] != step) return false;
-    step *= axis.extent;
-  }
-  return true;
-}
-
-std::int64_t longest_period(const Problem& problem, const Group& group, std::int64_t most) {
+std::int64_t longest_period(const Problem& problem, const AxisList& group, std::int64_t most) {
   std::int64_t period = 1;
-  for (int k = 0; k + 1 < group.rank && period * problem.axes[group.axes[k]].extent <= most; ++k)
-    period *= problem.axes[group.axes[k]].extent;
+  for (int k = 0; k + 1 < group.rank && period * problem.axes[group[k]].extent <= most; ++k)
+    period *= problem.axes[group[k]].extent;
   return period;
 }
 
-double share_refilled(const Problem& problem, const Group& group, std::int64_t side) {
+double share_refilled(const Problem& problem, const AxisList& group, std::int64_t side) {
   std::int64_t period = 1;
   for (int k = 0; k + 1 < group.rank && side < group.extent; ++k) {
-    period *= problem.axes[group.axes[k]].extent;
+    period *= problem.axes[group[k]].extent;
     if (side % period != 0)
       return std::min(1.0, 4.0 * static_cast<double>(side) / static_cast<double>(period));
   }
@@ -164,20 +153,19 @@ double share_refilled(const Problem& problem, const Group& group, std::int64_t s
 }
 
 int row_alignment(const Problem& problem, const Grouping& grouping) {
-  std::uint64_t strides = line_bytes;
-  for (const Group* group : {&grouping.down, &grouping.outer}) {
-    for (int k = 0; k < group->rank; ++k)
-      strides |= problem.axes[group->axes[k]].stride[dst_operand];
+  std::int64_t strides = line_bytes;
+  for (const AxisList* group : {&grouping.down, &grouping.outer}) {
+    for (const int k : *group) strides |= problem.axes[k].stride[dst_operand];
   }
-  return 1 << std::countr_zero(strides);
+  return static_cast<int>(lowest_bit(strides));
 }
 
 Grouping group_axes(const Problem& problem, bool cells, std::optional<Shares> shares) {
   constexpr std::int64_t small_matrix = 4 * kib;
 
   Grouping result;
-  Group& across = result.across;
-  Group& down = result.down;
+  AxisList& across = result.across;
+  AxisList& down = result.down;
   const int first = cells ? 1 : 0;
   if (cells) result.cell = static_cast<int>(problem.axes[0].extent);
   const int crossed = shares ? shares->lead : crossed_source(problem, first);

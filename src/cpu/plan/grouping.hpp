@@ -16,16 +16,13 @@ bool is_crossed(const Problem& problem, int source, int first);
 /// The first such source; else the destination.
 int crossed_source(const Problem& problem, int first);
 
-/// Whether a group's positions lie `step` bytes apart in an operand.
-bool evenly_spaced(const Problem& problem, const Group& group, int operand, std::int64_t step);
-
 /// The positions in one turn of a group's first axes, but not of all, with as many as fit in
 /// `most`.
-std::int64_t longest_period(const Problem& problem, const Group& group, std::int64_t most);
+std::int64_t longest_period(const Problem& problem, const AxisList& group, std::int64_t most);
 
 /// The share of tiles that fill a side's table of offsets anew. They lie around each wrap of the
 /// first axis that the side doesn't span in whole turns.
-double share_refilled(const Problem& problem, const Group& group, std::int64_t side);
+double share_refilled(const Problem& problem, const AxisList& group, std::int64_t side);
 
 /// The largest power of two, up to a line, that divides the distance between any two rows.
 int row_alignment(const Problem& problem, const Grouping& grouping);

@@ -49,11 +49,7 @@ bool has_cells(const Problem& problem) {
 /// destination is read unless it is streamed.
 bool reads_long_runs(const Problem& problem, bool streaming) {
   for (int o = streaming ? src_operand : dst_operand; o < problem.operands(); ++o) {
-    std::int64_t run = problem.word(o);
-    for (int k = 0; k < problem.rank && problem.axes[k].stride[o] == run; ++k) {
-      run *= problem.axes[k].extent;
-    }
-    if (run < long_run) return false;
+    if (dense_run(problem, o).bytes < long_run) return false;
   }
   return true;
 }
@@ -81,11 +77,8 @@ bool hardware_prefetches(const Problem& problem, const Blocking& plan) {
 /// Whether the destination comes in runs too short for streaming to fill most of their lines.
 bool has_short_runs(const Problem& problem) {
   constexpr std::int64_t short_run = 512;
-  std::int64_t run = problem.dst_word;
-  for (int k = 0; k < problem.rank; run *= problem.axes[k++].extent) {
-    if (problem.axes[k].stride[dst_operand] != run) return run < short_run;
-  }
-  return false;
+  const AxisRun run = dense_run(problem, dst_operand);
+  return run.axes < problem.rank && run.bytes < short_run;
 }
 
 /// Whether a few planes of wide words go into records with gaps between them. Nothing can be
@@ -120,9 +113,7 @@ Walk choose_walk(const Problem& problem, bool large) {
   if (problem.words() < few_words || (!cells && zips_into_gaps(problem))) return Walk::strided;
   if (crossed) return Walk::tiles;
   // Gathering into a dense destination lets it be streamed, and the arithmetic use vectors.
-  const bool dense_dst = row.stride[dst_operand] == problem.dst_word &&
-                         (long_rows || (problem.rank > 1 && problem.axes[1].stride[dst_operand] ==
-                                                                row.extent * problem.dst_word));
+  const bool dense_dst = dense_run(problem, dst_operand).axes > (long_rows ? 0 : 1);
   const bool halves = !problem.moves_bits() && std::min(problem.dst_word, problem.src_word) == 2;
   const bool reversed = row.stride[src_operand] == -problem.src_word;
   return dense_dst && (large || halves || reversed) ? Walk::tiles : Walk::strided;

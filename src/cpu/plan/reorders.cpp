@@ -40,41 +40,37 @@ class Chooser {
 
   /// So many whole rows in turn each start where the one before ends.
   [[nodiscard]] std::int64_t rows_that_follow(int operand, std::int64_t cell) const {
-    std::int64_t rows = 1;
-    for (int k = 0; k < groups_.down.rank; ++k) {
-      const Axis& axis = problem_.axes[groups_.down.axes[k]];
-      if (axis.stride[operand] != rows * groups_.across.extent * cell) break;
-      rows *= axis.extent;
-    }
-    return rows;
+    return even_run(problem_, operand, groups_.down, groups_.across.extent * cell).steps;
   }
 
   void choose_reorder(int o) {
     const Reorder reorder = plan_.reorder[o] = reorder_for(o);
-    const Group& along = reorder == Reorder::split ? groups_.across : groups_.down;
+    const AxisList& along = reorder == Reorder::split ? groups_.across : groups_.down;
     plan_.turned[o] =
         (reorder == Reorder::transpose || reorder == Reorder::split || reorder == Reorder::zip) &&
-        problem_.axes[along.axes[0]].stride[o] < 0 && !is_triple(groups_.cell * problem_.word(o));
+        problem_.axes[along[0]].stride[o] < 0 && !is_triple(groups_.cell * problem_.word(o));
   }
 
   [[nodiscard]] Reorder reorder_for(int o) const {
     const std::int64_t cell = std::int64_t{groups_.cell} * problem_.word(o);
-    const auto spaced = [&](const Group& group, std::int64_t step) {
-      return evenly_spaced(problem_, group, o, step) || evenly_spaced(problem_, group, o, -step);
+    const auto evenly_spaced = [&](const AxisList& group, std::int64_t step) {
+      return even_run(problem_, o, group, step).axes == group.rank;
+    };
+    const auto spaced = [&](const AxisList& group, std::int64_t step) {
+      return evenly_spaced(group, step) || evenly_spaced(group, -step);
     };
     const std::int64_t written_together = !plan_.packed           ? 1
                                           : plan_.joined_rows > 1 ? plan_.joined_rows
                                                                   : groups_.down.extent;
-    if (evenly_spaced(problem_, groups_.across, o, cell) &&
-        rows_that_follow(o, cell) % written_together == 0) {
+    if (evenly_spaced(groups_.across, cell) && rows_that_follow(o, cell) % written_together == 0) {
       return Reorder::direct;
     }
-    const Group& sheet = groups_.sheet;
+    const AxisList& sheet = groups_.sheet;
     const bool triples =
         is_triple(cell) && plan_.isa != Isa::portable && plan_.columns * cell >= triples_bytes;
     if (!is_block_cell(cell) && !triples) return Reorder::gather;
     const bool long_rows = !triples && plan_.columns * cell >= line_bytes;
-    if (long_rows && evenly_spaced(problem_, groups_.across, o, -cell)) return Reorder::reverse;
+    if (long_rows && evenly_spaced(groups_.across, -cell)) return Reorder::reverse;
     const std::int64_t rows = std::min<std::int64_t>(plan_.rows, sheet.extent);
     if (rows == 1 || plan_.columns == 1 || !spaced(sheet, cell)) return Reorder::gather;
     // Records are moved a line at a time.
@@ -121,7 +117,7 @@ bool can_go_through(const Problem& problem, const Blocking& plan) {
     if (cell > 1) return true;
   } else {
     // Streaming half a line to several rows in turn is slow if they fall into the same sets.
-    const std::int64_t pitch = problem.axes[groups.down.axes[0]].stride[dst_operand];
+    const std::int64_t pitch = problem.axes[groups.down[0]].stride[dst_operand];
     if (ragged || cell == 1 || (plan.streaming && pitch % (way_bytes / 2) == 0)) return false;
   }
   // Each source line is read in four visits, and must survive in the first-level cache between
@@ -129,7 +125,7 @@ bool can_go_through(const Problem& problem, const Blocking& plan) {
   std::int64_t rivals = 1;
   std::int64_t columns = dst_run / cell;
   for (int k = 0; k < groups.across.rank && columns > 1; ++k) {
-    const Axis& axis = problem.axes[groups.across.axes[k]];
+    const Axis& axis = problem.axes[groups.across[k]];
     rivals *= lines_per_set(std::min(axis.extent, columns), axis.stride[src_operand]);
     columns = ceil_div(columns, axis.extent);
   }

@@ -41,12 +41,12 @@ class Tiler {
         crossed_(crossed_source(problem, groups_.cell > 1 ? 1 : 0) != dst_operand) {}
 
   void choose(Tile forced, std::int64_t longest) {
-    const Group& down = groups_.down;
-    const Group& across = groups_.across;
+    const AxisList& down = groups_.down;
+    const AxisList& across = groups_.across;
     const std::int64_t sheet = groups_.sheet.extent;
     const std::int64_t cell = std::max(src_cell_, dst_cell_);
     const std::int64_t step =
-        down.rank > 0 ? std::max(problem_.axes[down.axes[0]].pace(groups_.lead), src_cell_) : 1;
+        down.rank > 0 ? std::max(problem_.axes[down[0]].pace(groups_.lead), src_cell_) : 1;
     const bool through = step == src_cell_ && can_go_through(problem_, plan_);
     const bool listed =
         has_wide_words(problem_, groups_) && (step != src_cell_ || !is_block_cell(src_cell_));
@@ -94,7 +94,7 @@ class Tiler {
  private:
   /// Otherwise the rows have that axis, and use what lies between a column's cells.
   [[nodiscard]] bool follows_fastest_axis() const {
-    return groups_.down.axes[0] == fastest_axis(problem_, groups_.lead, groups_.cell > 1 ? 1 : 0) &&
+    return groups_.down[0] == fastest_axis(problem_, groups_.lead, groups_.cell > 1 ? 1 : 0) &&
            crossed_;
   }
 
@@ -114,7 +114,7 @@ class Tiler {
   /// A side near `wanted` that leaves no sliver at the end. If it can, it is whole cache lines, and
   /// whole turns of the group's short axes, so that one table of offsets serves every tile. Where
   /// it can't be both, rows keep to lines and columns to turns.
-  [[nodiscard]] std::int64_t cut(const Group& group, std::int64_t wanted, std::int64_t cell,
+  [[nodiscard]] std::int64_t cut(const AxisList& group, std::int64_t wanted, std::int64_t cell,
                                  std::int64_t longest) const {
     wanted = std::min(wanted, longest);
     if (group.extent <= std::min(wanted + wanted / 2, longest)) return group.extent;
@@ -128,7 +128,7 @@ class Tiler {
     return std::min(side > longest ? side - unit : side, group.extent);
   }
 
-  [[nodiscard]] std::int64_t forced_side(std::int64_t words, const Group& group) const {
+  [[nodiscard]] std::int64_t forced_side(std::int64_t words, const AxisList& group) const {
     const std::int64_t cells = ceil_div(words, groups_.cell);
     if (cells > max_side) {
       fail("a tile side of ", words, " words is over the blocked kernel's limit of ",

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
-#include <span>
 #include <tuple>
+
+#include "core/geometry.hpp"
 
 namespace restride::detail {
 namespace {
@@ -14,7 +14,7 @@ using Items = std::array<int, BrickShape::max_rank>;
 
 /// Gives an item its words from one axis or two, so that there are fewest items, but leaves a
 /// warp's threads on the operand's run.
-Items fewest_items(const BrickShape& shape, const SweepOrder& order, int words, int warp_size) {
+Items fewest_items(const BrickShape& shape, const AxisList& order, int words, int warp_size) {
   Items fewest_on_run{};
   for (int lanes = 1; const int axis : order) {
     fewest_on_run[axis] = std::min(shape.counts[axis], ceil_div(warp_size, lanes));
@@ -42,7 +42,7 @@ Items fewest_items(const BrickShape& shape, const SweepOrder& order, int words, 
 
 Bricks::Sweep plan_sweep(const Problem& problem, const BrickShape& shape, int operand,
                          int warp_size) {
-  const SweepOrder order(problem, operand);
+  const AxisList order = order_of(problem, operand, 0);
   const int words = words_in_sweep_item(problem.dst_word);
   const Items items = fewest_items(shape, order, words, warp_size);
   Bricks::Sweep sweep;
@@ -73,25 +73,19 @@ int list_cuts(const Problem& problem, Bricks& plan) {
   };
   AxisSet ends = 0;
   for (int k = 0; k < max_operands; ++k) {
-    const SweepOrder order(problem, k);
-    const int* end =
+    const AxisList order = order_of(problem, k, 0);
+    const auto* end =
         std::find_if(order.begin(), order.end(), [&](int axis) { return bricks_along(axis) > 1; });
     if (end != order.end()) ends |= only(*end);
     for (int axis = 0; axis < problem.rank; ++axis) {
       if (problem.axes[axis].stride[k] == 0) ends |= only(axis);
     }
   }
-  std::array<int, BrickShape::max_rank> room{};
-  const auto axes = std::span(room).first(problem.rank);
-  std::iota(axes.begin(), axes.end(), 0);
   const auto key = [&](int axis) {
-    const bool later = (ends & only(axis)) == 0;
-    return std::tuple(later, later ? 0 : bricks_along(axis), axis);
+    return (ends & only(axis)) != 0 ? bricks_along(axis) : std::numeric_limits<int>::max();
   };
-  std::sort(axes.begin(), axes.end(), [&](int a, int b) { return key(a) < key(b); });
-
   int bricks = 1;
-  for (const int axis : axes) {
+  for (const int axis : axes_by(problem, key)) {
     if (bricks_along(axis) == 1) continue;
     const auto& [extent, stride] = problem.axes[axis];
     const int count = plan.shape.counts[axis];

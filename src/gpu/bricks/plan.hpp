@@ -32,19 +32,6 @@ struct BrickShape {
   bool operator==(const BrickShape&) const = default;
 };
 
-/// An operand's axes from the fastest on, and last those along which it is broadcast.
-class SweepOrder {
- public:
-  SweepOrder(const Problem& problem, int operand);
-
-  [[nodiscard]] const int* begin() const { return axes_.data(); }
-  [[nodiscard]] const int* end() const { return axes_.data() + rank_; }
-
- private:
-  std::array<int, BrickShape::max_rank> axes_{};
-  int rank_;
-};
-
 bool suits_bricks(const Problem& problem);
 
 struct RankedBrick {

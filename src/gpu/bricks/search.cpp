@@ -5,12 +5,10 @@
 #include <functional>
 #include <limits>
 #include <numeric>
-#include <span>
-#include <tuple>
 
+#include "core/geometry.hpp"
 #include "gpu/bricks/plan.hpp"
 #include "gpu/common/cost.hpp"
-#include "gpu/common/footprint.hpp"
 #include "gpu/common/grid.hpp"
 
 namespace restride::detail {
@@ -77,8 +75,7 @@ class Grower {
 
   void even_out(int axis) {
     const Axis& along = problem_.axes[axis];
-    const std::int64_t pace = along.pace(dst_operand) | sector_bytes;
-    const int multiple = sector_bytes / static_cast<int>(pace & -pace);
+    const int multiple = sector_bytes / lowest_bit(along.pace(dst_operand) | sector_bytes);
     int& count = shape_.counts[axis];
     count = std::min(count, even_count(static_cast<int>(along.extent), count, multiple, 0));
   }
@@ -121,8 +118,9 @@ class Grower {
 
   const Problem& problem_;
   const GpuLimits& gpu_;
-  std::array<SweepOrder, max_operands> orders_{
-      {{problem_, dst_operand}, {problem_, src_operand}, {problem_, addend_operand}}};
+  std::array<AxisList, max_operands> orders_{order_of(problem_, dst_operand, 0),
+                                             order_of(problem_, src_operand, 0),
+                                             order_of(problem_, addend_operand, 0)};
   BrickShape shape_;
 };
 
@@ -141,7 +139,7 @@ float cost_of(const Problem& problem, const GpuModel& gpu, const BrickShape& sha
   // For each brick. A sector that it shares with another is mostly read from L2.
   float bytes = 0;
   for (int k = 0; k < max_operands; ++k) {
-    const auto [runs, sectors] = Footprint(problem, k).cover(box, sector_bytes);
+    const auto [runs, sectors] = cover(problem, k, order_of(problem, k), box, sector_bytes);
     const float shared = sectors * sector_bytes - words * problem.dst_word;
     bytes += k == dst_operand ? 4 * runs * tuning.dst_run_bytes + shared
                               : 1.25F * runs * tuning.src_run_bytes + 0.05F * shared;
@@ -166,18 +164,6 @@ std::array<int, 2> sizes_of(const Problem& problem, Tile forced) {
 }
 
 }  // namespace
-
-SweepOrder::SweepOrder(const Problem& problem, int operand) : rank_(problem.rank) {
-  const auto axes = std::span(axes_).first(rank_);
-  std::iota(axes.begin(), axes.end(), 0);
-  std::sort(axes.begin(), axes.end(), [&](int a, int b) {
-    const auto key = [&](int axis) {
-      const std::int64_t pace = problem.axes[axis].pace(operand);
-      return std::tuple(pace == 0, pace, axis);
-    };
-    return key(a) < key(b);
-  });
-}
 
 bool suits_bricks(const Problem& problem) {
   // A sum that is stored twice must not be an input, which it can't be with other strides.

@@ -4,7 +4,6 @@
 #include <span>
 #include <utility>
 
-#include "gpu/common/footprint.hpp"
 #include "gpu/common/grid.hpp"
 
 namespace restride::detail {
@@ -12,20 +11,10 @@ namespace {
 
 /// How many of a run's two ends lie inside a sector, on average.
 float partial_ends(int alignment, std::int64_t run_bytes) {
-  const std::int64_t end = alignment | run_bytes;
-  return 2 - ratio(alignment + (end & -end), sector_bytes);
+  return 2 - ratio(alignment + lowest_bit(alignment | run_bytes), sector_bytes);
 }
 
 }  // namespace
-
-DenseRun dst_run(const Problem& problem) {
-  std::int64_t run = problem.dst_word;
-  int axes = 0;
-  for (; axes < problem.rank && problem.axes[axes].stride[dst_operand] == run; ++axes) {
-    run *= problem.axes[axes].extent;
-  }
-  return {run, problem.alignment(dst_operand, first_axes(axes))};
-}
 
 float partial_sectors(const GpuModel& gpu, int alignment, std::int64_t run_bytes) {
   return gpu.tuning.partial_sector_bytes / 2 * partial_ends(alignment, run_bytes) /
@@ -33,8 +22,8 @@ float partial_sectors(const GpuModel& gpu, int alignment, std::int64_t run_bytes
 }
 
 float partial_sectors_per_word(const Problem& problem) {
-  const auto [bytes, alignment] = dst_run(problem);
-  const float ends = partial_ends(alignment, bytes);
+  const auto [axes, words, bytes] = dense_run(problem, dst_operand);
+  const float ends = partial_ends(problem.alignment(dst_operand, first_axes(axes)), bytes);
   const float all = touched_bytes(problem, dst_operand, sector_bytes) / sector_bytes;
   return std::min(ends * ratio(problem.dst_word, bytes), all / problem.words());
 }
@@ -49,10 +38,11 @@ bool gains_from_prefetch(const Problem& problem) {
   constexpr std::int64_t long_call_bytes = 10 << 20;
   if (problem.span(dst_operand) < long_call_bytes) return false;
   // A prefetch brings a whole line, but a store only its own sector.
-  const auto [run_bytes, alignment] = dst_run(problem);
+  const AxisRun run = dense_run(problem, dst_operand);
+  const bool lone = run.bytes <= problem.alignment(dst_operand, first_axes(run.axes));
   const float sectors = touched_bytes(problem, dst_operand, sector_bytes);
   const float lines = touched_bytes(problem, dst_operand, cache_line_bytes);
-  if (run_bytes <= alignment && sectors < 0.8F * lines) return false;
+  if (lone && sectors < 0.8F * lines) return false;
   // The whole sectors of a run are fetched in vain, but cost much less than a wait for its ends.
   return partial_share(problem) > 1.F / 6;
 }

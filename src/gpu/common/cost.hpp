@@ -1,7 +1,7 @@
 // Estimates a kernel's time on a GPU, as a multiple of a plain copy's.
 #pragma once
 
-#include "core/problem.hpp"
+#include "core/geometry.hpp"
 #include "gpu/common/model.hpp"
 
 namespace restride::detail {
@@ -36,13 +36,6 @@ float repeats_from_memory(const Problem& problem);
 inline float ratio(std::int64_t a, std::int64_t b) {
   return static_cast<float>(a) / static_cast<float>(b);
 }
-
-struct DenseRun {
-  std::int64_t bytes;
-  int alignment;  ///< Of its start.
-};
-
-DenseRun dst_run(const Problem& problem);
 
 /// For each byte of runs of this length, what the sectors at their ends cost.
 float partial_sectors(const GpuModel& gpu, int alignment, std::int64_t run_bytes);

@@ -14,8 +14,8 @@
 #include <string>
 #include <vector>
 
+#include "core/geometry.hpp"
 #include "core/problem.hpp"
-#include "gpu/common/footprint.hpp"
 #include "gpu/common/grid.hpp"
 #include "gpu/common/model.hpp"
 #include "gpu/common/radix.hpp"

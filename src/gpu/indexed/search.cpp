@@ -16,7 +16,7 @@ namespace {
 
 class Builder {
  public:
-  Builder(const Problem& problem, std::span<const Footprint> operands)
+  Builder(const Problem& problem, std::span<const AxisList> operands)
       : problem_(&problem), operands_(operands) {
     covered_.fill(1);
   }
@@ -27,8 +27,7 @@ class Builder {
 
   /// The axis with steps left along which an operand moves least; -1 if there is none.
   [[nodiscard]] int next_axis(int operand) const {
-    for (int k = 0; k < problem_->rank; ++k) {
-      const int axis = operands_[operand].axis(k);
+    for (const int axis : operands_[operand]) {
       if (problem_->axes[axis].stride[operand] != 0 && left(axis) > 1) return axis;
     }
     return -1;
@@ -116,7 +115,7 @@ class Builder {
   }
 
   const Problem* problem_;
-  std::span<const Footprint> operands_;
+  std::span<const AxisList> operands_;
   std::array<std::int64_t, max_axes> covered_;
   ThreadOrder order_;
   bool fits_ = true;
@@ -124,7 +123,7 @@ class Builder {
 
 /// The orders worth considering, the destination's own first, for as long as `visit` returns true.
 /// A problem of many axes has none.
-void for_each_order(const Problem& problem, std::span<const Footprint> operands,
+void for_each_order(const Problem& problem, std::span<const AxisList> operands,
                     const GpuLimits& gpu, const std::function<bool(const ThreadOrder&)>& visit) {
   if (problem.rank > ThreadOrder::max_digits - 2) return;
   const int last = problem.operands() - 1;
@@ -170,7 +169,7 @@ constexpr int page_bytes = 1 << 21;
 
 /// An order is bound by memory, by either cache or by instruction issue. The factors were fitted to
 /// the times of the likely orders of 1,600 strided calls on an H100.
-float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footprint> operands,
+float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const AxisList> operands,
               const ThreadOrder& order) {
   constexpr float loads_in_a_store = 12;
   constexpr float run_weight = 7;
@@ -189,29 +188,31 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const Footp
   float sectors = 0;
   float bytes = tuning.partial_sector_bytes / 2 * partial_sectors_per_word(problem);
   for (int k = 0; k < problem.operands(); ++k) {
-    const Footprint& operand = operands[k];
-    const auto in_flight = operand.cover(of_wave, sector_bytes);
+    const auto covered = [&](const Box& box, int unit) {
+      return cover(problem, k, operands[k], box, unit);
+    };
+    const auto in_flight = covered(of_wave, sector_bytes);
     const float touched = in_flight.units / (wave * own);
     const float visits = run_weight * in_flight.runs / (wave * own);
-    const float of_one_access = operand.cover(of_warp, cache_line_bytes).units / warp;
+    const float of_one_access = covered(of_warp, cache_line_bytes).units / warp;
     bytes += 1.07F * touched * sector_bytes;
     if (k != dst_operand) {
       bytes += visits * tuning.src_run_bytes;
-      bytes += bytes_in_a_page * (operand.cover(of_warp, page_bytes).units - 1) / warp;
+      bytes += bytes_in_a_page * (covered(of_warp, page_bytes).units - 1) / warp;
       lines += of_one_access;
-      sectors += operand.cover(of_team, sector_bytes).units / (team * own);
+      sectors += covered(of_team, sector_bytes).units / (team * own);
       continue;
     }
     // Stores are not merged before the second-level cache, so a sector that two warps share costs a
     // share of one that stays partial.
-    const float stored = operand.cover(of_warp, sector_bytes).units / warp;
+    const float stored = covered(of_warp, sector_bytes).units / warp;
     const auto partial = [&](float all) {
       return std::clamp(2 * (all - static_cast<float>(problem.dst_word) / sector_bytes), 0.F, all);
     };
     bytes += visits * tuning.dst_run_bytes +
              tuning.partial_sector_bytes / 4 * std::max(0.F, partial(stored) - partial(touched));
     // One that two teams share is more likely to be fetched between their stores.
-    const float by_teams = operand.cover(of_team, sector_bytes).units / (team * own);
+    const float by_teams = covered(of_team, sector_bytes).units / (team * own);
     bytes += 0.75F * sector_bytes * std::max(0.F, by_teams - touched);
     lines += loads_in_a_store * of_one_access;
   }
@@ -258,10 +259,10 @@ std::string to_string(const ThreadOrder& order) {
 std::vector<RankedOrder> cheapest_orders(const Problem& problem, const GpuModel& gpu,
                                          std::size_t count, float enough) {
   std::vector<RankedOrder> list;
-  const std::array footprints{Footprint(problem, dst_operand), Footprint(problem, src_operand),
-                              Footprint(problem, addend_operand)};
-  for_each_order(problem, footprints, gpu.limits, [&](const ThreadOrder& order) {
-    const float cost = cost_of(problem, gpu, footprints, order);
+  const std::array operands{order_of(problem, dst_operand), order_of(problem, src_operand),
+                            order_of(problem, addend_operand)};
+  for_each_order(problem, operands, gpu.limits, [&](const ThreadOrder& order) {
+    const float cost = cost_of(problem, gpu, operands, order);
     const auto at = std::find_if(list.begin(), list.end(),
                                  [&](const RankedOrder& other) { return other.cost >= cost; });
     // Several ways lead to the same order.

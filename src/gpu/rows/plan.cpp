@@ -46,26 +46,22 @@ Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
   // Joining rows lets a sector that two of them share be written at once. Only a copy blends two
   // rows in one pack; a row shorter than a pack would need more than two.
   Rows plan;
-  std::int64_t run = row;
-  int inner = 1;
-  if (problem.moves_bits() && row >= pack_words) {
-    for (; inner < problem.rank && problem.axes[inner].stride[dst_operand] == run * word; ++inner) {
-      plan.rows.push(problem.axes[inner].extent, {problem.axes[inner].stride[src_operand]});
-      run *= problem.axes[inner].extent;
-    }
-  }
-  for (int k = inner; k < problem.rank; ++k) {
-    const Axis& axis = problem.axes[k];
-    plan.runs.push(axis.extent, {axis.stride[0], axis.stride[1], axis.stride[2]});
+  const auto [inner, run, run_bytes] = problem.moves_bits() && row >= pack_words
+                                           ? dense_run(problem, dst_operand)
+                                           : AxisRun{1, row, row * word};
+  for (int k = 1; k < problem.rank; ++k) {
+    const auto& [extent, stride] = problem.axes[k];
+    if (k < inner) plan.rows.push(extent, {stride[src_operand]});
+    if (k >= inner) plan.runs.push(extent, {stride[0], stride[1], stride[2]});
   }
   plan.straddles = inner > 1 && !whole_packs;
   plan.run_words = static_cast<int>(run);
   plan.row_words = Divisor(row);
 
   // Threads 2n and 2n + 1 share a sector, unless that would leave too many of them idle.
-  plan.window = run * word >= 4 * sector_bytes ? sector_bytes : pack_bytes;
+  plan.window = run_bytes >= 4 * sector_bytes ? sector_bytes : pack_bytes;
   const int lead = std::max(0, plan.window - problem.alignment(dst_operand, first_axes(inner)));
-  const auto windows = ceil_div(lead + run * word, plan.window);
+  const auto windows = ceil_div(lead + run_bytes, plan.window);
   plan.packs_per_run = Divisor(windows * plan.window / pack_bytes);
   plan.packs = static_cast<int>(problem.words() / run * plan.packs_per_run.value());
 
@@ -86,14 +82,14 @@ float rows_cost(const Problem& problem, const GpuModel& gpu) {
   const float exposed = problem.operands() > 2 ? 0.45F : 1;
   const float visits = aligned && row >= 256 ? 0 : exposed * ratio(aligned ? 16 : 50, row);
   const float idle_lanes = row < 2 * pack_bytes ? ratio(8 * pack_bytes, row) : 0;
-  const DenseRun run = problem.moves_bits()
-                           ? dst_run(problem)
-                           : DenseRun{row, problem.alignment(dst_operand, only(0))};
+  const AxisRun run = problem.moves_bits() ? dense_run(problem, dst_operand)
+                                           : AxisRun{1, problem.axes[0].extent, row};
+  const int alignment = problem.alignment(dst_operand, first_axes(run.axes));
   // A pack that hangs over an end of its run is stored word by word.
-  const bool overhangs = (run.alignment | run.bytes) % pack_bytes != 0;
+  const bool overhangs = (alignment | run.bytes) % pack_bytes != 0;
   const float edges = overhangs ? ratio(12 * pack_bytes / problem.dst_word, run.bytes) : 0;
   return input_sectors(problem) + repeats_from_memory(problem) + visits + idle_lanes + edges +
-         partial_sectors(gpu, run.alignment, run.bytes);
+         partial_sectors(gpu, alignment, run.bytes);
 }
 
 }  // namespace restride::detail

@@ -3,17 +3,16 @@
 namespace restride::detail {
 namespace {
 
-template <class Order>
 SquareRange make_range(const Problem& problem, const TileSide& side, int other, int count,
-                       const Order& axis_at) {
+                       const AxisList& order) {
   const int width = pack_bytes / problem.dst_word;
   SquareRange range;
   range.extent = side.extent / width;
   range.count = Divisor(count);
   range.tiles = Divisor(ceil_div(range.extent, count));
-  range.word_stride = problem.axes[axis_at(0)].stride[other];
+  range.word_stride = problem.axes[order[0]].stride[other];
   for (int k = 0; k < side.range_axes; ++k) {
-    const Axis& axis = problem.axes[axis_at(k)];
+    const Axis& axis = problem.axes[order[k]];
     const int words = k == 0 ? width : 1;
     range.packs.push(axis.extent / words, {axis.stride[other] * words});
   }
@@ -84,9 +83,8 @@ Squares plan_squares(const Problem& problem, const GpuLimits& gpu, const Chains&
   const Sides sides = choose_sides(gpu, frame, problem.dst_word);
   Squares plan;
   plan.width = pack_bytes / problem.dst_word;
-  plan.i = make_range(problem, frame.src, dst_operand, sides.i_packs,
-                      [&](int k) { return chains.src_order[k]; });
-  plan.j = make_range(problem, frame.dst, src_operand, sides.j_packs, [](int k) { return k; });
+  plan.i = make_range(problem, frame.src, dst_operand, sides.i_packs, chains.src_order);
+  plan.j = make_range(problem, frame.dst, src_operand, sides.j_packs, axes_from(problem));
   if (frame.src_stride < 0) {
     // A pack then holds its words last first.
     plan.src_step = -pack_bytes;

@@ -167,9 +167,11 @@ class TileCost {
     const float writes =
         run_cost(dst, shape_.j_count, j_tiles_, j_, tuning_.dst_run_bytes) + 0.8F * ends +
         narrow_stores +
-        (shape_.shifted ? ends
-                        : partial_sectors(gpu_, std::min(dst.alignment, row_alignment()),
-                                          shape_.j_count * dst.step));
+        (shape_.shifted
+             ? ends
+             : partial_sectors(gpu_,
+                               std::min(dst.alignment, lowest_bit(shape_.row_steps * dst.step)),
+                               shape_.j_count * dst.step));
     // Large tiles keep memory less evenly busy, and a small problem needs enough to go round.
     return frame_.input_sectors + (reads * problem_.src_word + writes * problem_.dst_word) / word_ +
            bytes_ / tuning_.even_tile_bytes + 32.F / tiles();
@@ -221,11 +223,6 @@ class TileCost {
 
   [[nodiscard]] float warps() const { return ratio(shape_.team_size, warp_size_); }
 
-  [[nodiscard]] int row_alignment() const {
-    const int bytes = shape_.row_steps * frame_.dst.step;
-    return bytes & -bytes;
-  }
-
   const Problem& problem_;
   const GpuModel& gpu_;
   const GpuTuning& tuning_ = gpu_.tuning;
@@ -257,7 +254,7 @@ BankUse guess_bank_use(const TileShape& shape) {
   const int stride = frame.lane_stride;
   if (stride % 2 == 0) {
     const int packs_apart =
-        shape.is_swizzled() ? 1 : std::clamp((stride & -stride) / pack_bytes, 1, 8);
+        shape.is_swizzled() ? 1 : std::clamp(lowest_bit(stride) / pack_bytes, 1, 8);
     use.gather = 0.8F * spread * static_cast<float>(packs_apart) +
                  (shape.shift_period > 1 ? 0.5F : 0) +
                  (stride == 0 && frame.src.alignment < pack_bytes ? 0.4F : 0);

@@ -2,27 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 #include "gpu/common/cost.hpp"
-#include "gpu/common/footprint.hpp"
 #include "gpu/common/grid.hpp"
-#include "gpu/common/radix.hpp"
 
 namespace restride::detail {
 namespace {
-
-template <class AxisAt>
-int chain_length(const Problem& problem, int operand, int longest_gap, const AxisAt& axis_at) {
-  std::int64_t span = problem.word(operand);
-  int length = 0;
-  for (; length < std::min(problem.rank, max_chain_axes); ++length) {
-    const Axis& axis = problem.axes[axis_at(length)];
-    if (axis.pace(operand) > span + longest_gap) break;
-    span += (axis.extent - 1) * axis.pace(operand);
-  }
-  return length;
-}
 
 std::int64_t words_in(const Problem& problem, AxisSet axes) {
   std::int64_t words = 1;
@@ -89,25 +74,15 @@ std::optional<Chains> find_chains(const Problem& problem) {
   }
 
   // A short broadcast axis costs a core nothing, and a long one can only be a range.
-  const auto stride = [&](int axis) {
-    constexpr int short_axis = 8;
-    const std::int64_t bytes = problem.axes[axis].pace(chains.source);
-    return bytes > 0 || problem.axes[axis].extent <= short_axis
-               ? bytes
-               : std::numeric_limits<std::int64_t>::max();
-  };
-  auto& order = chains.src_order;
-  for (int k = 0; k < problem.rank; ++k) {
-    int at = k;
-    for (; at > 0 && stride(order[at - 1]) > stride(k); --at) order[at] = order[at - 1];
-    order[at] = k;
-  }
+  constexpr int short_axis = 8;
+  const AxisList& order = chains.src_order = order_of(problem, chains.source, short_axis);
 
   // Gaps within a sector are read whatever we do, so a source run may have them.
   const int word = problem.src_word;
-  chains.src_length =
-      chain_length(problem, chains.source, sector_bytes - word, [&](int k) { return order[k]; });
-  chains.dst_length = chain_length(problem, dst_operand, 0, [](int k) { return k; });
+  const AxisRun run = near_run(problem, chains.source, order, sector_bytes - word,
+                               [&](int axis) { return problem.axes[axis].extent; });
+  chains.src_length = std::min(run.axes, max_chain_axes);
+  chains.dst_length = std::min(dense_run(problem, dst_operand).axes, max_chain_axes);
   chains.src_unit = word;
   for (int k = problem.rank - 1; k >= 0; --k) {
     const std::int64_t pace = problem.axes[order[k]].pace(chains.source);
@@ -201,10 +176,8 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
   src.alignment = problem.alignment(chains.source, src.core | (frame.fused ? dst : src).range);
   if (frame.src_stride < 0) {
     // Its runs are laid out from the top of the range.
-    const std::int64_t bits =
-        src.alignment |
-        (span - std::int64_t{(frame.fused ? dst : src).extent - 1} * frame.src_stride);
-    src.alignment = static_cast<int>(bits & -bits);
+    const std::int64_t steps = (frame.fused ? dst : src).extent - 1;
+    src.alignment = static_cast<int>(lowest_bit(src.alignment | (span - steps * frame.src_stride)));
   }
   dst.alignment = problem.alignment(dst_operand, dst.core | dst.range);
   frame.reread = reread(problem, chains, frame);

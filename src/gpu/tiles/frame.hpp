@@ -8,12 +8,11 @@
 // continues both chains the frame is fused: j lengthens the runs of both sides.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 
+#include "core/geometry.hpp"
 #include "core/portable.hpp"
-#include "core/problem.hpp"
 
 namespace restride::detail {
 
@@ -28,7 +27,7 @@ enum class Addend { none, like_dst, like_src };
 struct Chains {
   int source = src_operand;
   Addend addend = Addend::none;
-  std::array<int, max_axes> src_order{};  ///< Every axis, by the source's stride.
+  AxisList src_order;  ///< Every axis, by the source's stride.
   int src_length = 0;
   int src_unit = 0;
   float input_sectors = 1;

@@ -9,8 +9,6 @@
 namespace restride::detail {
 namespace {
 
-int lowest_bit(int bits) { return bits & -bits; }
-
 class TilingBuilder {
  public:
   TilingBuilder(const Problem& problem, const Chains& chains, Tiling& tiling)

@@ -16,7 +16,7 @@ namespace {
 
 /// The fewest steps of a range that make a multiple of this many bytes, a power of two.
 int steps_to_align(const TileSide& side, int bytes) {
-  return bytes / std::min(bytes, side.step & -side.step);
+  return bytes / std::min(bytes, lowest_bit(side.step));
 }
 
 int even_count(const TileSide& side, int wanted) {
