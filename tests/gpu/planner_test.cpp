@@ -70,7 +70,7 @@ TEST(Planner, KeepsTheStepBetweenAThreadsWordsIn32Bits) {
   for (const auto& plan : gpu_candidates(problem, request)) {
     const auto& indexed = std::get<detail::Indexed>(plan.family);
     if (indexed.words.count == 1) continue;
-    const detail::Stretch own = indexed.order.value_or(detail::ThreadOrder{}).own;
+    const detail::OrderDigit own = indexed.order.value_or(detail::ThreadOrder{}).own;
     EXPECT_EQ(indexed.words.step[1], own.spacing * problem.axes[own.axis].stride[1]);
   }
 }

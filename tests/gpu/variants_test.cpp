@@ -44,7 +44,7 @@ Names variants_of(const detail::Launch& launch) {
     flag("aligned rows", rows->aligned[detail::src_operand]);
     flag("rows in sectors", rows->window == detail::sector_bytes);
   } else if (const auto* indexed = std::get_if<detail::Indexed>(&family)) {
-    names.insert("walk " + std::to_string(static_cast<int>(indexed->walk)));
+    names.insert("walk " + std::to_string(static_cast<int>(indexed->variant)));
     flag("threads past an end", indexed->words.ends != 0);
   } else {
     flag("contiguous head", std::get<detail::Contiguous>(family).head > 0);

@@ -44,8 +44,8 @@ bool Footprint::update(const Window& down, const Window& across) {
   return update(outer_, down_is_inner_ ? across : down, inner_.longest) || inner;
 }
 
-void Footprint::list(const std::byte* corner, List& list) const {
-  if (inner_.count * outer_.count > List::capacity) return;
+void Footprint::list(const std::byte* corner, TileLines& list) const {
+  if (inner_.count * outer_.count > TileLines::capacity) return;
   for (const ByteRange& part : std::span(inner_.ranges.data(), inner_.count)) {
     list.add_each(corner + part.start, std::span(outer_.ranges.data(), outer_.count),
                   part.bytes - outer_.unit);
@@ -98,17 +98,17 @@ bool Footprint::update(Side& side, const Window& window, std::int64_t unit) cons
   return true;
 }
 
-void Lookahead::reset(const Work& work) {
-  const Problem& problem = work.problem;
-  const Pointers& at = work.pointers;
+void Lookahead::reset(const Job& job) {
+  const Problem& problem = job.problem;
+  const Pointers& at = job.pointers;
   count_ = 0;
-  for (int o = problem.operands() - 1; o >= (work.streaming ? src_operand : dst_operand); --o) {
+  for (int o = problem.operands() - 1; o >= (job.streaming ? src_operand : dst_operand); --o) {
     const bool in_place = o > dst_operand && at[o] == at[dst_operand];
-    if (!in_place) parts_[count_++].footprint.reset(problem, work.blocking.grouping, o);
+    if (!in_place) parts_[count_++].footprint.reset(problem, job.blocking.grouping, o);
   }
 }
 
-Footprint::List& Lookahead::of(const PlacedTile& tile) {
+TileLines& Lookahead::of(const PlacedTile& tile) {
   bool changed = false;
   std::size_t listed = 0;
   for (auto& [footprint, corner, end] : std::span(parts_.data(), count_)) {

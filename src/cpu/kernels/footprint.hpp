@@ -5,10 +5,10 @@
 
 namespace restride::detail::cpu {
 
+using TileLines = PrefetchList<max_side>;
+
 class Footprint {
  public:
-  using List = PrefetchList<max_side>;
-
   void reset(const Problem& problem, const Grouping& groups, int operand);
   [[nodiscard]] int operand() const { return operand_; }
 
@@ -16,7 +16,7 @@ class Footprint {
   bool update(const Window& down, const Window& across);
 
   /// Adds nothing if the tile is so sparse that its list would cost more than it gains.
-  void list(const std::byte* corner, List& list) const;
+  void list(const std::byte* corner, TileLines& list) const;
 
  private:
   /// A side's ranges are kept for as long as its window has the same offsets.
@@ -43,21 +43,21 @@ class Footprint {
 /// All that the next tile will read. The list is kept and moved while the tiles have one shape.
 class Lookahead {
  public:
-  void reset(const Work& work);
+  void reset(const Job& job);
 
   /// What is added to the result is dropped by the next call.
-  Footprint::List& of(const PlacedTile& tile);
+  TileLines& of(const PlacedTile& tile);
 
  private:
-  struct Part {
+  struct Listed {
     Footprint footprint;
     const std::byte* corner;
     std::size_t end;  ///< Of its stretches in the list.
   };
 
-  std::array<Part, max_operands> parts_;
+  std::array<Listed, max_operands> parts_;
   std::size_t count_;
-  Footprint::List list_;
+  TileLines list_;
 };
 
 }  // namespace restride::detail::cpu

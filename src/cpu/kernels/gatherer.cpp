@@ -118,19 +118,19 @@ void Gatherer::fill(const KernelSet& kernels, const TileMove& move, const Window
           static_cast<double>(most_cells)) {
     return gather(move, prefetcher);
   }
-  Shape shape{{}, across.pattern(), 0, move.columns};
+  Stripes stripes{{}, across.pattern(), 0, move.columns};
   if (has_short_rows(move)) {
-    shape.down = down.pattern();
-    shape.rows = move.rows;
+    stripes.down = down.pattern();
+    stripes.rows = move.rows;
   }
-  if (!known_.serves(shape)) {
-    if (!wanted_.serves(shape)) {
-      wanted_ = shape;
+  if (!known_.serves(stripes)) {
+    if (!wanted_.serves(stripes)) {
+      wanted_ = stripes;
       waited_ = 0;
     }
     waited_ += move.rows;
     if (waited_ < stripes_to_wait_ * least_stripe_rows(move)) return gather(move, prefetcher);
-    known_ = shape;
+    known_ = stripes;
     wanted_ = {};
     const bool paid =
         std::exchange(served_, 0) >= 4 * stripes_per_work_out * least_stripe_rows(move);

@@ -16,13 +16,13 @@ class Gatherer {
 
  private:
   /// A stripe is one row, or several short ones whose offsets repeat all down the tile.
-  struct Shape {
+  struct Stripes {
     Window::Pattern down;
     Window::Pattern across;
     std::int64_t rows = 0;  ///< Zero unless they are short.
     std::int64_t columns = 0;
 
-    [[nodiscard]] bool serves(const Shape& other) const {
+    [[nodiscard]] bool serves(const Stripes& other) const {
       return (rows > 0) == (other.rows > 0) && down == other.down && across == other.across &&
              rows >= other.rows && columns >= other.columns;
     }
@@ -32,14 +32,14 @@ class Gatherer {
 
   static constexpr int max_picks = 16 * kib;
 
-  Shape known_;
-  Shape wanted_;
+  Stripes known_;
+  Stripes wanted_;
   std::int64_t waited_ = 0;  ///< The rows of `wanted_` that have gone cell by cell.
   std::int64_t served_ = 0;  ///< The rows that have had the shape `known_`.
   /// The wait grows for as long as offsets change before their shuffles have paid.
   std::int64_t stripes_to_wait_ = stripes_per_work_out / 2;
   std::int64_t stripe_rows_ = 0;  ///< Zero if shuffles don't pay.
-  std::array<ShuffleMove::Window, max_picks / lane_bytes> windows_;
+  std::array<ShuffleMove::Load, max_picks / lane_bytes> windows_;
   alignas(line_bytes) std::array<std::uint8_t, max_picks> picks_;
 };
 

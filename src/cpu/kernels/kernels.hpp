@@ -100,7 +100,7 @@ using ThroughKernel = void (*)(const TileMove& move, const std::int64_t* dst_row
 /// Builds stripes of the buffer a vector at a time. Each of a vector's one or two lanes takes its
 /// bytes from windows of the source that are as long as it is.
 struct ShuffleMove {
-  struct Window {
+  struct Load {
     std::int64_t offset;  ///< From the stripe's first cell.
     std::int64_t second;  ///< The same for a second lane.
     bool last;            ///< Of its vector.
@@ -108,7 +108,7 @@ struct ShuffleMove {
   /// In `picks`, for a byte that comes from another window.
   static constexpr std::uint8_t elsewhere = 0x80;
 
-  const Window* windows;
+  const Load* windows;
   const std::uint8_t* picks;  ///< For each window, which of its bytes each byte of the vector is.
   std::int64_t vectors;       ///< Of a stripe.
   std::int64_t stripe_rows;

@@ -17,30 +17,30 @@ bool can_stream(const Problem& problem, const Pointers& pointers) {
 }
 
 template <class Use>
-void with_work(const Problem& problem, const Blocking& blocking, const Pointers& pointers,
-               const Scalars& scalars, const Use& use) {
+void with_job(const Problem& problem, const Blocking& blocking, const Pointers& pointers,
+              const Scalars& scalars, const Use& use) {
   const int last = problem.operands() - 1;
   const Pointers all{pointers[dst_operand], pointers[std::min(src_operand, last)], pointers[last]};
   const bool streaming = blocking.streaming && can_stream(problem, pointers);
   const cpu::KernelSet& kernels = cpu::kernels_for(blocking.isa);
   const cpu::Steps steps(problem, scalars, kernels, streaming);
-  use(cpu::Work{problem, blocking, all, streaming, kernels, steps});
+  use(cpu::Job{problem, blocking, all, streaming, kernels, steps});
 }
 
-void walk(const cpu::Work& work, Range range) {
+void walk(const cpu::Job& job, Range range) {
   if (range.first == range.end) return;
-  if (work.blocking.walk == Walk::runs) return walk_runs(work, range);
-  if (work.blocking.walk == Walk::strided) return walk_strided(work, range);
-  if (work.blocking.walk == Walk::cells) return walk_cells(work, range);
-  walk_tiles(work, range);
+  if (job.blocking.walk == Walk::runs) return walk_runs(job, range);
+  if (job.blocking.walk == Walk::strided) return walk_strided(job, range);
+  if (job.blocking.walk == Walk::cells) return walk_cells(job, range);
+  walk_tiles(job, range);
 }
 
 /// Where a thread's share starts.
-std::int64_t boundary(const cpu::Work& work, std::int64_t steps, std::int64_t thread) {
-  const int threads = work.blocking.threads;
+std::int64_t boundary(const cpu::Job& job, std::int64_t steps, std::int64_t thread) {
+  const int threads = job.blocking.threads;
   if (thread == 0 || thread == threads) return thread == 0 ? 0 : steps;
   const std::int64_t step = steps / threads * thread + std::min(thread, steps % threads);
-  return work.blocking.walk == Walk::tiles || step == steps ? step : line_start(work, step);
+  return job.blocking.walk == Walk::tiles || step == steps ? step : line_start(job, step);
 }
 
 }  // namespace
@@ -54,17 +54,16 @@ std::int64_t steps_of(const Problem& problem, const Blocking& blocking) {
 
 void run_blocked(const Problem& problem, const Blocking& blocking, const Pointers& pointers,
                  const Scalars& scalars, Range steps) {
-  with_work(problem, blocking, pointers, scalars,
-            [&](const cpu::Work& work) { walk(work, steps); });
+  with_job(problem, blocking, pointers, scalars, [&](const cpu::Job& job) { walk(job, steps); });
 }
 
 void launch_blocked(const Executor& executor, const Problem& problem, const Blocking& blocking,
                     const Pointers& pointers, const Scalars& scalars) {
   const std::int64_t steps = steps_of(problem, blocking);
-  with_work(problem, blocking, pointers, scalars, [&](const cpu::Work& work) {
+  with_job(problem, blocking, pointers, scalars, [&](const cpu::Job& job) {
     // Kokkos makes a std::string of the label, which would allocate if it were over 15 characters.
     executor.for_blocks("restride::cpu", blocking.threads, [&](std::int64_t thread) {
-      walk(work, {boundary(work, steps, thread), boundary(work, steps, thread + 1)});
+      walk(job, {boundary(job, steps, thread), boundary(job, steps, thread + 1)});
     });
   });
 }

@@ -2,20 +2,20 @@
 
 namespace restride::detail::cpu {
 
-std::byte* TileSource::reset(const Work& work, int operand, std::int64_t columns, std::byte* room) {
-  const Blocking& plan = work.blocking;
-  work_ = &work;
+std::byte* TileSource::reset(const Job& job, int operand, std::int64_t columns, std::byte* room) {
+  const Blocking& plan = job.blocking;
+  job_ = &job;
   operand_ = operand;
-  cell_ = plan.grouping.cell * work.problem.word(operand);
-  origin_ = work.pointers[operand];
+  cell_ = plan.grouping.cell * job.problem.word(operand);
+  origin_ = job.pointers[operand];
   const Reorder reorder = plan.reorder[operand];
   if (reorder == Reorder::direct) return room;
   const auto fields =
       static_cast<int>(reorder == Reorder::split ? plan.grouping.sheet.extent : plan.columns);
-  if (reorder != Reorder::gather) filler_ = work.kernels.buffer(reorder, cell_, fields);
+  if (reorder != Reorder::gather) filler_ = job.kernels.buffer(reorder, cell_, fields);
 
-  const std::int64_t lowest = work.problem.lowest(operand);
-  const std::int64_t span = work.problem.span(operand);
+  const std::int64_t lowest = job.problem.lowest(operand);
+  const std::int64_t span = job.problem.span(operand);
   end_ = lowest + span;
   // A tiny source, as of a broadcast, is moved to where vectors can read past its end.
   if (span + line_bytes <= std::ssize(tiny_copy_)) {
@@ -30,7 +30,7 @@ std::byte* TileSource::reset(const Work& work, int operand, std::int64_t columns
 
 void TileSource::fill(const PlacedTile& tile, Prefetcher& prefetcher) {
   if (buffer_ == nullptr) return;
-  const Blocking& plan = work_->blocking;
+  const Blocking& plan = job_->blocking;
   TileMove move = tile.move_of(operand_, cell_, buffer_, pitch_);
   const std::int64_t sheet = plan.grouping.sheet.extent;
   const std::int64_t rows = move.rows;
@@ -40,7 +40,7 @@ void TileSource::fill(const PlacedTile& tile, Prefetcher& prefetcher) {
       (rows * cell_ < lane_bytes || sheet < plan.grouping.down.extent || is_triple(cell_)) &&
       !can_read_past(tile, lane_bytes);
   if (filler_ == nullptr || overreads) {
-    return gatherer_.fill(work_->kernels, move, tile.down, tile.across,
+    return gatherer_.fill(job_->kernels, move, tile.down, tile.across,
                           can_read_past(tile, line_bytes), prefetcher);
   }
   // Rows are reversed one by one, wherever each lies.
@@ -56,10 +56,10 @@ void TileSource::fill(const PlacedTile& tile, Prefetcher& prefetcher) {
 
 void TileSource::list_words(const PlacedTile& tile) {
   // Joined rows are written as one, so each needs its own offsets.
-  const bool joined = work_->blocking.joined_rows > 1;
+  const bool joined = job_->blocking.joined_rows > 1;
   const std::int64_t rows = joined ? tile.down.count() : 1;
   const std::int64_t columns = tile.across.count();
-  const std::int64_t word = work_->problem.src_word;
+  const std::int64_t word = job_->problem.src_word;
   const std::int64_t cell = cell_;
   const std::int64_t* down = tile.down.offsets(operand_);
   const std::int64_t* across = tile.across.offsets(operand_);
@@ -76,16 +76,17 @@ void TileSource::list_words(const PlacedTile& tile) {
   }
 }
 
-std::array<TileSource::Rows, 2> TileSource::listed_rows(const PlacedTile& tile) const {
+std::array<SourceRows, 2> TileSource::listed_rows(const PlacedTile& tile) const {
   constexpr std::int64_t entry = sizeof(std::int64_t);
-  const Blocking& plan = work_->blocking;
+  const Blocking& plan = job_->blocking;
   const bool joined = plan.joined_rows > 1;
-  return {Rows{tile.corner[operand_], joined ? nullptr : tile.down.offsets(operand_), 0, 0},
-          Rows{buffer_, nullptr, joined ? entry * plan.columns * plan.grouping.cell : 0, entry}};
+  return {
+      SourceRows{tile.corner[operand_], joined ? nullptr : tile.down.offsets(operand_), 0, 0},
+      SourceRows{buffer_, nullptr, joined ? entry * plan.columns * plan.grouping.cell : 0, entry}};
 }
 
 void TileSource::fill_sheet(TileMove move, std::int64_t bottom, Prefetcher& prefetcher) {
-  const Blocking& plan = work_->blocking;
+  const Blocking& plan = job_->blocking;
   std::byte* buffer = move.buffer;
   const std::int64_t last_row = move.rows - 1;
   const bool splits = plan.reorder[operand_] == Reorder::split;
@@ -107,7 +108,7 @@ void TileSource::fill_sheet(TileMove move, std::int64_t bottom, Prefetcher& pref
   }
   filler_(move, prefetcher);
   if (plan.turned[operand_])
-    work_->kernels.turn(buffer, last_row * pitch_ + move.columns * cell_, cell_);
+    job_->kernels.turn(buffer, last_row * pitch_ + move.columns * cell_, cell_);
 }
 
 /// Whether the operand goes on for so many bytes after each of the tile's cells.

@@ -8,22 +8,22 @@
 
 namespace restride::detail::cpu {
 
+/// Where a tile's rows lie, once it is filled.
+struct SourceRows {
+  const std::byte* start;
+  const std::int64_t* offsets;  ///< Null in a buffer.
+  std::int64_t pitch;
+  std::int64_t word;
+
+  const std::byte* operator[](std::int64_t i) const {
+    return start + (offsets != nullptr ? offsets[i] : i * pitch);
+  }
+};
+
 class TileSource {
  public:
-  /// Where a tile's rows lie, once it is filled.
-  struct Rows {
-    const std::byte* start;
-    const std::int64_t* offsets;  ///< Null in a buffer.
-    std::int64_t pitch;
-    std::int64_t word;
-
-    const std::byte* operator[](std::int64_t i) const {
-      return start + (offsets != nullptr ? offsets[i] : i * pitch);
-    }
-  };
-
   /// Takes what it needs for rows of `columns` cells from the start of `room`, and gives the rest.
-  std::byte* reset(const Work& work, int operand, std::int64_t columns, std::byte* room);
+  std::byte* reset(const Job& job, int operand, std::int64_t columns, std::byte* room);
 
   /// Stands for the operand's pointer.
   [[nodiscard]] std::byte* origin() const { return origin_; }
@@ -31,8 +31,8 @@ class TileSource {
 
   void fill(const PlacedTile& tile, Prefetcher& prefetcher);
 
-  [[nodiscard]] Rows rows(const PlacedTile& tile) const {
-    const int word = work_->problem.word(operand_);
+  [[nodiscard]] SourceRows rows(const PlacedTile& tile) const {
+    const int word = job_->problem.word(operand_);
     if (buffer_ != nullptr) return {buffer_, nullptr, pitch_, word};
     return {tile.corner[operand_], tile.down.offsets(operand_), 0, word};
   }
@@ -41,14 +41,14 @@ class TileSource {
   void list_words(const PlacedTile& tile);
 
   /// In place of `rows`: where each row's offsets count from, and the rows of their table.
-  [[nodiscard]] std::array<Rows, 2> listed_rows(const PlacedTile& tile) const;
+  [[nodiscard]] std::array<SourceRows, 2> listed_rows(const PlacedTile& tile) const;
 
  private:
   /// `bottom` is the offset of the last row.
   void fill_sheet(TileMove move, std::int64_t bottom, Prefetcher& prefetcher);
   [[nodiscard]] bool can_read_past(const PlacedTile& tile, int bytes) const;
 
-  const Work* work_;
+  const Job* job_;
   int operand_;
   int cell_;  ///< Bytes.
   std::byte* origin_;

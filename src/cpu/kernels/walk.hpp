@@ -8,7 +8,7 @@
 
 namespace restride::detail::cpu {
 
-struct Work {
+struct Job {
   const Problem& problem;
   const Blocking& blocking;
   Pointers pointers;  ///< The place of a missing input holds the operand before it.
@@ -17,13 +17,13 @@ struct Work {
   const Steps& steps;
 };
 
-void walk_runs(const Work& work, Range range);
-void walk_strided(const Work& work, Range range);
-void walk_cells(const Work& work, Range words);
-void walk_tiles(const Work& work, Range tiles);
+void walk_runs(const Job& job, Range range);
+void walk_strided(const Job& job, Range range);
+void walk_cells(const Job& job, Range words);
+void walk_tiles(const Job& job, Range tiles);
 
 /// The word at or before this one, within its row, that starts a cache line of the destination.
-std::int64_t line_start(const Work& work, std::int64_t word);
+std::int64_t line_start(const Job& job, std::int64_t word);
 
 /// Counts through a group's axes, and keeps each operand's offset.
 class Odometer {
@@ -80,9 +80,9 @@ inline Strides times(const Strides& strides, std::int64_t steps) {
 }
 
 /// Ends a thread's writing.
-inline void finish(const Work& work, WriteState& state) {
+inline void finish(const Job& job, WriteState& state) {
   state.release();
-  if (work.streaming) work.kernels.drain();
+  if (job.streaming) job.kernels.drain();
 }
 
 }  // namespace restride::detail::cpu

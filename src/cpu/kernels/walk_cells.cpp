@@ -41,8 +41,8 @@ void copy_planes(std::byte* dst, const std::byte* src, const std::int64_t bytes,
 
 }  // namespace
 
-void walk_cells(const Work& work, Range words) {
-  const Problem& problem = work.problem;
+void walk_cells(const Job& job, Range words) {
+  const Problem& problem = job.problem;
   const int first = problem.dense_rows() ? 1 : 0;
   const std::int64_t row_words = first > 0 ? problem.axes[0].extent : 1;
   const std::int64_t bytes = row_words * problem.dst_word;
@@ -54,7 +54,7 @@ void walk_cells(const Work& work, Range words) {
     const auto piece = std::bit_floor<std::uint64_t>(std::min<std::int64_t>(size, lane_bytes));
     with_word_size(static_cast<int>(piece), [&](auto constant) {
       copy_planes<constant()>(at[0], at[1], size, {count, rows.stride}, {planes, pitch},
-                              work.blocking.prefetch);
+                              job.blocking.prefetch);
     });
   };
 
@@ -63,7 +63,7 @@ void walk_cells(const Work& work, Range words) {
   Odometer plane(problem, outer, words.first / plane_words);
   std::int64_t within = words.first % plane_words;
   for (std::int64_t left = words.end - words.first; left > 0;) {
-    const Pointers start = work.pointers + plane.offset();
+    const Pointers start = job.pointers + plane.offset();
     if (within == 0 && left >= plane_words) {
       const std::int64_t planes = std::min(plane.ahead(), left / plane_words);
       copy(start, bytes, rows.extent, planes);

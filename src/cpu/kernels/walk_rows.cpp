@@ -11,17 +11,17 @@ constexpr int max_batch_runs = 32;
 /// A range of words, in order. A row is the Problem's first axis.
 class RowCursor {
  public:
-  RowCursor(const Work& work, Range words)
-      : work_(work),
-        row_(work.problem.axes[0]),
+  RowCursor(const Job& job, Range words)
+      : job_(job),
+        row_(job.problem.axes[0]),
         left_(words.end - words.first),
         column_(words.first % row_.extent),
-        odometer_(work.problem, axes_from(work.problem, 1), words.first / row_.extent) {}
+        odometer_(job.problem, axes_from(job.problem, 1), words.first / row_.extent) {}
 
   [[nodiscard]] bool done() const { return left_ == 0; }
 
   [[nodiscard]] Pointers position() const {
-    return work_.pointers + odometer_.offset() + times(row_.stride, column_);
+    return job_.pointers + odometer_.offset() + times(row_.stride, column_);
   }
 
   [[nodiscard]] std::int64_t words_in_row() const { return std::min(left_, row_.extent - column_); }
@@ -46,7 +46,7 @@ class RowCursor {
   }
 
  private:
-  const Work& work_;
+  const Job& job_;
   const Axis& row_;
   std::int64_t left_;
   std::int64_t column_;
@@ -88,32 +88,32 @@ bool has_gaps_between_rows(const Problem& problem) {
 
 }  // namespace
 
-std::int64_t line_start(const Work& work, std::int64_t word) {
-  const Axis& row = work.problem.axes[0];
+std::int64_t line_start(const Job& job, std::int64_t word) {
+  const Axis& row = job.problem.axes[0];
   const std::int64_t column = word % row.extent;
   const std::int64_t stride = row.stride[dst_operand];
-  const Odometer at(work.problem, axes_from(work.problem, 1), word / row.extent);
-  const std::byte* dst = work.pointers[dst_operand] + at.offset()[dst_operand];
+  const Odometer at(job.problem, axes_from(job.problem, 1), word / row.extent);
+  const std::byte* dst = job.pointers[dst_operand] + at.offset()[dst_operand];
   return word - std::min(column, line_offset(dst + column * stride) / stride);
 }
 
-void walk_runs(const Work& work, Range range) {
-  const Problem& problem = work.problem;
-  const bool prefetch = work.blocking.prefetch;
+void walk_runs(const Job& job, Range range) {
+  const Problem& problem = job.problem;
+  const bool prefetch = job.blocking.prefetch;
   const bool repeats = problem.moves_bits() && problem.axes[0].stride[src_operand] == 0;
   const WriteKernel write =
-      repeats ? work.kernels.write_repeated(problem.dst_word, work.streaming) : work.steps.write;
+      repeats ? job.kernels.write_repeated(problem.dst_word, job.streaming) : job.steps.write;
   const int word_shift = std::countr_zero(static_cast<unsigned>(problem.dst_word));
-  WriteState state{work.steps, strided_kernel(problem)};
+  WriteState state{job.steps, strided_kernel(problem)};
   if (problem.rank == 1) {
     // Small dense calls are the commonest, and a cursor would cost more than their work.
-    const auto [dst, a, b] = work.pointers + times(problem.axes[0].stride, range.first);
+    const auto [dst, a, b] = job.pointers + times(problem.axes[0].stride, range.first);
     const Run run{dst, a, b, (range.end - range.first) * problem.dst_word};
     write({&run, 1}, state);
-    return finish(work, state);
+    return finish(job, state);
   }
-  RowCursor cursor(work, range);
-  const bool partial_lines = work.streaming && has_gaps_between_rows(problem);
+  RowCursor cursor(job, range);
+  const bool partial_lines = job.streaming && has_gaps_between_rows(problem);
   PrefetchList<256> ahead;
   std::array<RunList, 2> lists;
   RunList* now = lists.data();
@@ -128,38 +128,38 @@ void walk_runs(const Work& work, Range range) {
         if (problem.operation.inputs > 0)
           ahead.add(run.a, (repeats ? 1 : words) * problem.src_word);
         if (problem.operation.inputs > 1) ahead.add(run.b, words * problem.addend_word);
-        if (!work.streaming && run.dst != run.a && run.dst != run.b) ahead.add(run.dst, run.bytes);
+        if (!job.streaming && run.dst != run.a && run.dst != run.b) ahead.add(run.dst, run.bytes);
       }
       state.prefetcher = ahead.spread_over(now->bytes);
     }
     write({now->runs.data(), now->count}, state);
     state.prefetcher.finish();
   }
-  finish(work, state);
+  finish(job, state);
 }
 
-void walk_strided(const Work& work, Range range) {
+void walk_strided(const Job& job, Range range) {
   // A short row makes a poor inner loop. Few enough rows to stay in cache are taken crosswise.
   constexpr std::int64_t short_row = 4;
   constexpr std::int64_t crosswise_rows = 32;
-  const Problem& problem = work.problem;
+  const Problem& problem = job.problem;
   const StridedKernel strided = strided_kernel(problem);
   const Axis& row = problem.axes[0];
   const Strides& pitch = problem.axes[1].stride;
-  for (RowCursor cursor(work, range); !cursor.done();) {
+  for (RowCursor cursor(job, range); !cursor.done();) {
     std::int64_t rows = cursor.whole_rows();
     if (rows <= 1) {
       const std::int64_t words = cursor.words_in_row();
-      strided(cursor.position(), {words, row.stride}, {}, work.steps);
+      strided(cursor.position(), {words, row.stride}, {}, job.steps);
       cursor.skip_words(words);
       continue;
     }
     if (row.extent <= short_row && pitch[dst_operand] <= line_bytes &&
         std::abs(pitch[src_operand]) <= line_bytes) {
       rows = std::min(rows, crosswise_rows);
-      strided(cursor.position(), {rows, pitch}, row, work.steps);
+      strided(cursor.position(), {rows, pitch}, row, job.steps);
     } else {
-      strided(cursor.position(), row, {rows, pitch}, work.steps);
+      strided(cursor.position(), row, {rows, pitch}, job.steps);
     }
     cursor.skip_rows(rows);
   }

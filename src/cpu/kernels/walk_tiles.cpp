@@ -14,13 +14,13 @@ namespace {
 /// Goes down a band of a matrix's rows, then along the band, then to the next band or matrix.
 class TileCursor {
  public:
-  TileCursor(const Work& work, Range tiles)
-      : down_(ceil_div(work.blocking.grouping.down.extent, work.blocking.rows)),
-        across_(ceil_div(work.blocking.grouping.across.extent, work.blocking.columns)),
-        band_(work.blocking.band),
+  TileCursor(const Job& job, Range tiles)
+      : down_(ceil_div(job.blocking.grouping.down.extent, job.blocking.rows)),
+        across_(ceil_div(job.blocking.grouping.across.extent, job.blocking.columns)),
+        band_(job.blocking.band),
         first_(tiles.first),
         left_(tiles.end - first_),
-        matrix_(work.problem, work.blocking.grouping.outer, first_ / (down_ * across_)) {
+        matrix_(job.problem, job.blocking.grouping.outer, first_ / (down_ * across_)) {
     const std::int64_t in_matrix = first_ % (down_ * across_);
     start_band(in_matrix / (band_ * across_) * band_);
     const std::int64_t in_band = in_matrix - top_ * across_;
@@ -66,39 +66,38 @@ class TileCursor {
 class TileRuns {
  public:
   /// Most tiles have the runs of the one before at other addresses, so those are kept and moved.
-  std::span<const Run> of(const Work& work, const PlacedTile& tile, const RowCuts& cuts,
-                          const TileSource::Rows& a, const TileSource::Rows& b);
+  std::span<const Run> of(const Job& job, const PlacedTile& tile, const RowCuts& cuts,
+                          const SourceRows& a, const SourceRows& b);
 
  private:
   /// All that the runs depend on, apart from where the operands' corners are.
-  struct Shape {
+  struct Key {
     Window::Pattern pattern;
     std::int64_t rows = 0;
     std::int64_t first_joined = 0;
     RowCuts cuts{};
     int line_offset = 0;
 
-    bool operator==(const Shape&) const = default;
+    bool operator==(const Key&) const = default;
   };
 
-  void list(const Work& work, const PlacedTile& tile, TileSource::Rows a, TileSource::Rows b);
+  void list(const Job& job, const PlacedTile& tile, SourceRows a, SourceRows b);
 
-  Shape shape_;
+  Key key_;
   Run corners_;
   std::size_t count_ = 0;
   std::array<Run, max_side> runs_;
 };
 
-std::span<const Run> TileRuns::of(const Work& work, const PlacedTile& tile, const RowCuts& cuts,
-                                  const TileSource::Rows& a, const TileSource::Rows& b) {
+std::span<const Run> TileRuns::of(const Job& job, const PlacedTile& tile, const RowCuts& cuts,
+                                  const SourceRows& a, const SourceRows& b) {
   const Run corners{tile.corner[dst_operand], a.start, b.start, 0};
-  const std::int64_t period = work.blocking.joined_rows;
-  const Shape shape{tile.down.pattern(), tile.down.count(),
-                    period > 1 ? tile.down.first() % period : 0, cuts,
-                    line_offset(corners.dst) & (cuts.start_shift | cuts.end_shift)};
-  if (shape != shape_) {
-    shape_ = shape;
-    list(work, tile, a, b);
+  const std::int64_t period = job.blocking.joined_rows;
+  const Key key{tile.down.pattern(), tile.down.count(), period > 1 ? tile.down.first() % period : 0,
+                cuts, line_offset(corners.dst) & (cuts.start_shift | cuts.end_shift)};
+  if (key != key_) {
+    key_ = key;
+    list(job, tile, a, b);
   } else if (corners.dst != corners_.dst) {
     const Strides way{corners.dst - corners_.dst, corners.a - corners_.a, corners.b - corners_.b};
     for (Run& run : std::span(runs_.data(), count_)) {
@@ -111,15 +110,15 @@ std::span<const Run> TileRuns::of(const Work& work, const PlacedTile& tile, cons
   return {runs_.data(), count_};
 }
 
-void TileRuns::list(const Work& work, const PlacedTile& tile, const TileSource::Rows a,
-                    const TileSource::Rows b) {
+void TileRuns::list(const Job& job, const PlacedTile& tile, const SourceRows a,
+                    const SourceRows b) {
   // Locals, since the stores could alias the members for all the compiler knows.
-  const auto [pattern, rows, first_joined, cuts, offset] = shape_;
-  const int word_shift = std::countr_zero(static_cast<unsigned>(work.problem.dst_word));
+  const auto [pattern, rows, first_joined, cuts, offset] = key_;
+  const int word_shift = std::countr_zero(static_cast<unsigned>(job.problem.dst_word));
   std::byte* corner = tile.corner[dst_operand];
   const std::int64_t* offsets = tile.down.offsets(dst_operand);
   Run* next = runs_.data();
-  if (const std::int64_t period = work.blocking.joined_rows; period > 1) {
+  if (const std::int64_t period = job.blocking.joined_rows; period > 1) {
     for (std::int64_t i = 0, count = period - first_joined; i < rows; i += count, count = period)
       *next++ = {corner + offsets[i], a[i], b[i], std::min(count, rows - i) * cuts.end};
   } else {
@@ -136,29 +135,29 @@ void TileRuns::list(const Work& work, const PlacedTile& tile, const TileSource::
 
 class TileWalk {
  public:
-  explicit TileWalk(const Work& work)
-      : work_(work),
-        problem_(work.problem),
-        plan_(work.blocking),
+  explicit TileWalk(const Job& job)
+      : job_(job),
+        problem_(job.problem),
+        plan_(job.blocking),
         groups_(plan_.grouping),
-        pointers_(work.pointers),
+        pointers_(job.pointers),
         dst_cell_(groups_.cell * problem_.dst_word),
         dense_(problem_.axes[0].stride[dst_operand] == problem_.dst_word),
         lists_words_(plan_.through && plan_.reorder[src_operand] == Reorder::gather),
-        state_{work.steps, strided_kernel(problem_)} {
+        state_{job.steps, strided_kernel(problem_)} {
     choose_shifts();
     std::byte* room = buffer_.data();
     for (int o = src_operand; o < problem_.operands(); ++o) {
       TileSource& source = sources_[o - src_operand];
-      room = source.reset(work, o, plan_.columns + most_shift_, room);
+      room = source.reset(job, o, plan_.columns + most_shift_, room);
       pointers_[o] = source.origin();
       if (!lists_words_) buffered_ += source.buffered_cell();
     }
-    if (plan_.prefetch) ahead_.reset(work);
+    if (plan_.prefetch) ahead_.reset(job);
   }
 
   void run(Range tiles) {
-    TileCursor cursor(work_, tiles);
+    TileCursor cursor(job_, tiles);
     PlacedTile* now = tiles_.data();
     PlacedTile* next = now + 1;
     for (place(*now, cursor); !cursor.done(); std::swap(now, next)) {
@@ -177,7 +176,7 @@ class TileWalk {
       }
       state_.prefetcher.finish();
     }
-    finish(work_, state_);
+    finish(job_, state_);
   }
 
  private:
@@ -187,11 +186,11 @@ class TileWalk {
   /// row's cuts move back to line boundaries. The alignments bound how many columns that takes.
   void choose_shifts() {
     shift_ =
-        dense_ && plan_.columns < groups_.across.extent && (work_.streaming || plan_.threads > 1);
+        dense_ && plan_.columns < groups_.across.extent && (job_.streaming || plan_.threads > 1);
     const int alignment = row_alignment(problem_, groups_);
     aligned_rows_ = alignment == line_bytes;
     const int common = lowest_bit(alignment | plan_.columns * dst_cell_);
-    const int least = line_offset(work_.pointers[dst_operand]) & (common - 1);
+    const int least = line_offset(job_.pointers[dst_operand]) & (common - 1);
     // A cut may not fall within a word.
     shift_ = shift_ && ((common | least) & (problem_.dst_word - 1)) == 0;
     if (!shift_) return;
@@ -220,22 +219,22 @@ class TileWalk {
   }
 
   /// Without an addend, the source stands for both.
-  [[nodiscard]] std::array<TileSource::Rows, 2> source_rows(const PlacedTile& tile) const {
+  [[nodiscard]] std::array<SourceRows, 2> source_rows(const PlacedTile& tile) const {
     if (lists_words_) return sources_[0].listed_rows(tile);
     return {sources_[0].rows(tile), sources_[problem_.operands() - 2].rows(tile)};
   }
 
   std::span<const Run> runs_of(const PlacedTile& tile) {
     const auto [a, b] = source_rows(tile);
-    return runs_[&tile - tiles_.data()].of(work_, tile, cuts_of(tile), a, b);
+    return runs_[&tile - tiles_.data()].of(job_, tile, cuts_of(tile), a, b);
   }
 
-  const Footprint::List& lines_of(const PlacedTile& tile) {
-    Footprint::List& lines = ahead_.of(tile);
+  const TileLines& lines_of(const PlacedTile& tile) {
+    TileLines& lines = ahead_.of(tile);
     // Streamed rows need only their partial lines, and those only at the ends of a matrix's rows.
     const bool ragged = (tile.left == 0 || tile.right == groups_.across.extent) &&
                         plan_.joined_rows < groups_.down.extent;
-    if (!dense_ || !work_.streaming || !ragged) return lines;
+    if (!dense_ || !job_.streaming || !ragged) return lines;
     for (const Run& run : runs_of(tile)) {
       if (line_offset(run.dst) != 0) lines.add(run.dst, 1);
       if (line_offset(run.dst + run.bytes) != 0) lines.add(run.dst + run.bytes - 1, 1);
@@ -247,7 +246,7 @@ class TileWalk {
   bool write_through(const PlacedTile& tile) {
     if (lists_words_) {
       sources_[0].list_words(tile);
-      work_.kernels.write_listed(problem_.dst_word, work_.streaming)(runs_of(tile), state_);
+      job_.kernels.write_listed(problem_.dst_word, job_.streaming)(runs_of(tile), state_);
       return true;
     }
     std::byte* dst = tile.corner[dst_operand];
@@ -260,8 +259,8 @@ class TileWalk {
     const bool whole_lines = aligned_rows_ && line_offset(dst) == 0 &&
                              row_bytes % line_bytes == 0 &&
                              (!shift_ || least_shift_ == most_shift_);
-    const ThroughKernel kernel = work_.kernels.through(dst_cell_, work_.streaming,
-                                                       whole_lines || !(work_.streaming || shift_));
+    const ThroughKernel kernel =
+        job_.kernels.through(dst_cell_, job_.streaming, whole_lines || !(job_.streaming || shift_));
     if (kernel == nullptr) return false;
     kernel(tile.move_of(src_operand, dst_cell_, dst, 0), tile.down.offsets(dst_operand),
            cuts_of(tile), state_.prefetcher);
@@ -270,8 +269,8 @@ class TileWalk {
 
   void write(const PlacedTile& tile) {
     if (!dense_) return scatter(tile);
-    if (plan_.packed && plan_.joined_rows == 1 && !work_.streaming) return write_short_rows(tile);
-    work_.steps.write(runs_of(tile), state_);
+    if (plan_.packed && plan_.joined_rows == 1 && !job_.streaming) return write_short_rows(tile);
+    job_.steps.write(runs_of(tile), state_);
   }
 
   /// The operation takes many rows at once, while they still follow each other.
@@ -285,7 +284,7 @@ class TileWalk {
       const std::byte* from = a[i];
       if (!problem_.moves_bits()) {
         const Run run{results.bytes.data(), from, b[i], rows * row_bytes};
-        work_.steps.write({&run, 1}, state_);
+        job_.steps.write({&run, 1}, state_);
         from = run.dst;
       }
       scatter_rows(tile.corner[dst_operand], offsets.subspan(i, rows), from, row_bytes,
@@ -299,12 +298,12 @@ class TileWalk {
                    {problem_.axes[0].stride[dst_operand], cell(src_operand), cell(addend_operand)}};
     for (const Run& run : runs_of(tile)) {
       state_.strided({run.dst, const_cast<std::byte*>(run.a), const_cast<std::byte*>(run.b)}, row,
-                     {}, work_.steps);
+                     {}, job_.steps);
       state_.prefetcher.advance(run.bytes);
     }
   }
 
-  const Work& work_;
+  const Job& job_;
   const Problem& problem_;
   const Blocking& plan_;
   const Grouping& groups_;
@@ -327,10 +326,10 @@ class TileWalk {
 
 }  // namespace
 
-void walk_tiles(const Work& work, Range tiles) {
+void walk_tiles(const Job& job, Range tiles) {
   static_assert(sizeof(TileWalk) <= thread_scratch_bytes &&
                 std::is_trivially_destructible_v<TileWalk>);
-  (new (thread_scratch()) TileWalk(work))->run(tiles);
+  (new (thread_scratch()) TileWalk(job))->run(tiles);
 }
 
 }  // namespace restride::detail::cpu

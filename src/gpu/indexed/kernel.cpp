@@ -5,7 +5,7 @@
 namespace restride::detail {
 namespace {
 
-using Walk = Indexed::Walk;
+using Variant = Indexed::Variant;
 
 template <class Op>
 constexpr int most_words = most_words_per_thread(sizeof(typename Op::Dst), sizeof(typename Op::Src),
@@ -17,7 +17,7 @@ constexpr bool wants_every_thread = false;
 template <Dtype Type>
 constexpr bool wants_every_thread<Add<Type>> = bytes_of<Type> <= 4;
 
-template <class Op, Walk How>
+template <class Op, Variant How>
 struct IndexedKernel {
   static constexpr bool uses_scratch = false;
   static constexpr int resident_threads = wants_every_thread<Op> ? 2048 : 1024;
@@ -31,7 +31,7 @@ struct IndexedKernel {
   int threads;
   Op op;
   Radix<std::int64_t, Indexed::places + 1, most_digits> digits;
-  Indexed::Words words;
+  Indexed::OwnWords words;
 
   /// Moves the first `valid` of its words, with every load issued before the first store.
   template <int Count>
@@ -72,7 +72,7 @@ struct IndexedKernel {
       if (index >= threads) return;
       const auto at = digits.template decode<usual_digits>(index);
       [[maybe_unused]] int left = 1;
-      if constexpr (How != Walk::brief) {
+      if constexpr (How != Variant::brief) {
         const std::int64_t places = at.of[Indexed::places] + words.bias;
         left = words.extent - (static_cast<int>(places) & words.own_field);
         if (left <= 0 || (places & words.ends) != 0) return;
@@ -80,9 +80,9 @@ struct IndexedKernel {
       std::byte* to = dst + at.of[dst_operand];
       const std::byte* x = a + at.of[src_operand];
       const std::byte* y = b + at.of[addend_operand];
-      if constexpr (How == Walk::general) {
+      if constexpr (How == Variant::general) {
         op.move(to, x, y);
-      } else if constexpr (How == Walk::brief) {
+      } else if constexpr (How == Variant::brief) {
         move<1>(to, x, y, 1);
       } else {
         constexpr int most = most_words<Op>;
@@ -103,13 +103,13 @@ struct IndexedKernel {
   }
 };
 
-template <Walk How, class Op>
+template <Variant How, class Op>
 void start(const Work& work, const Indexed& plan, const Op& op) {
   using Body = IndexedKernel<Op, How>;
   const Pointers& at = work.pointers;
   const Body body{
       at[0], at[1], at[2], plan.threads, op, plan.digits.shrunk<Body::most_digits>(), plan.words};
-  if constexpr (How == Walk::brief) {
+  if constexpr (How == Variant::brief) {
     launch_range(work.exec, "restride::indexed", work.grid, body);
   } else {
     launch_teams(work.exec, "restride::indexed", work.grid, body);
@@ -119,11 +119,11 @@ void start(const Work& work, const Indexed& plan, const Op& op) {
 }  // namespace
 
 void launch(const Work& work, const Indexed& plan) {
-  if (plan.walk == Walk::general)
-    return start<Walk::general>(work, plan, General(work.problem, work.scalars));
+  if (plan.variant == Variant::general)
+    return start<Variant::general>(work, plan, General(work.problem, work.scalars));
   visit_operation<Form::packed>(work.problem, work.scalars, [&](const auto& op) {
-    if (plan.walk == Walk::brief) return start<Walk::brief>(work, plan, op);
-    start<Walk::ordered>(work, plan, op);
+    if (plan.variant == Variant::brief) return start<Variant::brief>(work, plan, op);
+    start<Variant::ordered>(work, plan, op);
   });
 }
 

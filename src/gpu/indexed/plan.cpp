@@ -7,22 +7,22 @@
 namespace restride::detail {
 namespace {
 
-void push(Indexed& plan, const Axis& axis, const Stretch& stretch, std::int64_t place) {
-  const std::int64_t n = stretch.spacing;
-  plan.digits.push(stretch.count,
+void push(Indexed& plan, const Axis& axis, const OrderDigit& digit, std::int64_t place) {
+  const std::int64_t n = digit.spacing;
+  plan.digits.push(digit.count,
                    {n * axis.stride[0], n * axis.stride[1], n * axis.stride[2], n * place});
-  plan.threads *= stretch.count;
+  plan.threads *= digit.count;
 }
 
 void follow(Indexed& plan, const Problem& problem, const ThreadOrder& order) {
   const auto digits = std::span(order.digits).first(order.size);
-  const Stretch& own = order.own;
+  const OrderDigit& own = order.own;
   std::array<std::int64_t, max_axes> covered;
   covered.fill(1);
   covered[own.axis] = own.count;
-  for (const Stretch& digit : digits) covered[digit.axis] *= digit.count;
+  for (const OrderDigit& digit : digits) covered[digit.axis] *= digit.count;
 
-  Indexed::Words& words = plan.words;
+  Indexed::OwnWords& words = plan.words;
   const auto width = [](std::int64_t count) {
     return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
   };
@@ -40,7 +40,7 @@ void follow(Indexed& plan, const Problem& problem, const ThreadOrder& order) {
     bits += width(covered[axis]) + 1;
   }
 
-  for (const Stretch& digit : digits)
+  for (const OrderDigit& digit : digits)
     push(plan, problem.axes[digit.axis], digit, place[digit.axis]);
   for (int k = 0; k < max_operands && own.count > 1; ++k)
     words.step[k] = static_cast<int>(own.spacing * problem.axes[own.axis].stride[k]);
@@ -54,7 +54,7 @@ void follow(Indexed& plan, const Problem& problem, const ThreadOrder& order) {
 
 bool is_brief(const Problem& problem, const GpuLimits& gpu) {
   return problem.words() <= gpu.wave() &&
-         problem.rank <= Indexed::most_digits(Indexed::Walk::brief) &&
+         problem.rank <= Indexed::most_digits(Indexed::Variant::brief) &&
          problem.operation.form != Form::general && range_team_size <= gpu.team_size;
 }
 
@@ -64,13 +64,13 @@ Indexed plan_indexed(const Problem& problem, const GpuLimits& gpu,
   plan.threads = 1;
   plan.order = order;
   if (order) {
-    if (problem.operation.form != Form::general) plan.walk = Indexed::Walk::ordered;
+    if (problem.operation.form != Form::general) plan.variant = Indexed::Variant::ordered;
     follow(plan, problem, *order);
   } else {
     for (int k = 0; k < problem.rank; ++k)
       push(plan, problem.axes[k], {k, static_cast<int>(problem.axes[k].extent), 1}, 0);
     if (is_brief(problem, gpu) && grid.team_size == 0 && grid.teams == 0) {
-      plan.walk = Indexed::Walk::brief;
+      plan.variant = Indexed::Variant::brief;
       grid.team_size = range_team_size;
     }
   }

@@ -23,7 +23,7 @@
 namespace restride::detail {
 
 /// `count` positions on an axis, `spacing` steps apart.
-struct Stretch {
+struct OrderDigit {
   int axis;
   int count;
   int spacing;
@@ -47,8 +47,8 @@ struct ThreadOrder {
   static constexpr int max_digits = 15;
 
   int size = 0;
-  std::array<Stretch, max_digits> digits;  ///< Fastest first. An axis's last may pass its end.
-  Stretch own{0, 1, 1};                    ///< A thread's words.
+  std::array<OrderDigit, max_digits> digits;  ///< Fastest first. An axis's last may pass its end.
+  OrderDigit own{0, 1, 1};                    ///< A thread's words.
   float threads = 1;
 
   /// What the first so many threads cover, with one word each or with all of them.
@@ -67,22 +67,24 @@ std::vector<RankedOrder> cheapest_orders(const Problem& problem, const GpuModel&
                                          std::size_t count, float enough = 0);
 
 struct Indexed {
-  enum class Walk {
+  enum class Variant {
     brief,    ///< One word a thread, with which a short call ends soonest.
     ordered,  ///< Several, in a `ThreadOrder`.
     general,  ///< One word a thread, for any operation, and with no order for any rank.
   };
 
   /// A launch pays for the size of its arguments. A piece has at most 30 axes.
-  static constexpr int most_digits(Walk walk) {
-    return walk == Walk::brief ? 9 : walk == Walk::ordered ? ThreadOrder::max_digits : 30;
+  static constexpr int most_digits(Variant variant) {
+    return variant == Variant::brief     ? 9
+           : variant == Variant::ordered ? ThreadOrder::max_digits
+                                         : 30;
   }
 
   /// Each digit has a weight for each operand, and one that adds up the thread's places on the axes
   /// whose ends it may pass. Those are fields of one number, the axis of its own words lowest.
   static constexpr int places = max_operands;
 
-  struct Words {
+  struct OwnWords {
     int step[max_operands] = {};  ///< In 32 bits, so that an address takes one instruction.
     int count = 1;
     Divisor spacing;
@@ -93,9 +95,9 @@ struct Indexed {
     std::int64_t ends = 0;    ///< into these bits.
   };
 
-  Walk walk = Walk::general;
+  Variant variant = Variant::general;
   int threads = 0;
-  Words words;
+  OwnWords words;
   Radix<std::int64_t, places + 1, 30> digits;
   std::optional<ThreadOrder> order;
 };

@@ -14,9 +14,9 @@
 namespace restride::detail {
 namespace {
 
-class Builder {
+class OrderBuilder {
  public:
-  Builder(const Problem& problem, std::span<const AxisList> operands)
+  OrderBuilder(const Problem& problem, std::span<const AxisList> operands)
       : problem_(&problem), operands_(operands) {
     covered_.fill(1);
   }
@@ -97,7 +97,7 @@ class Builder {
   }
 
   void push(int axis, std::int64_t count) {
-    const Stretch* last = order_.size > 0 ? &order_.digits[order_.size - 1] : nullptr;
+    const OrderDigit* last = order_.size > 0 ? &order_.digits[order_.size - 1] : nullptr;
     if (last != nullptr && last->axis == axis &&
         std::int64_t{last->count} * last->spacing == covered_[axis]) {
       // The two become one digit, which need not pass the axis's end by more than it must.
@@ -134,7 +134,7 @@ void for_each_order(const Problem& problem, std::span<const AxisList> operands,
       most_words_per_thread(problem), std::max<std::int64_t>(4, 4 * problem.words() / gpu.wave()));
   // Threads along the destination, and then along each input until they make a warp.
   for (const int lanes : {8 * warp_size, warp_size, 16, 8, 4}) {
-    Builder warp(problem, operands);
+    OrderBuilder warp(problem, operands);
     warp.reach_threads(dst_operand, lanes);
     for (int k = src_operand; k <= last; ++k) {
       const bool shares = k < last && warp.next_axis(k) != warp.next_axis(last);
@@ -152,7 +152,7 @@ void for_each_order(const Problem& problem, std::span<const AxisList> operands,
           warp.next_axis(last), longest, repeats_far_apart ? warp.repeated_axis() : -1}) {
       if (axis < 0 || (tried & only(axis)) != 0) continue;
       tried |= only(axis);
-      Builder builder = warp;
+      OrderBuilder builder = warp;
       builder.give_words(axis, words);
       // A team then reads whole sectors, and teams that run together use whole pages of memory.
       for (const int bytes : {2 * sector_bytes, 256}) {
@@ -250,7 +250,7 @@ Box ThreadOrder::box(float first_threads, bool all_words) const {
 
 std::string to_string(const ThreadOrder& order) {
   std::string line = "threads";
-  for (const Stretch& digit : std::span(order.digits).first(order.size)) {
+  for (const OrderDigit& digit : std::span(order.digits).first(order.size)) {
     line += text(' ', digit.count, '@', digit.axis);
   }
   return line + text(", words ", order.own.count, '@', order.own.axis);

@@ -52,7 +52,7 @@ class Probe {
     WarpRead positions;
     bool changes = false;
     for (int entry = first / lanes; entry * lanes < std::min(busy, first + bank_lanes); ++entry) {
-      const Row row = dst_row(entry);
+      const ProbedRow row = dst_row(entry);
       const int next = entry + tiling_.store.rows;
       changes = changes || (next < shape_.dst_entries && dst_row(next).shift != row.shift);
       const int end = std::min({lanes, shape_.row_packs, first + bank_lanes - entry * lanes});
@@ -68,12 +68,12 @@ class Probe {
   }
 
  private:
-  struct Row {
+  struct ProbedRow {
     int shift;
     int in_image;
   };
 
-  [[nodiscard]] Row dst_row(int entry) const {
+  [[nodiscard]] ProbedRow dst_row(int entry) const {
     const int row = std::min(shape_.dst_row(entry, problem_.src_word), shape_.dst_rows - 1);
     const auto place = tiling_.dst_rows.decode(row);
     const std::int64_t start = problem_.misalignment[dst_operand] + place.of[0];

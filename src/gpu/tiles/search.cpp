@@ -68,10 +68,10 @@ class RowSteps {
 };
 
 /// Visits only shapes that fit in team scratch, each complete and ready for `make_tiling`.
-class Search {
+class ShapeLister {
  public:
-  Search(const Problem& problem, const Chains& chains, const TileLimits& limits,
-         const std::function<void(const TileShape&)>& visit)
+  ShapeLister(const Problem& problem, const Chains& chains, const TileLimits& limits,
+              const std::function<void(const TileShape&)>& visit)
       : problem_(problem), chains_(chains), limits_(limits), visit_(visit) {}
 
   void run() {
@@ -191,7 +191,7 @@ std::span<Ranked> shortlist(const Problem& problem, const Chains& chains, const 
     for (; at > 0 && cost < list[at - 1].cost; --at) list[at] = list[at - 1];
     list[at] = {cost, shape};
   };
-  Search(problem, chains, limits, std::cref(rank)).run();
+  ShapeLister(problem, chains, limits, std::cref(rank)).run();
   return list.first(size);
 }
 

@@ -11,25 +11,25 @@ template <class Isa, int Stripes>
                                                    std::int64_t row, Prefetcher& prefetcher) {
   constexpr int bytes = Isa::bytes;
   using Bytes = Simd<Isa, std::uint8_t, bytes>;
-  using Lanes = typename Bytes::Type;
+  using Register = typename Bytes::Type;
   // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is not of this Isa.
   const std::byte* from[Stripes];
-  Lanes first[Stripes] = {};
+  Register first[Stripes] = {};
 #pragma GCC unroll 4
   for (int n = 0; n < Stripes; ++n) from[n] = s.src + s.down[row + n * all.stripe_rows];
-  const ShuffleMove::Window* window = all.windows;
+  const ShuffleMove::Load* window = all.windows;
   const auto* picks = reinterpret_cast<const std::byte*>(all.picks);
   std::byte* to = s.buffer + row * s.pitch;
   const std::int64_t step = all.stripe_rows * s.pitch;
   for (std::int64_t k = 0; k < all.vectors; ++k) {
-    Lanes vectors[Stripes] = {};
+    Register vectors[Stripes] = {};
     // NOLINTEND(modernize-avoid-c-arrays)
     do {
 #pragma GCC unroll 4
       for (int n = 0; n < Stripes; ++n) {
-        Lanes lanes;
+        Register lanes;
         if constexpr (Isa::window_bytes < bytes) {
-          lanes = reinterpret_cast<Lanes>(
+          lanes = reinterpret_cast<Register>(
               Isa::load_lanes(from[n] + window->offset, from[n] + window->second));
         } else {
           lanes = Bytes::load(from[n] + window->offset);
