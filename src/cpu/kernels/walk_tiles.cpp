@@ -18,10 +18,9 @@ class TileCursor {
       : down_(ceil_div(job.blocking.grouping.down.extent, job.blocking.rows)),
         across_(ceil_div(job.blocking.grouping.across.extent, job.blocking.columns)),
         band_(job.blocking.band),
-        first_(tiles.first),
-        left_(tiles.end - first_),
-        matrix_(job.problem, job.blocking.grouping.outer, first_ / (down_ * across_)) {
-    const std::int64_t in_matrix = first_ % (down_ * across_);
+        left_(tiles.end - tiles.first),
+        matrix_(job.problem, job.blocking.grouping.outer, tiles.first / (down_ * across_)) {
+    const std::int64_t in_matrix = tiles.first % (down_ * across_);
     start_band(in_matrix / (band_ * across_) * band_);
     const std::int64_t in_band = in_matrix - top_ * across_;
     i_ += in_band % (bottom_ - top_);
@@ -53,7 +52,6 @@ class TileCursor {
   std::int64_t down_;
   std::int64_t across_;
   std::int64_t band_;
-  std::int64_t first_;
   std::int64_t left_;
   Odometer matrix_;
   std::int64_t top_ = 0;
@@ -135,16 +133,7 @@ void TileRuns::list(const Job& job, const PlacedTile& tile, const SourceRows a,
 
 class TileWalk {
  public:
-  explicit TileWalk(const Job& job)
-      : job_(job),
-        problem_(job.problem),
-        plan_(job.blocking),
-        groups_(plan_.grouping),
-        pointers_(job.pointers),
-        dst_cell_(groups_.cell * problem_.dst_word),
-        dense_(problem_.axes[0].stride[dst_operand] == problem_.dst_word),
-        lists_words_(plan_.through && plan_.reorder[src_operand] == Reorder::gather),
-        state_{job.steps, strided_kernel(problem_)} {
+  explicit TileWalk(const Job& job) : job_(job) {
     choose_shifts();
     std::byte* room = buffer_.data();
     for (int o = src_operand; o < problem_.operands(); ++o) {
@@ -304,19 +293,19 @@ class TileWalk {
   }
 
   const Job& job_;
-  const Problem& problem_;
-  const Blocking& plan_;
-  const Grouping& groups_;
-  Pointers pointers_;
-  int dst_cell_;  ///< Bytes.
-  bool dense_;
-  bool lists_words_;
+  const Problem& problem_ = job_.problem;
+  const Blocking& plan_ = job_.blocking;
+  const Grouping& groups_ = plan_.grouping;
+  Pointers pointers_ = job_.pointers;
+  int dst_cell_ = cell(dst_operand);  ///< Bytes.
+  bool dense_ = problem_.axes[0].stride[dst_operand] == problem_.dst_word;
+  bool lists_words_ = plan_.through && plan_.reorder[src_operand] == Reorder::gather;
   bool aligned_rows_ = false;
   bool shift_ = false;
   std::int64_t least_shift_ = 0;  ///< Columns.
   std::int64_t most_shift_ = 0;
   std::int64_t buffered_ = 0;  ///< Bytes for each cell of a tile.
-  WriteState state_;
+  WriteState state_{job_.steps, strided_kernel(problem_)};
   std::array<PlacedTile, 2> tiles_;
   std::array<TileRuns, 2> runs_;
   Lookahead ahead_;

@@ -48,6 +48,11 @@ struct Grouping {
   AxisList sheet;          ///< The start of `down`, as far as it is evenly spaced.
   std::int64_t near = 1;   ///< The start of `down` that stays within the source's runs and lines.
   AxisList outer;          ///< From matrix to matrix.
+
+  [[nodiscard]] int first_axis() const { return cell > 1 ? 1 : 0; }
+  [[nodiscard]] std::int64_t cell_bytes(const Problem& problem, int operand = dst_operand) const {
+    return std::int64_t{cell} * problem.word(operand);
+  }
 };
 
 }  // namespace cpu

@@ -68,7 +68,7 @@ double share_at_edges(const Problem& problem, const Blocking& plan) {
 
 std::int64_t tile_bytes(const Problem& problem, const Blocking& plan) {
   const Grouping& groups = plan.grouping;
-  return std::int64_t{plan.rows} * plan.columns * groups.cell * problem.word(groups.lead);
+  return std::int64_t{plan.rows} * plan.columns * groups.cell_bytes(problem, groups.lead);
 }
 
 /// For finding each tile, its offsets, and the rows and lines that it covers.
@@ -95,8 +95,7 @@ double scatter(const Problem& problem, const Blocking& plan, int operand) {
 double memory_cycles(const Problem& problem, const Blocking& plan) {
   const Grouping& groups = plan.grouping;
   const AxisRun band = reach(problem, plan, groups.lead, plan.band);
-  const std::int64_t dst_run =
-      plan.joined_rows * groups.across.extent * groups.cell * problem.dst_word;
+  const std::int64_t dst_run = plan.joined_rows * groups.across.extent * groups.cell_bytes(problem);
   const double per_dst_run = dst_run % line_bytes == 0 ? per_aligned_dst_run : per_ragged_dst_run;
   return (per_src_run * line_bytes + per_fetched_line * band.bytes) /
              bytes_in(band, problem.word(groups.lead)) +
@@ -126,7 +125,7 @@ bool columns_collide(const Problem& problem, const Blocking& plan, int operand) 
   const Grouping& groups = plan.grouping;
   const Axis& first = problem.axes[groups.across[0]];
   const std::int64_t pace = first.pace(operand);
-  return groups.cell * problem.word(operand) < lane_bytes && pace > 0 &&
+  return groups.cell_bytes(problem, operand) < lane_bytes && pace > 0 &&
          lines_per_set(std::min<std::int64_t>(first.extent, plan.columns), pace) > cache_ways;
 }
 
@@ -193,7 +192,7 @@ bool shuffles_pay(const Problem& problem, const Blocking& plan, int operand) {
 }
 
 double reorder_cycles(const Problem& problem, const Blocking& plan, int operand, Reorder reorder) {
-  const std::int64_t cell = std::int64_t{plan.grouping.cell} * problem.word(operand);
+  const std::int64_t cell = plan.grouping.cell_bytes(problem, operand);
   if (reorder == Reorder::gather) {
     const auto size = static_cast<double>(cell);
     const double singly = line_bytes / size;

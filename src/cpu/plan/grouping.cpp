@@ -19,11 +19,11 @@ std::int64_t pace(const Problem& problem, int k, int operand) {
                                               : std::numeric_limits<std::int64_t>::max();
 }
 
+constexpr int no_axis = -1;
+
 /// Hands out each axis once.
 class AxisPool {
  public:
-  static constexpr int none = -1;
-
   AxisPool(const Problem& problem, int first)
       : problem_(problem), free_((1U << problem.rank) - (1U << first)) {}
 
@@ -33,10 +33,10 @@ class AxisPool {
   }
 
   [[nodiscard]] int fastest(int operand) const {
-    int best = none;
+    int best = no_axis;
     for (int k = 0; k < problem_.rank; ++k) {
       if (!is_free(k)) continue;
-      if (best == none || pace(problem_, k, operand) < pace(problem_, best, operand)) {
+      if (best == no_axis || pace(problem_, k, operand) < pace(problem_, best, operand)) {
         best = k;
       }
     }
@@ -50,12 +50,12 @@ class AxisPool {
 
   /// The free axis that goes on where a group ends in an operand.
   [[nodiscard]] int sequel(const AxisList& group, int operand) const {
-    if (group.rank == 0) return none;
+    if (group.rank == 0) return no_axis;
     const std::int64_t stride = length(group, operand);
     for (int k = 0; k < problem_.rank; ++k) {
       if (is_free(k) && problem_.axes[k].stride[operand] == stride) return k;
     }
-    return none;
+    return no_axis;
   }
 
  private:
@@ -72,14 +72,14 @@ void grow_by_rule(const Problem& problem, AxisPool& pool, Grouping& groups, int 
   // Rows come first, since a partial line costs more to write than to read. But only very short
   // ones take the source's fastest axis.
   constexpr std::int64_t long_row = 1024;
-  for (int next = pool.sequel(across, dst_operand); next != AxisPool::none;
+  for (int next = pool.sequel(across, dst_operand); next != no_axis;
        next = pool.sequel(across, dst_operand)) {
     const std::int64_t length = pool.length(across, dst_operand);
     if (length >= long_row) break;
     if (next == reserved && length * problem.axes[next].extent >= long_row / 2) break;
     pool.give(across, next);
   }
-  if (const int axis = pool.fastest(lead); axis != AxisPool::none) pool.give(down, axis);
+  if (const int axis = pool.fastest(lead); axis != no_axis) pool.give(down, axis);
 
   // Short records are split only if evenly spaced, which is worth more than longer rows.
   const auto would_break_records = [&](int axis) {
@@ -91,12 +91,11 @@ void grow_by_rule(const Problem& problem, AxisPool& pool, Grouping& groups, int 
   // Then the shorter side grows, for as long as either can.
   for (;;) {
     int row_axis = pool.sequel(across, dst_operand);
-    if (row_axis != AxisPool::none && would_break_records(row_axis)) row_axis = AxisPool::none;
+    if (row_axis != no_axis && would_break_records(row_axis)) row_axis = no_axis;
     const int column_axis = pool.sequel(down, lead);
-    const std::int64_t row =
-        row_axis != AxisPool::none ? pool.length(across, dst_operand) : long_side;
+    const std::int64_t row = row_axis != no_axis ? pool.length(across, dst_operand) : long_side;
     const std::int64_t column =
-        column_axis != AxisPool::none ? std::abs(pool.length(down, lead)) : long_side;
+        column_axis != no_axis ? std::abs(pool.length(down, lead)) : long_side;
     if (row >= long_side && column >= long_side) break;
     if (row <= column) {
       pool.give(across, row_axis);
@@ -109,9 +108,9 @@ void grow_by_rule(const Problem& problem, AxisPool& pool, Grouping& groups, int 
 void grow_to(const Problem& problem, AxisPool& pool, Grouping& groups, Shares shares) {
   AxisList& across = groups.across;
   AxisList& down = groups.down;
-  while (across.rank < shares.row_axes && pool.sequel(across, dst_operand) != AxisPool::none)
+  while (across.rank < shares.row_axes && pool.sequel(across, dst_operand) != no_axis)
     pool.give(across, pool.sequel(across, dst_operand));
-  for (int axis = pool.fastest(groups.lead); axis != AxisPool::none;
+  for (int axis = pool.fastest(groups.lead); axis != no_axis;
        axis = pool.sequel(down, groups.lead)) {
     if (down.rank >= shares.column_axes && pace(problem, axis, groups.lead) >= near_stride) break;
     pool.give(down, axis);
@@ -184,7 +183,7 @@ Grouping group_axes(const Problem& problem, bool cells, std::optional<Shares> sh
   }
 
   result.sheet = down;
-  for (int axis = pool.fastest(lead); axis != AxisPool::none; axis = pool.fastest(lead)) {
+  for (int axis = pool.fastest(lead); axis != no_axis; axis = pool.fastest(lead)) {
     // An axis that moves within the source's lines joins the columns even across a gap, or those
     // lines would be fetched again for each matrix.
     if (pace(problem, axis, lead) >= near_stride) break;
@@ -192,10 +191,10 @@ Grouping group_axes(const Problem& problem, bool cells, std::optional<Shares> sh
   }
   // Small matrices share a tile, and the cost of placing it.
   result.near = down.extent;
-  for (int axis = pool.fastest(lead); axis != AxisPool::none; axis = pool.fastest(lead)) {
+  for (int axis = pool.fastest(lead); axis != no_axis; axis = pool.fastest(lead)) {
     const bool joins =
         shares ? down.rank < shares->column_axes
-               : across.extent * down.extent * result.cell * problem.dst_word < small_matrix;
+               : across.extent * down.extent * result.cell_bytes(problem) < small_matrix;
     pool.give(joins ? down : result.outer, axis);
   }
   return result;

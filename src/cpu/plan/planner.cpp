@@ -58,7 +58,7 @@ bool reads_long_runs(const Problem& problem, bool streaming) {
 bool reads_few_streams(const Problem& problem, const Blocking& plan) {
   const Grouping& groups = plan.grouping;
   if (!plan.through || plan.reorder[src_operand] != Reorder::gather) return false;
-  if (crossed_source(problem, groups.cell > 1 ? 1 : 0) == dst_operand)
+  if (crossed_source(problem, groups.first_axis()) == dst_operand)
     return groups.across.rank == 1 && groups.cell == 1;
   return plan.columns <= few_streams &&
          groups.sheet.extent * groups.cell * problem.src_word >= long_run;

@@ -48,11 +48,11 @@ class Chooser {
     const AxisList& along = reorder == Reorder::split ? groups_.across : groups_.down;
     plan_.turned[o] =
         (reorder == Reorder::transpose || reorder == Reorder::split || reorder == Reorder::zip) &&
-        problem_.axes[along[0]].stride[o] < 0 && !is_triple(groups_.cell * problem_.word(o));
+        problem_.axes[along[0]].stride[o] < 0 && !is_triple(groups_.cell_bytes(problem_, o));
   }
 
   [[nodiscard]] Reorder reorder_for(int o) const {
-    const std::int64_t cell = std::int64_t{groups_.cell} * problem_.word(o);
+    const std::int64_t cell = groups_.cell_bytes(problem_, o);
     const auto evenly_spaced = [&](const AxisList& group, std::int64_t step) {
       return even_run(problem_, o, group, step).axes == group.rank;
     };
@@ -87,7 +87,7 @@ class Chooser {
   const Problem& problem_;
   Blocking& plan_;
   const Grouping& groups_ = plan_.grouping;
-  std::int64_t dst_cell_ = std::int64_t{groups_.cell} * problem_.dst_word;
+  std::int64_t dst_cell_ = groups_.cell_bytes(problem_);
 };
 
 }  // namespace
@@ -103,7 +103,7 @@ bool has_wide_words(const Problem& problem, const Grouping& groups) {
 
 bool can_go_through(const Problem& problem, const Blocking& plan) {
   const Grouping& groups = plan.grouping;
-  const std::int64_t cell = std::int64_t{groups.cell} * problem.dst_word;
+  const std::int64_t cell = groups.cell_bytes(problem);
   const bool ragged = plan.streaming && row_alignment(problem, groups) != line_bytes;
   if (!copies_to_dense_rows(problem) || !is_block_cell(cell) || groups.down.rank == 0 ||
       groups.sheet.rank < groups.down.rank) {

@@ -21,7 +21,7 @@ constexpr double clearly_better = 0.9;
 /// Whether rows are too short for streaming to fill most of their lines.
 bool writes_scraps(const Problem& problem, const Blocking& plan) {
   const Grouping& groups = plan.grouping;
-  const std::int64_t run = plan.joined_rows * groups.across.extent * groups.cell * problem.dst_word;
+  const std::int64_t run = plan.joined_rows * groups.across.extent * groups.cell_bytes(problem);
   return run < 4 * line_bytes && run % line_bytes != 0;
 }
 
@@ -40,7 +40,7 @@ void list_groupings(const Problem& problem, bool cells, int lead, std::vector<Gr
   for (int row_axes = 1; row_axes < problem.rank; ++row_axes) {
     Grouping groups = group_axes(problem, cells, Shares{row_axes, 1, lead});
     if (row_axes > std::max(groups.across.rank, 1) || groups.down.rank == 0) break;
-    const std::int64_t cell = std::int64_t{groups.cell} * problem.dst_word;
+    const std::int64_t cell = groups.cell_bytes(problem);
     for (;; groups = group_axes(problem, cells, Shares{row_axes, groups.down.rank + 1, lead})) {
       if (groups.across.extent * groups.down.extent * cell >= kib) all.push_back(groups);
       if (groups.outer.rank == 0 || groups.down.extent * cell >= long_side) break;
@@ -68,7 +68,7 @@ Blocking in_whole_turns(const Problem& problem, const Blocking& plan) {
   const std::int64_t columns = plan.columns / period * period;
   Blocking other = plan;
   const bool better =
-      columns < plan.columns && columns * groups.cell * problem.dst_word >= long_row &&
+      columns < plan.columns && columns * groups.cell_bytes(problem) >= long_row &&
       try_tile(problem, other, plan.rows, columns) &&
       cycles_per_line(problem, other) < clearly_better * cycles_per_line(problem, plan);
   return better ? other : plan;

@@ -32,13 +32,7 @@ constexpr std::int64_t band_rows = 4096;
 
 class Tiler {
  public:
-  Tiler(const Problem& problem, Blocking& plan)
-      : problem_(problem),
-        plan_(plan),
-        groups_(plan.grouping),
-        dst_cell_(std::int64_t{groups_.cell} * problem.dst_word),
-        src_cell_(std::int64_t{groups_.cell} * std::max(problem.src_word, problem.addend_word)),
-        crossed_(crossed_source(problem, groups_.cell > 1 ? 1 : 0) != dst_operand) {}
+  Tiler(const Problem& problem, Blocking& plan) : problem_(problem), plan_(plan) {}
 
   void choose(Tile forced, std::int64_t longest) {
     const AxisList& down = groups_.down;
@@ -94,7 +88,7 @@ class Tiler {
  private:
   /// Otherwise the rows have that axis, and use what lies between a column's cells.
   [[nodiscard]] bool follows_fastest_axis() const {
-    return groups_.down[0] == fastest_axis(problem_, groups_.lead, groups_.cell > 1 ? 1 : 0) &&
+    return groups_.down[0] == fastest_axis(problem_, groups_.lead, groups_.first_axis()) &&
            crossed_;
   }
 
@@ -161,10 +155,13 @@ class Tiler {
 
   const Problem& problem_;
   Blocking& plan_;
-  const Grouping& groups_;
-  std::int64_t dst_cell_;
-  std::int64_t src_cell_;  ///< The larger of the inputs'.
-  bool crossed_;           ///< Whether a source is in another order than the destination.
+  const Grouping& groups_ = plan_.grouping;
+  std::int64_t dst_cell_ = groups_.cell_bytes(problem_);
+  /// The larger of the inputs'.
+  std::int64_t src_cell_ =
+      std::int64_t{groups_.cell} * std::max(problem_.src_word, problem_.addend_word);
+  /// Whether a source is in another order than the destination.
+  bool crossed_ = crossed_source(problem_, groups_.first_axis()) != dst_operand;
 };
 
 }  // namespace

@@ -1,10 +1,7 @@
 #include "gpu/bricks/plan.hpp"
 
 #include <algorithm>
-#include <array>
 #include <tuple>
-
-#include "core/geometry.hpp"
 
 namespace restride::detail {
 namespace {

@@ -10,9 +10,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/problem.hpp"
+#include "gpu/common/cost.hpp"
 #include "gpu/common/grid.hpp"
-#include "gpu/common/model.hpp"
 #include "gpu/common/radix.hpp"
 
 namespace restride::detail {
@@ -34,13 +33,8 @@ struct BrickShape {
 
 bool suits_bricks(const Problem& problem);
 
-struct RankedBrick {
-  float cost;  ///< As in cost.hpp.
-  BrickShape shape;
-};
-
 /// At least one, the cheapest first.
-std::vector<RankedBrick> cheapest_bricks(const Problem& problem, const TileLimits& limits);
+std::vector<Ranked<BrickShape>> cheapest_bricks(const Problem& problem, const TileLimits& limits);
 
 constexpr int words_in_sweep_item(int word) { return word <= 4 ? 16 : 64 / word; }
 

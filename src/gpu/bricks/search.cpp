@@ -1,15 +1,11 @@
 // Grows the shapes of a brick, and ranks them.
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 #include <limits>
 #include <numeric>
 
-#include "core/geometry.hpp"
 #include "gpu/bricks/plan.hpp"
-#include "gpu/common/cost.hpp"
-#include "gpu/common/grid.hpp"
 
 namespace restride::detail {
 namespace {
@@ -172,21 +168,19 @@ bool suits_bricks(const Problem& problem) {
          !problem.same_strides(dst_operand, addend_operand);
 }
 
-std::vector<RankedBrick> cheapest_bricks(const Problem& problem, const TileLimits& limits) {
+std::vector<Ranked<BrickShape>> cheapest_bricks(const Problem& problem, const TileLimits& limits) {
   const GpuLimits& gpu = limits.gpu.limits;
-  std::vector<RankedBrick> list;
+  std::vector<Ranked<BrickShape>> list;
   for (const int bytes : sizes_of(problem, limits.forced)) {
     for (const int dst_weight : {1, 4, 8}) {
       BrickShape shape = Grower(problem, gpu).grow(bytes, dst_weight);
       const int usual = std::min(shape.image_bytes > 9000 ? 256 : 128, gpu.team_size);
       shape.team_size = limits.team_size > 0 ? limits.team_size : usual;
-      const auto same = [&](const RankedBrick& other) { return other.shape == shape; };
+      const auto same = [&](const auto& other) { return other.choice == shape; };
       if (std::none_of(list.begin(), list.end(), same))
-        list.push_back({cost_of(problem, limits.gpu, shape), shape});
+        offer(list, list.size() + 1, cost_of(problem, limits.gpu, shape), shape);
     }
   }
-  std::stable_sort(list.begin(), list.end(),
-                   [](const RankedBrick& a, const RankedBrick& b) { return a.cost < b.cost; });
   return list;
 }
 

@@ -1,6 +1,9 @@
 // Estimates a kernel's time on a GPU, as a multiple of a plain copy's.
 #pragma once
 
+#include <algorithm>
+#include <vector>
+
 #include "core/geometry.hpp"
 #include "gpu/common/model.hpp"
 
@@ -39,5 +42,20 @@ inline float ratio(std::int64_t a, std::int64_t b) {
 
 /// For each byte of runs of this length, what the sectors at their ends cost.
 float partial_sectors(const GpuModel& gpu, int alignment, std::int64_t run_bytes);
+
+template <class Choice>
+struct Ranked {
+  float cost;
+  Choice choice;
+};
+
+/// Keeps the `count` cheapest, in order, and of equals the first.
+template <class Choice>
+void offer(std::vector<Ranked<Choice>>& list, std::size_t count, float cost, const Choice& choice) {
+  if (list.size() == count && cost >= list.back().cost) return;
+  if (list.size() == count) list.pop_back();
+  const auto dearer = [&](const Ranked<Choice>& other) { return other.cost > cost; };
+  list.insert(std::find_if(list.begin(), list.end(), dearer), {cost, choice});
+}
 
 }  // namespace restride::detail

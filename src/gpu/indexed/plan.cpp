@@ -1,8 +1,7 @@
 #include "gpu/indexed/plan.hpp"
 
 #include <bit>
-
-#include "gpu/common/cost.hpp"
+#include <span>
 
 namespace restride::detail {
 namespace {

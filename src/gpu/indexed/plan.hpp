@@ -7,17 +7,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "core/geometry.hpp"
-#include "core/problem.hpp"
+#include "gpu/common/cost.hpp"
 #include "gpu/common/grid.hpp"
-#include "gpu/common/model.hpp"
 #include "gpu/common/radix.hpp"
 
 namespace restride::detail {
@@ -57,14 +53,9 @@ struct ThreadOrder {
 
 std::string to_string(const ThreadOrder& order);
 
-struct RankedOrder {
-  float cost;
-  ThreadOrder order;
-};
-
 /// At most `count`, the cheapest first. One that costs less than `enough` ends the search.
-std::vector<RankedOrder> cheapest_orders(const Problem& problem, const GpuModel& gpu,
-                                         std::size_t count, float enough = 0);
+std::vector<Ranked<ThreadOrder>> cheapest_orders(const Problem& problem, const GpuModel& gpu,
+                                                 std::size_t count, float enough = 0);
 
 struct Indexed {
   enum class Variant {

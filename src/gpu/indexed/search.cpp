@@ -4,11 +4,9 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <span>
 
-#include "core/integers.hpp"
 #include "core/text.hpp"
-#include "gpu/common/cost.hpp"
-#include "gpu/common/grid.hpp"
 #include "gpu/indexed/plan.hpp"
 
 namespace restride::detail {
@@ -256,18 +254,16 @@ std::string to_string(const ThreadOrder& order) {
   return line + text(", words ", order.own.count, '@', order.own.axis);
 }
 
-std::vector<RankedOrder> cheapest_orders(const Problem& problem, const GpuModel& gpu,
-                                         std::size_t count, float enough) {
-  std::vector<RankedOrder> list;
+std::vector<Ranked<ThreadOrder>> cheapest_orders(const Problem& problem, const GpuModel& gpu,
+                                                 std::size_t count, float enough) {
+  std::vector<Ranked<ThreadOrder>> list;
   const std::array operands{order_of(problem, dst_operand), order_of(problem, src_operand),
                             order_of(problem, addend_operand)};
   for_each_order(problem, operands, gpu.limits, [&](const ThreadOrder& order) {
     const float cost = cost_of(problem, gpu, operands, order);
-    const auto at = std::find_if(list.begin(), list.end(),
-                                 [&](const RankedOrder& other) { return other.cost >= cost; });
     // Several ways lead to the same order.
-    if (at == list.end() || at->cost != cost) list.insert(at, {cost, order});
-    if (list.size() > count) list.pop_back();
+    const auto same = [&](const auto& other) { return other.cost == cost; };
+    if (std::none_of(list.begin(), list.end(), same)) offer(list, count, cost, order);
     return cost >= enough;
   });
   return list;

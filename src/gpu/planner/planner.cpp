@@ -6,9 +6,6 @@
 #include <sstream>
 
 #include "core/text.hpp"
-#include "gpu/bricks/plan.hpp"
-#include "gpu/common/cost.hpp"
-#include "gpu/indexed/plan.hpp"
 #include "gpu/tiles/search.hpp"
 
 namespace restride::detail {
@@ -39,11 +36,15 @@ class Planner {
 
   [[nodiscard]] GpuPlan choose() const {
     if (can_use(Kernel::contiguous)) return with_grid(plan_contiguous);
-    if (too_small_to_search())
-      return indexed(is_shaped_by_caller() ? best_order().order : std::nullopt);
+    // With a word for each thread, any kernel ends within a launch's latency: a search can only
+    // lose.
+    if (can_use(Kernel::indexed) && is_brief(problem_, gpu_.limits)) {
+      const bool shaped_by_caller = options_.teams > 0 || options_.team_size > 0;
+      return with_grid(plan_indexed, shaped_by_caller ? best_order().choice : std::nullopt);
+    }
     const float rows = can_use(Kernel::rows) ? rows_cost(problem_, gpu_) : never;
     if (can_use(Kernel::indexed) && gathers_from_cache(problem_))
-      return indexed(best_order().order);
+      return with_grid(plan_indexed, best_order().choice);
     if (rows <= input_sectors(problem_)) return with_grid(plan_rows);
 
     const auto chains = allows(Kernel::tiled) ? find_chains(problem_) : std::nullopt;
@@ -52,14 +53,14 @@ class Planner {
     const float least = std::min(rows, gathered);
     if (chains && least > good_enough() && !(can_use(Kernel::indexed) && needs_no_tile(problem_))) {
       const auto shape = cheapest_shape(problem_, *chains, tile_limits(), least, request_.hasty);
-      if (shape) return tiled(*chains, *shape);
+      if (shape) return with_grid(make_tiling, *chains, *shape);
     }
     if (!chains && can_use_bricks() && least > good_enough()) {
       const auto ranked = cheapest_bricks(problem_, tile_limits());
-      if (ranked.front().cost < least) return bricks(ranked.front().shape);
+      if (ranked.front().cost < least) return with_grid(plan_bricks, ranked.front().choice);
     }
     if (least == never) refuse(chains.has_value());
-    return rows <= gathered ? with_grid(plan_rows) : indexed(order);
+    return rows <= gathered ? with_grid(plan_rows) : with_grid(plan_indexed, order);
   }
 
   [[nodiscard]] std::vector<GpuPlan> candidates() const {
@@ -70,54 +71,34 @@ class Planner {
       if (const auto plan = squares(*chains)) plans.push_back(*plan);
       for (const TileShape& shape :
            likely_shapes(problem_, *chains, tile_limits(), max_tiled_candidates)) {
-        plans.push_back(tiled(*chains, shape));
+        plans.push_back(with_grid(make_tiling, *chains, shape));
       }
     } else if (can_use_bricks()) {
-      for (const RankedBrick& ranked : cheapest_bricks(problem_, tile_limits()))
-        plans.push_back(bricks(ranked.shape));
+      for (const Ranked<BrickShape>& ranked : cheapest_bricks(problem_, tile_limits()))
+        plans.push_back(with_grid(plan_bricks, ranked.choice));
     }
     if (!can_use(Kernel::indexed)) return plans;
     const auto orders = cheapest_orders(problem_, gpu_, max_order_candidates);
-    for (const RankedOrder& ranked : orders) plans.push_back(indexed(ranked.order));
-    if (orders.empty() || is_brief(problem_, gpu_.limits)) plans.push_back(indexed({}));
+    for (const Ranked<ThreadOrder>& ranked : orders)
+      plans.push_back(with_grid(plan_indexed, ranked.choice));
+    if (orders.empty() || is_brief(problem_, gpu_.limits))
+      plans.push_back(with_grid(plan_indexed, std::nullopt));
     return plans;
   }
 
  private:
-  /// With a word for each thread, any kernel ends within a launch's latency: a search can only
-  /// lose.
-  [[nodiscard]] bool too_small_to_search() const {
-    return can_use(Kernel::indexed) && is_brief(problem_, gpu_.limits);
-  }
-
-  [[nodiscard]] float bytes() const { return static_cast<float>(problem_.bytes()); }
-
-  [[nodiscard]] bool is_shaped_by_caller() const {
-    return options_.teams > 0 || options_.team_size > 0;
-  }
-
   /// A cost that no search can better by much or, for a call that may never come again, by as much
   /// as the search takes.
   [[nodiscard]] float good_enough() const {
-    return 1.05F * input_sectors(problem_) + (request_.hasty ? bytes_in_a_search / bytes() : 0);
+    return 1.05F * input_sectors(problem_) +
+           (request_.hasty ? bytes_in_a_search / problem_.bytes() : 0);
   }
 
-  struct Gathering {
-    float cost;
-    std::optional<ThreadOrder> order;
-  };
-
-  [[nodiscard]] Gathering best_order() const {
+  [[nodiscard]] Ranked<std::optional<ThreadOrder>> best_order() const {
     if (!can_use(Kernel::indexed)) return {never, {}};
     const auto orders = cheapest_orders(problem_, gpu_, 1, good_enough());
     if (orders.empty()) return {std::numeric_limits<float>::max(), {}};
-    return {orders.front().cost, orders.front().order};
-  }
-
-  [[nodiscard]] GpuPlan indexed(const std::optional<ThreadOrder>& order) const {
-    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
-      return plan_indexed(problem, gpu, order, grid);
-    });
+    return {orders.front().cost, orders.front().choice};
   }
 
   [[nodiscard]] TileLimits tile_limits() const {
@@ -142,30 +123,16 @@ class Planner {
     return allows(Kernel::tiled) && suits_bricks(problem_);
   }
 
-  template <class MakePlan>
-  [[nodiscard]] GpuPlan with_grid(const MakePlan& make_plan) const {
+  template <class MakePlan, class... Choices>
+  [[nodiscard]] GpuPlan with_grid(const MakePlan& make_plan, const Choices&... choices) const {
     if (options_.team_size > gpu_.limits.team_size) {
       fail("team_size is ", options_.team_size, ", but this GPU's teams have at most ",
            gpu_.limits.team_size, " threads");
     }
-    Grid grid;
-    grid.teams = options_.teams;
-    grid.team_size = options_.team_size;
-    const auto plan = make_plan(problem_, gpu_.limits, grid);
+    Grid grid{.teams = options_.teams, .team_size = options_.team_size};
+    const auto plan = make_plan(problem_, gpu_.limits, choices..., grid);
     finish_grid(grid, request_);
     return {grid, plan};
-  }
-
-  [[nodiscard]] GpuPlan tiled(const Chains& chains, const TileShape& shape) const {
-    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
-      return make_tiling(problem, gpu, chains, shape, grid);
-    });
-  }
-
-  [[nodiscard]] GpuPlan bricks(const BrickShape& shape) const {
-    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
-      return plan_bricks(problem, gpu, shape, grid);
-    });
   }
 
   /// Squares fix their own tile and team.
@@ -173,9 +140,7 @@ class Planner {
     if (request_.has_tile() || options_.team_size > 0) return {};
     const auto frame = square_frame(problem_, chains);
     if (!frame) return {};
-    return with_grid([&](const Problem& problem, const GpuLimits& gpu, Grid& grid) {
-      return plan_squares(problem, gpu, chains, *frame, grid);
-    });
+    return with_grid(plan_squares, chains, *frame);
   }
 
   [[noreturn]] void refuse(bool has_chains) const {

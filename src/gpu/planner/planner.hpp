@@ -5,10 +5,6 @@
 #include <variant>
 #include <vector>
 
-#include <restride/options.hpp>
-
-#include "core/problem.hpp"
-#include "core/request.hpp"
 #include "gpu/bricks/plan.hpp"
 #include "gpu/common/grid.hpp"
 #include "gpu/indexed/plan.hpp"

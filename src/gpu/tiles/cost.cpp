@@ -9,8 +9,6 @@
 #include <cstdint>
 
 #include "gpu/common/cost.hpp"
-#include "gpu/common/grid.hpp"
-#include "gpu/tiles/plan.hpp"
 
 namespace restride::detail {
 namespace {
@@ -110,33 +108,12 @@ class TileCost {
  public:
   TileCost(const Problem& problem, const GpuModel& gpu, const TileShape& shape,
            const BankUse& banks)
-      : problem_(problem),
-        gpu_(gpu),
-        shape_(shape),
-        banks_(banks),
-        frame_(shape.frame),
-        width_(pack_bytes / problem.dst_word),
-        i_tiles_(ceil_div(frame_.src.extent, shape.i_count)),
-        j_tiles_(ceil_div(frame_.dst.extent, shape.j_count)),
-        i_(ratio(frame_.src.extent, i_tiles_)),
-        j_(ratio(frame_.dst.extent, j_tiles_)),
-        word_(ratio(problem.dst_word + (problem.operands() - 1) * problem.src_word, 2)),
-        bytes_(frame_.core_words() * i_ * j_ * word_) {
-    const int rows_at_once = std::max(1, shape.team_size / shape.store_lanes);
-    const int passes = ceil_div(shape.row_packs, shape.store_lanes);
-    const int rows_each = ceil_div(shape.dst_entries, rows_at_once);
-    const float filled = i_ * j_ / static_cast<float>(shape.i_count * shape.j_count);
-    loads_ = ratio(shape.src_rows * shape.src_packs, warp_size_) * filled;
-    stores_ =
-        std::max(1.F, ratio(shape.dst_entries * shape.store_lanes, warp_size_)) * passes * filled;
-    stores_in_turn_ = passes * rows_each;
-    rereads_ = std::min(1.F, ratio(1, rows_each) + banks.changes);
-  }
+      : problem_(problem), gpu_(gpu), shape_(shape), banks_(banks) {}
 
   [[nodiscard]] float total() const {
     const float units = bytes_ / (warp_size_ * pack_bytes);
     const float issued = instructions();
-    const float teams = std::min<float>(resident_teams(), tiles() / gpu_.limits.multiprocessors);
+    const float teams = std::min<float>(resident_teams(), tiles_ / gpu_.limits.multiprocessors);
     return worst_of({memory(), issued / (tuning_.instructions * units),
                      bank_cycles() / (tuning_.bank_cycles * units),
                      latency(issued) / (tuning_.latency * teams * units)});
@@ -174,7 +151,7 @@ class TileCost {
                                shape_.j_count * dst.step));
     // Large tiles keep memory less evenly busy, and a small problem needs enough to go round.
     return frame_.input_sectors + (reads * problem_.src_word + writes * problem_.dst_word) / word_ +
-           bytes_ / tuning_.even_tile_bytes + 32.F / tiles();
+           bytes_ / tuning_.even_tile_bytes + 32.F / tiles_;
   }
 
   /// Of a warp, for the whole tile.
@@ -188,7 +165,7 @@ class TileCost {
     const float with_edges = shape_.shifted ? std::min(1.F, ratio(2, j_tiles_)) : 1;
     const float edges =
         shape_.ragged ? with_edges * ratio(shape_.dst_entries, problem_.dst_word) : 0;
-    return 250.F * warps() + tables + 21.F * loads_ + stores_ * width_ * per_word + 20.F * edges;
+    return 250.F * warps_ + tables + 21.F * loads_ + stores_ * width_ * per_word + 20.F * edges;
   }
 
   [[nodiscard]] float bank_cycles() const {
@@ -200,8 +177,8 @@ class TileCost {
     const int team = shape_.team_size;
     const int table_turns = ceil_div(shape_.src_rows, team) + ceil_div(shape_.dst_entries, team) +
                             ceil_div(shape_.positions(), 4 * team);
-    return 39.F + 0.064F * issued / warps() +
-           1.5F * (stores_in_turn_ * (1 + ratio(width_, 8)) + 2.F * table_turns);
+    return 39.F + 0.064F * issued / warps_ +
+           1.5F * (passes_ * rows_each_ * (1 + ratio(width_, 8)) + 2.F * table_turns);
   }
 
   /// Narrow words and arithmetic take more registers, which leaves room for fewer threads.
@@ -217,30 +194,32 @@ class TileCost {
                      gpu_.limits.multiprocessor_threads / shape_.team_size, by_scratch, 32}));
   }
 
-  [[nodiscard]] float tiles() const {
-    return static_cast<float>(problem_.words()) * word_ / bytes_;
-  }
-
-  [[nodiscard]] float warps() const { return ratio(shape_.team_size, warp_size_); }
-
   const Problem& problem_;
   const GpuModel& gpu_;
   const GpuTuning& tuning_ = gpu_.tuning;
   int warp_size_ = gpu_.limits.warp_size;
   const TileShape& shape_;
   const BankUse& banks_;
-  const TileFrame& frame_;
-  int width_;
-  int i_tiles_;
-  int j_tiles_;
-  float i_;  ///< Steps in the average tile.
-  float j_;
-  float word_;  ///< Half the bytes that a word moves, so a copy's own size.
-  float bytes_;
-  float loads_;  ///< By a warp, for the whole tile.
-  float stores_;
-  int stores_in_turn_;  ///< By one thread.
-  float rereads_;       ///< The share of stores that must read their positions anew.
+  const TileFrame& frame_ = shape_.frame;
+  int width_ = pack_bytes / problem_.dst_word;
+  int i_tiles_ = ceil_div(frame_.src.extent, shape_.i_count);
+  int j_tiles_ = ceil_div(frame_.dst.extent, shape_.j_count);
+  float i_ = ratio(frame_.src.extent, i_tiles_);  ///< Steps in the average tile.
+  float j_ = ratio(frame_.dst.extent, j_tiles_);
+  /// Half the bytes that a word moves, so a copy's own size.
+  float word_ = ratio(problem_.dst_word + (problem_.operands() - 1) * problem_.src_word, 2);
+  float bytes_ = frame_.core_words() * i_ * j_ * word_;
+  float tiles_ = static_cast<float>(problem_.words()) * word_ / bytes_;
+  float warps_ = ratio(shape_.team_size, warp_size_);
+  int passes_ = ceil_div(shape_.row_packs, shape_.store_lanes);
+  int rows_each_ = ceil_div(shape_.dst_entries, std::max(1, shape_.team_size / shape_.store_lanes));
+  float filled_ = i_ * j_ / static_cast<float>(shape_.i_count * shape_.j_count);
+  /// By a warp, for the whole tile.
+  float loads_ = ratio(shape_.src_rows * shape_.src_packs, warp_size_) * filled_;
+  float stores_ =
+      std::max(1.F, ratio(shape_.dst_entries* shape_.store_lanes, warp_size_)) * passes_ * filled_;
+  /// The share of stores that must read their positions anew.
+  float rereads_ = std::min(1.F, ratio(1, rows_each_) + banks_.changes);
 };
 
 }  // namespace

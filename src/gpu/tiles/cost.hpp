@@ -1,8 +1,6 @@
 // A tile's cost, and how a warp's gathers from its image meet in the banks of scratch.
 #pragma once
 
-#include "core/problem.hpp"
-#include "gpu/tiles/frame.hpp"
 #include "gpu/tiles/plan.hpp"
 
 namespace restride::detail {

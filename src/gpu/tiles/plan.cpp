@@ -3,98 +3,65 @@
 #include <algorithm>
 #include <bit>
 
-#include "gpu/common/grid.hpp"
-#include "gpu/common/radix.hpp"
-
 namespace restride::detail {
 namespace {
 
-class TilingBuilder {
- public:
-  TilingBuilder(const Problem& problem, const Chains& chains, Tiling& tiling)
-      : problem_(problem),
-        chains_(chains),
-        tiling_(tiling),
-        shape_(tiling.shape),
-        src_(tiling.shape.frame.src),
-        dst_(tiling.shape.frame.dst) {}
+/// Tiles that run at the same time should be neighbours on both sides: they then share sectors in
+/// the cache and pages in memory. Returns how many there are.
+int number_tiles(const Problem& problem, const Chains& chains, Tiling& tiling) {
+  const TileShape& shape = tiling.shape;
+  const TileFrame& frame = shape.frame;
+  int tiles = 1;
+  const auto push = [&](std::int64_t count, std::initializer_list<std::int64_t> weights) {
+    tiling.tiles.push(count, weights);
+    tiles *= static_cast<int>(count);
+  };
+  const std::int64_t i = shape.i_count;
+  const std::int64_t j = shape.j_count;
+  const std::int64_t i_tiles = ceil_div(frame.src.extent, i);
+  const std::int64_t i_blocks = ceil_div(i_tiles, shape.i_block);
+  const std::int64_t abreast = ceil_div(i_tiles, i_blocks);
+  push(abreast, {0, i * frame.src_stride, i, 0});
+  push(ceil_div(frame.dst.extent, j),
+       {j * frame.dst.step, frame.fused ? j * frame.src_stride : 0, 0, j});
+  push(i_blocks, {0, abreast * i * frame.src_stride, abreast * i, 0});
+  for_each_outer_axis(problem, chains, frame, [&](const Axis& axis) {
+    push(axis.extent, {axis.stride[dst_operand], axis.stride[chains.source], 0, 0});
+  });
+  return tiles;
+}
 
-  /// Tiles that run at the same time should be neighbours on both sides: they then share sectors
-  /// in the cache and pages in memory. Returns how many there are.
-  int number_tiles() {
-    const int i_tiles = ceil_div(src_.extent, shape_.i_count);
-    const int j_tiles = ceil_div(dst_.extent, shape_.j_count);
-    const int i_blocks = ceil_div(i_tiles, shape_.i_block);
-    const int i_block = ceil_div(i_tiles, i_blocks);
-    push_i(i_block, shape_.i_count);
-    push_j(j_tiles, shape_.j_count);
-    push_i(i_blocks, i_block * shape_.i_count);
-    for_each_outer_axis(problem_, chains_, shape_.frame, [&](const Axis& axis) {
-      push_tiles(axis.extent, {axis.stride[dst_operand], axis.stride[chains_.source], 0, 0});
-    });
-    return tiles_;
-  }
-
-  /// Source rows and positions both go by the destination's order, so that an overhang of a few
-  /// positions needs only the next few rows.
-  void number_src_rows_and_positions() {
-    const bool fused = shape_.frame.fused;
-    std::int64_t rows = 1;
-    for (int axis = 0; axis < dst_.core_axes; ++axis) {
-      if ((src_.core & only(axis)) != 0) {
-        tiling_.positions.push(extent(axis), {0, src_stride(axis)});
-      } else {
-        tiling_.positions.push(extent(axis), {rows, 0});
-        tiling_.src_rows.push(extent(axis), {src_stride(axis)});
-        rows *= extent(axis);
-      }
+/// Source rows and positions both go by the destination's order, so that an overhang of a few
+/// positions needs only the next few rows.
+void number_src_rows_and_positions(const Problem& problem, Tiling& tiling) {
+  const TileFrame& frame = tiling.shape.frame;
+  const TileSide& dst = frame.dst;
+  std::int64_t rows = 1;
+  for (int k = 0; k < dst.core_axes + (frame.fused ? 0 : dst.range_axes); ++k) {
+    const auto& [extent, stride] = problem.axes[k];
+    if ((frame.src.core & only(k)) != 0) {
+      tiling.positions.push(extent, {0, stride[tiling.source]});
+      continue;
     }
-    tiling_.positions.push(dst_.extent, {fused ? 0 : rows, fused ? src_step_ : 0});
-    for (int k = 0; !fused && k < dst_.range_axes; ++k) {
-      tiling_.src_rows.push(extent(dst_.core_axes + k), {src_stride(dst_.core_axes + k)});
-    }
+    tiling.src_rows.push(extent, {stride[tiling.source]});
+    if (k >= dst.core_axes) continue;
+    tiling.positions.push(extent, {rows, 0});
+    rows *= extent;
   }
+  tiling.positions.push(dst.extent, {frame.fused ? 0 : rows, frame.fused ? frame.src_stride : 0});
+}
 
-  void number_dst_rows() {
-    for (int k = 0; k < src_.core_axes + src_.range_axes; ++k) {
-      const int axis = chains_.src_order[k];
-      if ((dst_.core & only(axis)) != 0) continue;
-      tiling_.dst_rows.push(extent(axis), {dst_stride(axis), src_stride(axis), 0});
-    }
-    const std::int64_t steps = shape_.row_steps;
-    tiling_.dst_rows.push(ceil_div(shape_.j_count, shape_.row_steps),
-                          {steps * dst_.step, steps * src_step_, steps});
+void number_dst_rows(const Problem& problem, const Chains& chains, Tiling& tiling) {
+  const TileFrame& frame = tiling.shape.frame;
+  for (int k = 0; k < frame.src.core_axes + frame.src.range_axes; ++k) {
+    const auto& [extent, stride] = problem.axes[chains.src_order[k]];
+    if ((frame.dst.core & only(chains.src_order[k])) != 0) continue;
+    tiling.dst_rows.push(extent, {stride[dst_operand], stride[chains.source], 0});
   }
-
- private:
-  [[nodiscard]] std::int64_t extent(int axis) const { return problem_.axes[axis].extent; }
-  [[nodiscard]] std::int64_t dst_stride(int axis) const {
-    return problem_.axes[axis].stride[dst_operand];
-  }
-  [[nodiscard]] std::int64_t src_stride(int axis) const {
-    return problem_.axes[axis].stride[chains_.source];
-  }
-
-  void push_tiles(std::int64_t count, std::initializer_list<std::int64_t> weights) {
-    tiling_.tiles.push(count, weights);
-    tiles_ *= static_cast<int>(count);
-  }
-  void push_i(int count, std::int64_t steps) {
-    push_tiles(count, {0, steps * src_step_, steps, 0});
-  }
-  void push_j(int count, std::int64_t steps) {
-    push_tiles(count, {steps * dst_.step, shape_.frame.fused ? steps * src_step_ : 0, 0, steps});
-  }
-
-  const Problem& problem_;
-  const Chains& chains_;
-  Tiling& tiling_;
-  const TileShape& shape_;
-  const TileSide& src_;
-  const TileSide& dst_;
-  int src_step_ = shape_.frame.src_stride;
-  int tiles_ = 1;
-};
+  const std::int64_t steps = tiling.shape.row_steps;
+  tiling.dst_rows.push(ceil_div(tiling.shape.j_count, steps),
+                       {steps * frame.dst.step, steps * frame.src_stride, steps});
+}
 
 Lanes make_lanes(int wanted, int team_size) {
   const int lanes = std::min(wanted, team_size);
@@ -184,12 +151,11 @@ Tiling make_tiling(const Problem& problem, const GpuLimits& gpu, const Chains& c
   tiling.source = chains.source;
   tiling.addend = chains.addend;
 
-  TilingBuilder builder(problem, chains, tiling);
-  grid.groups = builder.number_tiles();
+  grid.groups = number_tiles(problem, chains, tiling);
   grid.team_size = shape.team_size;
   grid.scratch_bytes = shape.scratch_bytes;
-  builder.number_src_rows_and_positions();
-  builder.number_dst_rows();
+  number_src_rows_and_positions(problem, tiling);
+  number_dst_rows(problem, chains, tiling);
 
   // A few long rows are shared out among the whole team.
   const int rows_at_once = std::clamp(shape.team_size / gpu.warp_size, 1, shape.src_rows);

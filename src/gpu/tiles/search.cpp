@@ -1,14 +1,9 @@
 #include "gpu/tiles/search.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
 #include <functional>
-#include <span>
 
 #include "gpu/common/cost.hpp"
-#include "gpu/common/grid.hpp"
-#include "gpu/common/radix.hpp"
 #include "gpu/tiles/cost.hpp"
 
 namespace restride::detail {
@@ -42,30 +37,6 @@ int store_lanes(const TileShape& shape, int word) {
   while (lanes < packs && spare * lanes * shape.dst_entries <= shape.team_size) lanes *= 2;
   return lanes;
 }
-
-/// Steps of j in a fused tile's destination rows, for rows of a few hundred bytes.
-class RowSteps {
- public:
-  explicit RowSteps(const TileFrame& frame) : frame_(frame) {}
-
-  /// Rows of whole sectors all have one shift, so a thread reads its positions once.
-  [[nodiscard]] int in_sectors() const {
-    const int multiple = steps_to_align(frame_.dst, sector_bytes);
-    return round_up(least(), multiple);
-  }
-
-  /// Shorter rows, that lie an odd number of banks apart in the image.
-  [[nodiscard]] int staggered() const {
-    const int unit = steps_to_align(frame_.src, bank_bytes);
-    return (ceil_div(least(), unit) | 1) * unit;
-  }
-
-  /// Where a single step is long, the others' tables of positions would outweigh the tile.
-  [[nodiscard]] int least() const { return std::max(1, 256 / frame_.dst.step); }
-
- private:
-  const TileFrame& frame_;
-};
 
 /// Visits only shapes that fit in team scratch, each complete and ready for `make_tiling`.
 class ShapeLister {
@@ -134,12 +105,19 @@ class ShapeLister {
   /// False if the tile does not fit.
   bool offer(const TileFrame& frame, int i, int j) {
     if (!frame.fused) return offer(make_shape(problem_, chains_, frame, i, j, j));
-    const RowSteps steps(frame);
+    // Destination rows take a few hundred bytes. Where a single step is longer, the others' tables
+    // of positions would outweigh the tile.
+    const int least = std::max(1, 256 / frame.dst.step);
+    // Rows of whole sectors all have one shift, so a thread reads its positions once.
+    const int in_sectors = round_up(least, steps_to_align(frame.dst, sector_bytes));
+    // Shorter rows lie an odd number of banks apart in the image.
+    const int unit = steps_to_align(frame.src, bank_bytes);
+    const int staggered = (ceil_div(least, unit) | 1) * unit;
     constexpr int long_row_bytes = 1024;
-    const bool too_long = steps.staggered() * frame.dst.step > long_row_bytes;
+    const bool too_long = staggered * frame.dst.step > long_row_bytes;
     bool fits = false;
     int shortest = j + 1;
-    for (const int wanted : {steps.in_sectors(), steps.staggered(), too_long ? steps.least() : j}) {
+    for (const int wanted : {in_sectors, staggered, too_long ? least : j}) {
       if (std::min(j, wanted) >= shortest) continue;
       shortest = std::min(j, wanted);
       fits = offer(make_shape(problem_, chains_, frame, i, j, shortest)) || fits;
@@ -174,25 +152,15 @@ class ShapeLister {
   const std::function<void(const TileShape&)>& visit_;
 };
 
-struct Ranked {
-  float cost = 0;
-  TileShape shape;
-};
-
-/// Fills `list` with the shapes of least guessed cost, in order, and returns the part in use.
-std::span<Ranked> shortlist(const Problem& problem, const Chains& chains, const TileLimits& limits,
-                            std::span<Ranked> list) {
-  std::size_t size = 0;
+/// The `count` shapes of least guessed cost, in order.
+std::vector<Ranked<TileShape>> shortlist(const Problem& problem, const Chains& chains,
+                                         const TileLimits& limits, std::size_t count) {
+  std::vector<Ranked<TileShape>> list;
   const auto rank = [&](const TileShape& shape) {
-    const float cost = tiled_cost(problem, limits.gpu, shape, guess_bank_use(shape));
-    if (size == list.size() && cost >= list.back().cost) return;
-    size = std::min(size + 1, list.size());
-    std::size_t at = size - 1;
-    for (; at > 0 && cost < list[at - 1].cost; --at) list[at] = list[at - 1];
-    list[at] = {cost, shape};
+    offer(list, count, tiled_cost(problem, limits.gpu, shape, guess_bank_use(shape)), shape);
   };
   ShapeLister(problem, chains, limits, std::cref(rank)).run();
-  return list.first(size);
+  return list;
 }
 
 /// Narrow words take so many gathers that the banks can halve their speed, and a guess is often
@@ -208,8 +176,8 @@ class BankSearch {
   BankSearch(const Problem& problem, const GpuModel& gpu, const Chains& chains)
       : problem_(problem), gpu_(gpu), chains_(chains) {}
 
-  [[nodiscard]] Ranked best_lanes(TileShape shape) const {
-    Ranked best{probed_cost(shape), shape};
+  [[nodiscard]] Ranked<TileShape> best_lanes(TileShape shape) const {
+    Ranked<TileShape> best{probed_cost(shape), shape};
     const int usual = shape.store_lanes;
     for (const int lanes : {8, 16, 4, 32, 64}) {
       if (lanes == usual || lanes >= 2 * shape.row_packs || lanes > shape.team_size) continue;
@@ -219,8 +187,8 @@ class BankSearch {
     return best;
   }
 
-  [[nodiscard]] Ranked best_reads(Ranked best) const {
-    TileShape plain = best.shape;
+  [[nodiscard]] Ranked<TileShape> best_reads(Ranked<TileShape> best) const {
+    TileShape plain = best.choice;
     plain.swizzle = TileShape::no_swizzle;
     for (const bool interleaved : {false, true}) {
       plain.interleave(interleaved, problem_.src_word);
@@ -251,7 +219,7 @@ class BankSearch {
     return tiled_cost(problem_, gpu_, shape, probe_bank_use(problem_, gpu_.limits, chains_, shape));
   }
 
-  void offer(const TileShape& shape, Ranked& best) const {
+  void offer(const TileShape& shape, Ranked<TileShape>& best) const {
     constexpr float negligible = 1.02F;
     if (least_cost(shape) * negligible >= best.cost) return;
     const float cost = probed_cost(shape);
@@ -270,32 +238,31 @@ std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& ch
   constexpr std::size_t most_probed = 4;
   const bool probing = worth_probing(problem);
   const std::size_t count = !probing ? 1 : hasty ? most_probed / 2 : most_probed;
-  std::array<Ranked, most_probed> room;
   const BankSearch search(problem, limits.gpu, chains);
   const float worthwhile = bytes_in_a_search / static_cast<float>(problem.bytes());
   std::optional<TileShape> best;
-  for (const Ranked& guess : shortlist(problem, chains, limits, std::span(room).first(count))) {
+  for (const Ranked<TileShape>& guess : shortlist(problem, chains, limits, count)) {
     if (guess.cost >= rival) break;
-    Ranked known = probing ? search.best_lanes(guess.shape) : guess;
+    Ranked<TileShape> known = probing ? search.best_lanes(guess.choice) : guess;
     if (probing && !hasty &&
-        search.least_cost(known.shape) + worthwhile < std::min(rival, known.cost)) {
+        search.least_cost(known.choice) + worthwhile < std::min(rival, known.cost)) {
       known = search.best_reads(known);
     }
     if (known.cost >= rival) continue;
     rival = known.cost;
-    best = known.shape;
+    best = known.choice;
   }
   return best;
 }
 
 std::vector<TileShape> likely_shapes(const Problem& problem, const Chains& chains,
                                      const TileLimits& limits, std::size_t count) {
-  std::vector<Ranked> room(count);
   std::vector<TileShape> shapes;
   const BankSearch search(problem, limits.gpu, chains);
-  for (const Ranked& guess : shortlist(problem, chains, limits, room)) {
-    shapes.push_back(problem.dst_word <= 2 ? search.best_reads(search.best_lanes(guess.shape)).shape
-                                           : guess.shape);
+  for (const Ranked<TileShape>& guess : shortlist(problem, chains, limits, count)) {
+    shapes.push_back(problem.dst_word <= 2
+                         ? search.best_reads(search.best_lanes(guess.choice)).choice
+                         : guess.choice);
   }
   return shapes;
 }

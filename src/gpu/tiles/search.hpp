@@ -1,17 +1,14 @@
 // Lists the tiles worth considering for a problem, and picks among them by their costs.
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <vector>
 
-#include "core/problem.hpp"
-#include "gpu/tiles/frame.hpp"
 #include "gpu/tiles/plan.hpp"
 
 namespace restride::detail {
 
-/// Empty if no tile fits, or none costs less than `rival`. It allocates nothing. A `hasty`
+/// Empty if no tile fits, or none costs less than `rival`. A `hasty`
 /// search tries fewer ways around conflicts in the banks.
 std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& chains,
                                         const TileLimits& limits, float rival, bool hasty);
