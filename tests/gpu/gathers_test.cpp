@@ -44,7 +44,7 @@ TEST(Gathers, AreRightWithAnyLanesOrderOfRowsSwizzleOrRotation) {
 
     TileShape shape = tiling->shape;
     vary_gathers(random, problem, shape);
-    *tiling = make_tiling(problem, gpu.limits, *chains, shape, grid);
+    *tiling = make_tiling(problem, gpu, *chains, shape, grid);
     enqueue(space->executor(), launches, arguments_of(trial.call()));
     space->fence();
     ASSERT_TRUE(trial.holds_result()) << to_string(launches.front());

@@ -97,12 +97,12 @@ int list_cuts(const Problem& problem, Bricks& plan) {
 
 }  // namespace
 
-Bricks plan_bricks(const Problem& problem, const GpuLimits& gpu, const BrickShape& shape,
+Bricks plan_bricks(const Problem& problem, const GpuModel& gpu, const BrickShape& shape,
                    Grid& grid) {
   Bricks plan{};
   plan.shape = shape;
   for (int k = 0; k < max_operands; ++k)
-    plan.sweeps[k] = plan_sweep(problem, shape, k, gpu.warp_size);
+    plan.sweeps[k] = plan_sweep(problem, shape, k, gpu.limits.warp_size);
   grid.groups = list_cuts(problem, plan);
   grid.team_size = shape.team_size;
   grid.scratch_bytes = shape.scratch_bytes();

@@ -64,7 +64,7 @@ struct Bricks {
 };
 
 /// Fills in the grid's groups, team size and scratch.
-Bricks plan_bricks(const Problem& problem, const GpuLimits& gpu, const BrickShape& shape,
+Bricks plan_bricks(const Problem& problem, const GpuModel& gpu, const BrickShape& shape,
                    Grid& grid);
 
 }  // namespace restride::detail

@@ -33,20 +33,6 @@ float partial_share(const Problem& problem) {
   return partial_sectors_per_word(problem) * problem.words() / all;
 }
 
-bool gains_from_prefetch(const Problem& problem) {
-  // A short call ends before its stores would have queued up.
-  constexpr std::int64_t long_call_bytes = 10 << 20;
-  if (problem.span(dst_operand) < long_call_bytes) return false;
-  // A prefetch brings a whole line, but a store only its own sector.
-  const AxisRun run = dense_run(problem, dst_operand);
-  const bool lone = run.bytes <= problem.alignment(dst_operand, first_axes(run.axes));
-  const float sectors = touched_bytes(problem, dst_operand, sector_bytes);
-  const float lines = touched_bytes(problem, dst_operand, cache_line_bytes);
-  if (lone && sectors < 0.8F * lines) return false;
-  // The whole sectors of a run are fetched in vain, but cost much less than a wait for its ends.
-  return partial_share(problem) > 1.F / 6;
-}
-
 bool needs_no_tile(const Problem& problem) {
   constexpr std::int64_t small_input_bytes = 8 << 10;
   bool wide = problem.dst_word >= bank_bytes;
@@ -72,13 +58,13 @@ float input_sectors(const Problem& problem) {
   return bytes / problem.bytes_per_word();
 }
 
-float repeats_from_memory(const Problem& problem) {
+float repeats_from_memory(const Problem& problem, const GpuModel& gpu) {
   int repeated = 0;
   for (int operand = src_operand; operand < problem.operands(); ++operand) {
     std::int64_t apart = problem.bytes_per_word();
     for (const Axis& axis : std::span(problem.axes).first(problem.rank)) {
       if (axis.stride[operand] == 0) {
-        if (apart > 3 * cached_bytes) repeated += problem.word(operand);
+        if (apart > 3 * gpu.all.cached_bytes) repeated += problem.word(operand);
         break;
       }
       apart *= axis.extent;

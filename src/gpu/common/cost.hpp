@@ -9,9 +9,6 @@
 
 namespace restride::detail {
 
-/// What a GPU moves while the host searches for a plan.
-inline constexpr float bytes_in_a_search = 20e6F;
-
 /// The destination's sectors that no kernel can write whole.
 float partial_sectors_per_word(const Problem& problem);
 
@@ -19,9 +16,6 @@ float partial_sectors_per_word(const Problem& problem);
 float partial_share(const Problem& problem);
 
 inline bool writes_sectors_in_part(const Problem& problem) { return partial_share(problem) > 0.5F; }
-
-/// Whether single words should have their sectors in the destination fetched ahead of their stores.
-bool gains_from_prefetch(const Problem& problem);
 
 /// Whether a tile has nothing to offer. No input's order differs from the destination's, unless the
 /// first-level cache holds it, and either the words are wide or gaps keep narrow ones from moving
@@ -34,7 +28,7 @@ float input_sectors(const Problem& problem);
 
 /// What the inputs cost again, taken in the destination's order, where they repeat so seldom that
 /// the cache has lost them.
-float repeats_from_memory(const Problem& problem);
+float repeats_from_memory(const Problem& problem, const GpuModel& gpu);
 
 inline float ratio(std::int64_t a, std::int64_t b) {
   return static_cast<float>(a) / static_cast<float>(b);

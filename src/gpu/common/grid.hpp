@@ -16,9 +16,6 @@ inline constexpr int bank_line_bytes = 128;
 
 inline constexpr int cache_line_bytes = 128;
 
-/// What is read is still in the second-level cache after this much more has been read.
-inline constexpr std::int64_t cached_bytes = 16 << 20;
-
 /// No tile takes more scratch on any GPU, so a place in one fits 16 bits.
 inline constexpr int max_scratch_bytes = 48 * 1024;
 

@@ -1,7 +1,10 @@
 // What the planner knows about a GPU.
 #pragma once
 
+#include <array>
 #include <bit>
+#include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 namespace restride::detail {
@@ -43,9 +46,86 @@ struct GpuTuning {
   float cache_sectors;  ///< and sectors from the second-level one.
 };
 
+// The policies were set by timing an H100, and serve every GPU. Like the fitted constants they
+// change only speed. The counts of instructions that describe a kernel are in its family's cost.
+
+struct SharedPolicy {
+  std::int64_t cached_bytes = 16 << 20;  ///< What is read is still in L2 after this much more.
+  float bytes_in_a_search = 20e6F;       ///< What a GPU moves while the host searches for a plan.
+  float good_enough = 1.05F;             ///< Within this of the least cost, a search is not begun.
+  int team_size = 256;                   ///< Of a long call without scratch.
+  int largest_teams_waves = 32;          ///< A dense call of so many waves takes the largest teams.
+};
+
+struct RowsPolicy {
+  int long_row_bytes = 256;      ///< From here on, aligned rows are as fast as any tile.
+  int aligned_visit_bytes = 16;  ///< A shorter row is a lone visit to a page, which costs as much,
+  int visit_bytes = 50;          ///< and more if it is not aligned.
+  float visits_in_an_add = 0.45F;  ///< The share that its other operands' bytes don't hide.
+  int idle_lane_bytes = 128;       ///< For each row of under two packs.
+  int edge_stores = 12;            ///< Bytes for each word of a pack that is stored word by word.
+};
+
+struct SquaresPolicy {
+  int run_lines = 2;       ///< The shortest runs at full speed.
+  int wide_run_lines = 4;  ///< Squares of 8-byte words are small, so a team affords longer ones.
+  int axes_per_pack = 4;   ///< The divisions, one an axis, that each pack of a square pays for.
+};
+
+struct TilesPolicy {
+  std::array<int, 3> bytes{8 << 10, 16 << 10, 32 << 10};
+  int short_run_bytes = 128;  ///< The source runs that are tried lie between these two.
+  int long_run_bytes = 512;
+  int row_bytes = 256;   ///< Of a fused tile's destination rows.
+  int dst_priority = 4;  ///< The destination's run grows until it is so many times the source's.
+  int abreast = 8;
+  int small_team_bytes = 12000;         ///< Tiles up to this size may take 64 threads,
+  int large_team_bytes = 7000;          ///< and from this size on 256.
+  std::int64_t probed_words = 1 << 24;  ///< A probe of the banks pays only in so long a call,
+  std::size_t probed_shapes = 4;        ///< and is made of so many shapes.
+  float ragged_ends = 0.8F;          ///< What storing a run's ends word by word adds to their cost.
+  float tail_tiles = 32;             ///< A launch's uneven end costs as much as so many tiles.
+  float start_steps = 39;            ///< On a tile's longest path: for any tile,
+  float instruction_steps = 0.064F;  ///< for each instruction of a warp,
+  float turn_steps = 1.5F;           ///< and for each turn of a loop.
+};
+
+struct BricksPolicy {
+  std::array<int, 2> bytes{16 << 10, 20 << 10};  ///< As large as scratch allows does best.
+  int large_team_bytes = 9000;                   ///< Larger images take 256 threads.
+  float dst_runs = 4;  ///< Weights of the fitted bytes for a run and for a partial sector.
+  float src_runs = 1.25F;
+  float partial_sectors = 1.5F;
+  float shared_reads = 0.05F;  ///< A sector that two bricks share is mostly read from L2.
+  float overhead = 0.05F;
+  float sectors = 1.02F;
+  float tail_bricks = 128;  ///< A launch's uneven end costs as much as so many bricks.
+  float accesses = 450;     ///< For the seven loads and stores of each word.
+};
+
+struct OrdersPolicy {
+  int run_bytes = 256;    ///< Teams that run together cover runs of this length,
+  int sharers = 16;       ///< and so many share a broadcast input's words.
+  float sectors = 1.07F;  ///< Weights of the sectors touched, of the fitted bytes for a run,
+  float runs = 7;
+  float split_sectors = 0.75F;  ///< of sectors that two teams write,
+  float idle_threads = 0.8F;    ///< and of threads past an end.
+  float loads_in_a_store = 12;
+  float bytes_in_a_page = 2;  ///< Each further page in a load has its address translated.
+  std::int64_t prefetched_bytes = 10 << 20;  ///< A shorter call ends before its stores queue up.
+  float prefetched_partial = 1.F / 6;  ///< The least share of partial sectors that is prefetched,
+  float prefetched_of_lines = 0.8F;  ///< and the least that lone sectors must fill of their lines.
+};
+
 struct GpuModel {
   GpuLimits limits;
   GpuTuning tuning;
+  SharedPolicy all{};
+  RowsPolicy rows{};
+  SquaresPolicy squares{};
+  TilesPolicy tiles{};
+  BricksPolicy bricks{};
+  OrdersPolicy orders{};
 };
 
 /// The constants for the GPU of this name, or the H100's if none have been fitted.

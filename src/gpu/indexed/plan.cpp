@@ -6,6 +6,19 @@
 namespace restride::detail {
 namespace {
 
+/// Whether single words should have their sectors in the destination fetched ahead of their stores.
+bool gains_from_prefetch(const Problem& problem, const OrdersPolicy& policy) {
+  if (problem.span(dst_operand) < policy.prefetched_bytes) return false;
+  // A prefetch brings a whole line, but a store only its own sector.
+  const AxisRun run = dense_run(problem, dst_operand);
+  const bool lone = run.bytes <= problem.alignment(dst_operand, first_axes(run.axes));
+  const float sectors = touched_bytes(problem, dst_operand, sector_bytes);
+  const float lines = touched_bytes(problem, dst_operand, cache_line_bytes);
+  if (lone && sectors < policy.prefetched_of_lines * lines) return false;
+  // The whole sectors of a run are fetched in vain, but cost much less than a wait for its ends.
+  return partial_share(problem) > policy.prefetched_partial;
+}
+
 void push(Indexed& plan, const Axis& axis, const OrderDigit& digit, std::int64_t place) {
   const std::int64_t n = digit.spacing;
   plan.digits.push(digit.count,
@@ -44,20 +57,19 @@ void follow(Indexed& plan, const Problem& problem, const ThreadOrder& order) {
   for (int k = 0; k < max_operands && own.count > 1; ++k)
     words.step[k] = static_cast<int>(own.spacing * problem.axes[own.axis].stride[k]);
   words.count = own.count;
-  words.prefetches = gains_from_prefetch(problem);
   words.spacing = Divisor(own.spacing);
   words.extent = static_cast<int>(problem.axes[own.axis].extent);
 }
 
 }  // namespace
 
-bool is_brief(const Problem& problem, const GpuLimits& gpu) {
-  return problem.words() <= gpu.wave() &&
+bool is_brief(const Problem& problem, const GpuModel& gpu) {
+  return problem.words() <= gpu.limits.wave() &&
          problem.rank <= Indexed::most_digits(Indexed::Variant::brief) &&
-         problem.operation.form != Form::general && range_team_size <= gpu.team_size;
+         problem.operation.form != Form::general && range_team_size <= gpu.limits.team_size;
 }
 
-Indexed plan_indexed(const Problem& problem, const GpuLimits& gpu,
+Indexed plan_indexed(const Problem& problem, const GpuModel& gpu,
                      const std::optional<ThreadOrder>& order, Grid& grid) {
   Indexed plan;
   plan.threads = 1;
@@ -65,6 +77,7 @@ Indexed plan_indexed(const Problem& problem, const GpuLimits& gpu,
   if (order) {
     if (problem.operation.form != Form::general) plan.variant = Indexed::Variant::ordered;
     follow(plan, problem, *order);
+    plan.words.prefetches = gains_from_prefetch(problem, gpu.orders);
   } else {
     for (int k = 0; k < problem.rank; ++k)
       push(plan, problem.axes[k], {k, static_cast<int>(problem.axes[k].extent), 1}, 0);
@@ -73,7 +86,7 @@ Indexed plan_indexed(const Problem& problem, const GpuLimits& gpu,
       grid.team_size = range_team_size;
     }
   }
-  size_grid(gpu, grid, plan.threads, 1, 256);
+  size_grid(gpu.limits, grid, plan.threads, 1, gpu.all.team_size);
   return plan;
 }
 

@@ -94,11 +94,11 @@ struct Indexed {
 };
 
 /// Whether a thread for each word ends as soon as anything could.
-bool is_brief(const Problem& problem, const GpuLimits& gpu);
+bool is_brief(const Problem& problem, const GpuModel& gpu);
 
 /// Without an order, a thread takes one word. Fills in the grid's groups, and its team size if that
 /// is zero.
-Indexed plan_indexed(const Problem& problem, const GpuLimits& gpu,
+Indexed plan_indexed(const Problem& problem, const GpuModel& gpu,
                      const std::optional<ThreadOrder>& order, Grid& grid);
 
 }  // namespace restride::detail

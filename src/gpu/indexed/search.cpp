@@ -59,8 +59,7 @@ class OrderBuilder {
   }
 
   /// Has teams that run together share a broadcast input's words.
-  void reach_repeats() {
-    constexpr int sharers = 16;
+  void reach_repeats(int sharers) {
     if (const int axis = repeated_axis(); axis >= 0) take(axis, sharers);
   }
 
@@ -121,15 +120,16 @@ class OrderBuilder {
 
 /// The orders worth considering, the destination's own first, for as long as `visit` returns true.
 /// A problem of many axes has none.
-void for_each_order(const Problem& problem, std::span<const AxisList> operands,
-                    const GpuLimits& gpu, const std::function<bool(const ThreadOrder&)>& visit) {
+void for_each_order(const Problem& problem, std::span<const AxisList> operands, const GpuModel& gpu,
+                    const std::function<bool(const ThreadOrder&)>& visit) {
   if (problem.rank > ThreadOrder::max_digits - 2) return;
   const int last = problem.operands() - 1;
-  const int warp_size = gpu.warp_size;
-  const bool repeats_far_apart = repeats_from_memory(problem) > 0;
+  const int warp_size = gpu.limits.warp_size;
+  const bool repeats_far_apart = repeats_from_memory(problem, gpu) > 0;
   // A short call does better with more threads than with more words for each.
-  const std::int64_t words = std::min<std::int64_t>(
-      most_words_per_thread(problem), std::max<std::int64_t>(4, 4 * problem.words() / gpu.wave()));
+  const std::int64_t words =
+      std::min<std::int64_t>(most_words_per_thread(problem),
+                             std::max<std::int64_t>(4, 4 * problem.words() / gpu.limits.wave()));
   // Threads along the destination, and then along each input until they make a warp.
   for (const int lanes : {8 * warp_size, warp_size, 16, 8, 4}) {
     OrderBuilder warp(problem, operands);
@@ -153,10 +153,10 @@ void for_each_order(const Problem& problem, std::span<const AxisList> operands,
       OrderBuilder builder = warp;
       builder.give_words(axis, words);
       // A team then reads whole sectors, and teams that run together use whole pages of memory.
-      for (const int bytes : {2 * sector_bytes, 256}) {
+      for (const int bytes : {2 * sector_bytes, gpu.orders.run_bytes}) {
         for (int k = last; k >= 0; --k) builder.reach_bytes(k, bytes);
       }
-      if (repeats_far_apart) builder.reach_repeats();
+      if (repeats_far_apart) builder.reach_repeats(gpu.orders.sharers);
       const ThreadOrder* order = builder.finish();
       if (order != nullptr && !visit(*order)) return;
     }
@@ -165,17 +165,15 @@ void for_each_order(const Problem& problem, std::span<const AxisList> operands,
 
 constexpr int page_bytes = 1 << 21;
 
-/// An order is bound by memory, by either cache or by instruction issue. The factors were fitted to
+/// An order is bound by memory, by either cache or by instruction issue. The weights were fitted to
 /// the times of the likely orders of 1,600 strided calls on an H100.
 float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const AxisList> operands,
               const ThreadOrder& order) {
-  constexpr float loads_in_a_store = 12;
-  constexpr float run_weight = 7;
-  constexpr float bytes_in_a_page = 2;  // Each further page in a load has its address translated.
+  const OrdersPolicy& policy = gpu.orders;
   const GpuTuning& tuning = gpu.tuning;
   const auto warp = static_cast<float>(gpu.limits.warp_size);
   const auto own = static_cast<float>(order.own.count);
-  const float team = std::min(order.threads, 256.F);
+  const float team = std::min(order.threads, static_cast<float>(gpu.all.team_size));
   const float wave = std::min(order.threads, gpu.limits.wave() / 4.F);
   const Box of_warp = order.box(warp, false);
   const Box of_team = order.box(team, true);
@@ -191,12 +189,12 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const AxisL
     };
     const auto in_flight = covered(of_wave, sector_bytes);
     const float touched = in_flight.units / (wave * own);
-    const float visits = run_weight * in_flight.runs / (wave * own);
+    const float visits = policy.runs * in_flight.runs / (wave * own);
     const float of_one_access = covered(of_warp, cache_line_bytes).units / warp;
-    bytes += 1.07F * touched * sector_bytes;
+    bytes += policy.sectors * touched * sector_bytes;
     if (k != dst_operand) {
       bytes += visits * tuning.src_run_bytes;
-      bytes += bytes_in_a_page * (covered(of_warp, page_bytes).units - 1) / warp;
+      bytes += policy.bytes_in_a_page * (covered(of_warp, page_bytes).units - 1) / warp;
       lines += of_one_access;
       sectors += covered(of_team, sector_bytes).units / (team * own);
       continue;
@@ -211,13 +209,13 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const AxisL
              tuning.partial_sector_bytes / 4 * std::max(0.F, partial(stored) - partial(touched));
     // One that two teams share is more likely to be fetched between their stores.
     const float by_teams = covered(of_team, sector_bytes).units / (team * own);
-    bytes += 0.75F * sector_bytes * std::max(0.F, by_teams - touched);
-    lines += loads_in_a_store * of_one_access;
+    bytes += policy.split_sectors * sector_bytes * std::max(0.F, by_teams - touched);
+    lines += policy.loads_in_a_store * of_one_access;
   }
 
   // Threads and words past an end keep no loads in flight.
   const float idle = order.threads * own / problem.words() - 1;
-  const float memory = bytes / problem.bytes_per_word() + 0.8F * idle;
+  const float memory = bytes / problem.bytes_per_word() + policy.idle_threads * idle;
   const float issued =
       (20.F * order.size + 4.5F * most_words_per_thread(problem) * problem.operands()) *
       order.threads / problem.words();
@@ -259,7 +257,7 @@ std::vector<Ranked<ThreadOrder>> cheapest_orders(const Problem& problem, const G
   std::vector<Ranked<ThreadOrder>> list;
   const std::array operands{order_of(problem, dst_operand), order_of(problem, src_operand),
                             order_of(problem, addend_operand)};
-  for_each_order(problem, operands, gpu.limits, [&](const ThreadOrder& order) {
+  for_each_order(problem, operands, gpu, [&](const ThreadOrder& order) {
     const float cost = cost_of(problem, gpu, operands, order);
     // Several ways lead to the same order.
     const auto same = [&](const auto& other) { return other.cost == cost; };

@@ -38,7 +38,7 @@ class Planner {
     if (can_use(Kernel::contiguous)) return with_grid(plan_contiguous);
     // With a word for each thread, any kernel ends within a launch's latency: a search can only
     // lose.
-    if (can_use(Kernel::indexed) && is_brief(problem_, gpu_.limits)) {
+    if (can_use(Kernel::indexed) && is_brief(problem_, gpu_)) {
       const bool shaped_by_caller = options_.teams > 0 || options_.team_size > 0;
       return with_grid(plan_indexed, shaped_by_caller ? best_order().choice : std::nullopt);
     }
@@ -81,7 +81,7 @@ class Planner {
     const auto orders = cheapest_orders(problem_, gpu_, max_order_candidates);
     for (const Ranked<ThreadOrder>& ranked : orders)
       plans.push_back(with_grid(plan_indexed, ranked.choice));
-    if (orders.empty() || is_brief(problem_, gpu_.limits))
+    if (orders.empty() || is_brief(problem_, gpu_))
       plans.push_back(with_grid(plan_indexed, std::nullopt));
     return plans;
   }
@@ -90,8 +90,8 @@ class Planner {
   /// A cost that no search can better by much or, for a call that may never come again, by as much
   /// as the search takes.
   [[nodiscard]] float good_enough() const {
-    return 1.05F * input_sectors(problem_) +
-           (request_.hasty ? bytes_in_a_search / problem_.bytes() : 0);
+    return gpu_.all.good_enough * input_sectors(problem_) +
+           (request_.hasty ? gpu_.all.bytes_in_a_search / problem_.bytes() : 0);
   }
 
   [[nodiscard]] Ranked<std::optional<ThreadOrder>> best_order() const {
@@ -130,7 +130,7 @@ class Planner {
            gpu_.limits.team_size, " threads");
     }
     Grid grid{.teams = options_.teams, .team_size = options_.team_size};
-    const auto plan = make_plan(problem_, gpu_.limits, choices..., grid);
+    const auto plan = make_plan(problem_, gpu_, choices..., grid);
     finish_grid(grid, request_);
     return {grid, plan};
   }
@@ -138,7 +138,7 @@ class Planner {
   /// Squares fix their own tile and team.
   [[nodiscard]] std::optional<GpuPlan> squares(const Chains& chains) const {
     if (request_.has_tile() || options_.team_size > 0) return {};
-    const auto frame = square_frame(problem_, chains);
+    const auto frame = square_frame(problem_, gpu_, chains);
     if (!frame) return {};
     return with_grid(plan_squares, chains, *frame);
   }

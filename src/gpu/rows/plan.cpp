@@ -20,7 +20,7 @@ bool suits_contiguous(const Problem& problem) {
   return problem.dense_rows();
 }
 
-Contiguous plan_contiguous(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+Contiguous plan_contiguous(const Problem& problem, const GpuModel& gpu, Grid& grid) {
   const int word = problem.moves_bits() ? 1 : problem.dst_word;
   const std::int64_t bytes = problem.words() * problem.dst_word;
   const std::int64_t head =
@@ -30,13 +30,13 @@ Contiguous plan_contiguous(const Problem& problem, const GpuLimits& gpu, Grid& g
                         static_cast<int>((bytes - head) % pack_bytes / word)};
   // The largest teams gain 0.5% on an H100, but take longer to start and to drain. A fill waits
   // for no load, so the starts of small teams would set its pace.
-  const int many_packs = 32 * gpu.wave();
-  const int usual = problem.operands() > 1 ? range_team_size : 2 * range_team_size;
-  size_grid(gpu, grid, plan.packs, 1, plan.packs >= many_packs ? max_team_size : usual);
+  const int many_packs = gpu.all.largest_teams_waves * gpu.limits.wave();
+  const int usual = problem.operands() > 1 ? range_team_size : gpu.all.team_size;
+  size_grid(gpu.limits, grid, plan.packs, 1, plan.packs >= many_packs ? max_team_size : usual);
   return plan;
 }
 
-Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
+Rows plan_rows(const Problem& problem, const GpuModel& gpu, Grid& grid) {
   const int word = problem.dst_word;
   const int pack_words = pack_bytes / word;
   const std::int64_t row = problem.axes[0].extent;
@@ -69,26 +69,28 @@ Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid) {
     const int needed = std::min(pack_bytes, pack_words * problem.src_word);
     plan.aligned[operand] = whole_packs && problem.alignment(operand, first_axes(1)) >= needed;
   }
-  size_grid(gpu, grid, plan.packs, Rows::packs_per_thread, 256);
+  size_grid(gpu.limits, grid, plan.packs, Rows::packs_per_thread, gpu.all.team_size);
   return plan;
 }
 
 float rows_cost(const Problem& problem, const GpuModel& gpu) {
   const std::int64_t row = problem.axes[0].extent * problem.dst_word;
   const bool aligned = problem.alignment(src_operand, only(0)) == sector_bytes;
-  // Rows are read in the destination's order, so a short one is a lone visit to a memory page.
-  // From two lines up, aligned rows are as fast as any tile.
-  // An add has other operands' bytes to hide that behind.
-  const float exposed = problem.operands() > 2 ? 0.45F : 1;
-  const float visits = aligned && row >= 256 ? 0 : exposed * ratio(aligned ? 16 : 50, row);
-  const float idle_lanes = row < 2 * pack_bytes ? ratio(8 * pack_bytes, row) : 0;
+  const RowsPolicy& policy = gpu.rows;
+  const float exposed = problem.operands() > 2 ? policy.visits_in_an_add : 1;
+  const float visits =
+      aligned && row >= policy.long_row_bytes
+          ? 0
+          : exposed * ratio(aligned ? policy.aligned_visit_bytes : policy.visit_bytes, row);
+  const float idle_lanes = row < 2 * pack_bytes ? ratio(policy.idle_lane_bytes, row) : 0;
   const AxisRun run = problem.moves_bits() ? dense_run(problem, dst_operand)
                                            : AxisRun{1, problem.axes[0].extent, row};
   const int alignment = problem.alignment(dst_operand, first_axes(run.axes));
   // A pack that hangs over an end of its run is stored word by word.
   const bool overhangs = (alignment | run.bytes) % pack_bytes != 0;
-  const float edges = overhangs ? ratio(12 * pack_bytes / problem.dst_word, run.bytes) : 0;
-  return input_sectors(problem) + repeats_from_memory(problem) + visits + idle_lanes + edges +
+  const float edges =
+      overhangs ? ratio(policy.edge_stores * pack_bytes / problem.dst_word, run.bytes) : 0;
+  return input_sectors(problem) + repeats_from_memory(problem, gpu) + visits + idle_lanes + edges +
          partial_sectors(gpu, alignment, run.bytes);
 }
 

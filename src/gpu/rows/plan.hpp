@@ -37,8 +37,8 @@ bool suits_contiguous(const Problem& problem);
 
 /// Each is given the grid that the caller asked for. It fills in the groups, and the team size if
 /// that is zero.
-Contiguous plan_contiguous(const Problem& problem, const GpuLimits& gpu, Grid& grid);
-Rows plan_rows(const Problem& problem, const GpuLimits& gpu, Grid& grid);
+Contiguous plan_contiguous(const Problem& problem, const GpuModel& gpu, Grid& grid);
+Rows plan_rows(const Problem& problem, const GpuModel& gpu, Grid& grid);
 
 float rows_cost(const Problem& problem, const GpuModel& gpu);
 

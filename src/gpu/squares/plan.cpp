@@ -29,21 +29,23 @@ struct Sides {
   }
 };
 
-/// Runs of 256 bytes are the shortest at full speed, and squares of 8-byte words are so
-/// small that a team can afford longer ones. Cuts fall between cache lines, and a range that is a
-/// little longer than a run is not cut at all, if that fits.
-Sides choose_sides(const GpuLimits& gpu, const TileFrame& frame, int word) {
-  constexpr int line_packs = 8;
+/// Cuts fall between cache lines, and a range that is a little longer than a run is not cut at all,
+/// if that fits.
+Sides choose_sides(const GpuModel& gpu, const TileFrame& frame, int word) {
+  constexpr int line_packs = cache_line_bytes / pack_bytes;
+  const SquaresPolicy& policy = gpu.squares;
   const auto packs = [&](const TileSide& side, int lines, bool stretch) {
     const int wanted = lines * line_packs;
     return even_count(side.extent / (pack_bytes / word), wanted, line_packs,
                       stretch ? line_packs : wanted / 8);
   };
   const auto sides = [&](bool stretch) {
-    return Sides{packs(frame.src, 2, stretch), packs(frame.dst, word == 8 ? 4 : 2, stretch)};
+    return Sides{packs(frame.src, policy.run_lines, stretch),
+                 packs(frame.dst, word == 8 ? policy.wide_run_lines : policy.run_lines, stretch)};
   };
   const auto fits = [&](const Sides& tile) {
-    return tile.scratch_bytes(word) <= scratch_limit(gpu) && tile.threads() <= gpu.team_size;
+    return tile.scratch_bytes(word) <= scratch_limit(gpu.limits) &&
+           tile.threads() <= gpu.limits.team_size;
   };
   Sides tile = sides(fits(sides(true)));
   while (!fits(tile)) {
@@ -55,14 +57,13 @@ Sides choose_sides(const GpuLimits& gpu, const TileFrame& frame, int word) {
 
 }  // namespace
 
-std::optional<TileFrame> square_frame(const Problem& problem, const Chains& chains) {
+std::optional<TileFrame> square_frame(const Problem& problem, const GpuModel& gpu,
+                                      const Chains& chains) {
   // A square of bytes takes more registers than a thread has. One of 16-byte words is a single
   // word, which keeps too few loads in flight.
   if (!problem.moves_bits()) return {};
   if (problem.dst_word == 1 || problem.dst_word == pack_bytes) return {};
-  // A thread divides once for each axis, which the few packs of its square must pay for.
-  constexpr int axes_per_pack = 4;
-  if (problem.rank * problem.dst_word > axes_per_pack * pack_bytes) return {};
+  if (problem.rank * problem.dst_word > gpu.squares.axes_per_pack * pack_bytes) return {};
   const int src_axis = chains.src_order[0];
   const auto dense = [&](int operand, int axis) {
     return problem.axes[axis].pace(operand) == problem.dst_word &&
@@ -71,14 +72,15 @@ std::optional<TileFrame> square_frame(const Problem& problem, const Chains& chai
   };
   if (src_axis == 0 || !dense(dst_operand, 0) || !dense(src_operand, src_axis)) return {};
 
-  const auto frame = make_frame(problem, chains, 0, 0);
+  const auto frame = make_frame(problem, gpu, chains, 0, 0);
   const auto fills_lines = [](const TileSide& side) {
-    return side.alignment == sector_bytes && std::int64_t{side.extent} * side.step >= 128;
+    return side.alignment == sector_bytes &&
+           std::int64_t{side.extent} * side.step >= cache_line_bytes;
   };
   return frame && fills_lines(frame->src) && fills_lines(frame->dst) ? frame : std::nullopt;
 }
 
-Squares plan_squares(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+Squares plan_squares(const Problem& problem, const GpuModel& gpu, const Chains& chains,
                      const TileFrame& frame, Grid& grid) {
   const Sides sides = choose_sides(gpu, frame, problem.dst_word);
   Squares plan;

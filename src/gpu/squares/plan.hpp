@@ -32,10 +32,11 @@ struct Squares {
 };
 
 /// The frame without cores, if squares serve the problem and fill their tiles.
-std::optional<TileFrame> square_frame(const Problem& problem, const Chains& chains);
+std::optional<TileFrame> square_frame(const Problem& problem, const GpuModel& gpu,
+                                      const Chains& chains);
 
 /// Fills in the grid's groups, team size and scratch. A team has a thread for each square.
-Squares plan_squares(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+Squares plan_squares(const Problem& problem, const GpuModel& gpu, const Chains& chains,
                      const TileFrame& frame, Grid& grid);
 
 }  // namespace restride::detail

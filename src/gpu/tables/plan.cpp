@@ -93,13 +93,12 @@ std::int64_t append(std::vector<std::byte>& table, const T& record, std::size_t 
 
 std::optional<Record> record_tiles(const Problem& problem, const Scalars& scalars,
                                    const Request& request, std::vector<std::byte>& table) {
-  const GpuLimits& gpu = request.gpu->limits;
   const auto shape = tile_among_many(problem, request);
   const auto chains = shape ? find_chains(problem) : std::nullopt;
   std::optional<Record> record;
   if (!chains) return record;
   Grid grid;
-  const Tiling plan = make_tiling(problem, gpu, *chains, *shape, grid);
+  const Tiling plan = make_tiling(problem, *request.gpu, *chains, *shape, grid);
   visit_operation<Form::packed>(problem, scalars, [&]<class Op>(const Op& op) {
     grid.scratch_bytes += round_up(sizeof(TileRecord<Op>), bank_line_bytes);
     record = {append(table, TileRecord<Op>{plan, tiled_operands(problem, {}, plan.source), op}),

@@ -142,8 +142,8 @@ class TileCost {
     // A few lanes along a row send the second-level cache more requests, each of part of a line.
     const float narrow_stores = ratio(1, 8 * std::min(shape_.store_lanes, 8)) - 1.F / 64;
     const float writes =
-        run_cost(dst, shape_.j_count, j_tiles_, j_, tuning_.dst_run_bytes) + 0.8F * ends +
-        narrow_stores +
+        run_cost(dst, shape_.j_count, j_tiles_, j_, tuning_.dst_run_bytes) +
+        gpu_.tiles.ragged_ends * ends + narrow_stores +
         (shape_.shifted
              ? ends
              : partial_sectors(gpu_,
@@ -151,7 +151,7 @@ class TileCost {
                                shape_.j_count * dst.step));
     // Large tiles keep memory less evenly busy, and a small problem needs enough to go round.
     return frame_.input_sectors + (reads * problem_.src_word + writes * problem_.dst_word) / word_ +
-           bytes_ / tuning_.even_tile_bytes + 32.F / tiles_;
+           bytes_ / tuning_.even_tile_bytes + gpu_.tiles.tail_tiles / tiles_;
   }
 
   /// Of a warp, for the whole tile.
@@ -177,8 +177,9 @@ class TileCost {
     const int team = shape_.team_size;
     const int table_turns = ceil_div(shape_.src_rows, team) + ceil_div(shape_.dst_entries, team) +
                             ceil_div(shape_.positions(), 4 * team);
-    return 39.F + 0.064F * issued / warps_ +
-           1.5F * (passes_ * rows_each_ * (1 + ratio(width_, 8)) + 2.F * table_turns);
+    return gpu_.tiles.start_steps + gpu_.tiles.instruction_steps * issued / warps_ +
+           gpu_.tiles.turn_steps *
+               (passes_ * rows_each_ * (1 + ratio(width_, 8)) + 2.F * table_turns);
   }
 
   /// Narrow words and arithmetic take more registers, which leaves room for fewer threads.
@@ -252,7 +253,7 @@ BankUse guess_bank_use(const TileShape& shape) {
   return use;
 }
 
-BankUse probe_bank_use(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+BankUse probe_bank_use(const Problem& problem, const GpuModel& gpu, const Chains& chains,
                        const TileShape& shape) {
   Grid grid;
   const Tiling tiling = make_tiling(problem, gpu, chains, shape, grid);

@@ -15,7 +15,7 @@ struct BankUse {
 BankUse guess_bank_use(const TileShape& shape);
 
 /// From the addresses that a few warps of the first tile would read, in a microsecond or two.
-BankUse probe_bank_use(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+BankUse probe_bank_use(const Problem& problem, const GpuModel& gpu, const Chains& chains,
                        const TileShape& shape);
 
 float tiled_cost(const Problem& problem, const GpuModel& gpu, const TileShape& shape,

@@ -39,14 +39,15 @@ int lane_stride(const Problem& problem, const Chains& chains, const TileFrame& f
 
 /// A whole source range shares its end sectors with the next. If that one is many steps of j away,
 /// they have left the cache by its turn.
-float reread(const Problem& problem, const Chains& chains, const TileFrame& frame) {
+float reread(const Problem& problem, const GpuModel& gpu, const Chains& chains,
+             const TileFrame& frame) {
   const TileSide& src = frame.src;
   const int k = src.core_axes + src.range_axes;
   if (frame.fused || k >= chains.src_length || (frame.dst.range & only(chains.src_order[k])) == 0)
     return 0;
   const std::int64_t steps = problem.axes[chains.src_order[k]].stride[dst_operand] / frame.dst.step;
   const std::int64_t run = std::int64_t{src.extent} * src.step;
-  if (steps * src.rows * run < cached_bytes) return 0;
+  if (steps * src.rows * run < gpu.all.cached_bytes) return 0;
   return static_cast<float>(2 * (sector_bytes - src.alignment)) / static_cast<float>(run);
 }
 
@@ -94,8 +95,8 @@ std::optional<Chains> find_chains(const Problem& problem) {
   return chains;
 }
 
-std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains, int src_core_axes,
-                                    int dst_core_axes) {
+std::optional<TileFrame> make_frame(const Problem& problem, const GpuModel& gpu,
+                                    const Chains& chains, int src_core_axes, int dst_core_axes) {
   TileFrame frame;
   TileSide& src = frame.src;
   TileSide& dst = frame.dst;
@@ -152,15 +153,14 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
   } else {
     // Each further axis goes to the side with the shorter run. Where a destination run ends inside
     // a sector the memory system must read that sector first, so that side counts for more.
-    constexpr int dst_priority = 4;
     const auto open = [&](int axis) {
       return axis != no_axis && !among(axis, core | src.range | dst.range);
     };
     if (open(next_src())) extend(src, problem, next_src());
     if (open(next_dst())) extend(dst, problem, next_dst());
     while (open(next_src()) || open(next_dst())) {
-      const bool src_shorter =
-          std::int64_t{src.extent} * src.step * dst_priority < std::int64_t{dst.extent} * dst.step;
+      const bool src_shorter = std::int64_t{src.extent} * src.step * gpu.tiles.dst_priority <
+                               std::int64_t{dst.extent} * dst.step;
       if (open(next_src()) && (src_shorter || !open(next_dst()))) {
         extend(src, problem, next_src());
       } else {
@@ -180,7 +180,7 @@ std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains
     src.alignment = static_cast<int>(lowest_bit(src.alignment | (span - steps * frame.src_stride)));
   }
   dst.alignment = problem.alignment(dst_operand, dst.core | dst.range);
-  frame.reread = reread(problem, chains, frame);
+  frame.reread = reread(problem, gpu, chains, frame);
   return frame;
 }
 

@@ -13,6 +13,7 @@
 
 #include "core/geometry.hpp"
 #include "core/portable.hpp"
+#include "gpu/common/model.hpp"
 
 namespace restride::detail {
 
@@ -80,8 +81,8 @@ struct TileFrame {
 };
 
 /// Empty if the cores are too large for a tile, or if a longer core gives the same axes.
-std::optional<TileFrame> make_frame(const Problem& problem, const Chains& chains, int src_core_axes,
-                                    int dst_core_axes);
+std::optional<TileFrame> make_frame(const Problem& problem, const GpuModel& gpu,
+                                    const Chains& chains, int src_core_axes, int dst_core_axes);
 
 /// Visits the axes that a tile has no part of, taking the fastest of each side in turn. Tiles that
 /// run at the same time are then neighbours on both sides, and share memory pages.

@@ -144,7 +144,7 @@ TiledOperands tiled_operands(const Problem& problem, const Pointers& pointers, i
           source_of(problem, pointers, other), apart % pack_bytes == 0};
 }
 
-Tiling make_tiling(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+Tiling make_tiling(const Problem& problem, const GpuModel& gpu, const Chains& chains,
                    const TileShape& shape, Grid& grid) {
   Tiling tiling;
   tiling.shape = shape;
@@ -158,9 +158,9 @@ Tiling make_tiling(const Problem& problem, const GpuLimits& gpu, const Chains& c
   number_dst_rows(problem, chains, tiling);
 
   // A few long rows are shared out among the whole team.
-  const int rows_at_once = std::clamp(shape.team_size / gpu.warp_size, 1, shape.src_rows);
+  const int rows_at_once = std::clamp(shape.team_size / gpu.limits.warp_size, 1, shape.src_rows);
   const int load_lanes =
-      shape.src_packs > gpu.warp_size ? shape.team_size / rows_at_once : shape.src_packs;
+      shape.src_packs > gpu.limits.warp_size ? shape.team_size / rows_at_once : shape.src_packs;
   tiling.load = make_lanes(load_lanes, shape.team_size);
   tiling.store = make_lanes(shape.store_lanes, shape.team_size);
   tiling.heads = make_lanes(sector_bytes / problem.dst_word, shape.team_size);

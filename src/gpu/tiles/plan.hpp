@@ -157,7 +157,7 @@ struct TiledOperands {
 TiledOperands tiled_operands(const Problem& problem, const Pointers& pointers, int source);
 
 /// Fills in the grid's groups, team size and scratch.
-Tiling make_tiling(const Problem& problem, const GpuLimits& gpu, const Chains& chains,
+Tiling make_tiling(const Problem& problem, const GpuModel& gpu, const Chains& chains,
                    const TileShape& shape, Grid& grid);
 
 }  // namespace restride::detail

@@ -48,7 +48,7 @@ class ShapeLister {
   void run() {
     for (int src_axes = 0; src_axes <= chains_.src_length; ++src_axes) {
       for (int dst_axes = 0; dst_axes <= chains_.dst_length; ++dst_axes) {
-        const auto frame = make_frame(problem_, chains_, src_axes, dst_axes);
+        const auto frame = make_frame(problem_, limits_.gpu, chains_, src_axes, dst_axes);
         if (!frame) continue;
         if (limits_.forced.src > 0 || limits_.forced.dst > 0) {
           offer_forced(*frame);
@@ -68,10 +68,11 @@ class ShapeLister {
         std::max(frame.src.rows * frame.src.step, frame.core_words() * problem_.dst_word / 4);
     int last_i = 0;
     int last_j = 0;
-    for (const int tile_bytes : {8 << 10, 16 << 10, 32 << 10}) {
+    for (const int tile_bytes : policy_.bytes) {
       const int steps = tile_bytes / (step * images);
-      const int shortest = std::max(1, std::min(steps / 4, 128 / frame.src.step));
-      const int longest = std::max(512 / frame.src.step, std::min(steps, 32));
+      const int shortest =
+          std::max(1, std::min(steps / 4, policy_.short_run_bytes / frame.src.step));
+      const int longest = std::max(policy_.long_run_bytes / frame.src.step, std::min(steps, 32));
       for (int wanted = shortest; wanted <= std::max(shortest, longest); wanted *= 2) {
         int i = even_count(frame.src, std::min(steps, wanted));
         const int j = even_count(frame.dst, steps / i);
@@ -85,9 +86,8 @@ class ShapeLister {
   }
 
   void offer_forced(const TileFrame& frame) {
-    constexpr int default_run_bytes = 128;
     const auto side = [&](int words) {
-      return words > 0 ? words : default_run_bytes / problem_.src_word;
+      return words > 0 ? words : policy_.short_run_bytes / problem_.src_word;
     };
     const int src_words = side(limits_.forced.src);
     const int dst_words = side(limits_.forced.dst);
@@ -107,7 +107,7 @@ class ShapeLister {
     if (!frame.fused) return offer(make_shape(problem_, chains_, frame, i, j, j));
     // Destination rows take a few hundred bytes. Where a single step is longer, the others' tables
     // of positions would outweigh the tile.
-    const int least = std::max(1, 256 / frame.dst.step);
+    const int least = std::max(1, policy_.row_bytes / frame.dst.step);
     // Rows of whole sectors all have one shift, so a thread reads its positions once.
     const int in_sectors = round_up(least, steps_to_align(frame.dst, sector_bytes));
     // Shorter rows lie an odd number of banks apart in the image.
@@ -130,12 +130,13 @@ class ShapeLister {
     // While a whole line of tiles along j is in flight, the destination is written in order. Past
     // that, tiles abreast let the source's neighbours find their shared sectors in L2.
     const int tiles_in_flight = gpu_.wave() / 1024;
-    shape.i_block = shape.frame.dst.extent / shape.j_count < tiles_in_flight ? 1 : 8;
+    shape.i_block = shape.frame.dst.extent / shape.j_count < tiles_in_flight ? 1 : policy_.abreast;
     // A thread does best with 4 to 16 packs of a tile. Those of a broadcast are not all in scratch.
     const int bytes = std::max(shape.scratch_bytes, shape.words() * problem_.src_word);
     for (const int team_size : {64, 128, 256}) {
       const bool suits =
-          team_size == 128 || (team_size == 64 ? bytes <= 12000 : shape.scratch_bytes >= 7000);
+          team_size == 128 || (team_size == 64 ? bytes <= policy_.small_team_bytes
+                                               : shape.scratch_bytes >= policy_.large_team_bytes);
       if (limits_.team_size > 0 ? team_size != 128 : !suits) continue;
       shape.team_size =
           limits_.team_size > 0 ? limits_.team_size : std::min(team_size, gpu_.team_size);
@@ -149,6 +150,7 @@ class ShapeLister {
   const Chains& chains_;
   const TileLimits& limits_;
   const GpuLimits& gpu_ = limits_.gpu.limits;
+  const TilesPolicy& policy_ = limits_.gpu.tiles;
   const std::function<void(const TileShape&)>& visit_;
 };
 
@@ -161,13 +163,6 @@ std::vector<Ranked<TileShape>> shortlist(const Problem& problem, const Chains& c
   };
   ShapeLister(problem, chains, limits, std::cref(rank)).run();
   return list;
-}
-
-/// Narrow words take so many gathers that the banks can halve their speed, and a guess is often
-/// wrong about that. A probe pays for its time only in a long call.
-bool worth_probing(const Problem& problem) {
-  constexpr std::int64_t least_words = 1 << 24;
-  return problem.dst_word <= 2 && problem.words() >= least_words;
 }
 
 /// Searches the ways to gather a shape's words, for one that the banks hold back less.
@@ -216,7 +211,7 @@ class BankSearch {
 
  private:
   [[nodiscard]] float probed_cost(const TileShape& shape) const {
-    return tiled_cost(problem_, gpu_, shape, probe_bank_use(problem_, gpu_.limits, chains_, shape));
+    return tiled_cost(problem_, gpu_, shape, probe_bank_use(problem_, gpu_, chains_, shape));
   }
 
   void offer(const TileShape& shape, Ranked<TileShape>& best) const {
@@ -235,11 +230,13 @@ class BankSearch {
 
 std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& chains,
                                         const TileLimits& limits, float rival, bool hasty) {
-  constexpr std::size_t most_probed = 4;
-  const bool probing = worth_probing(problem);
-  const std::size_t count = !probing ? 1 : hasty ? most_probed / 2 : most_probed;
+  // Narrow words take so many gathers that the banks can halve their speed, and a guess is often
+  // wrong about that.
+  const TilesPolicy& policy = limits.gpu.tiles;
+  const bool probing = problem.dst_word <= 2 && problem.words() >= policy.probed_words;
+  const std::size_t count = probing ? policy.probed_shapes / (hasty ? 2 : 1) : 1;
   const BankSearch search(problem, limits.gpu, chains);
-  const float worthwhile = bytes_in_a_search / static_cast<float>(problem.bytes());
+  const float worthwhile = limits.gpu.all.bytes_in_a_search / static_cast<float>(problem.bytes());
   std::optional<TileShape> best;
   for (const Ranked<TileShape>& guess : shortlist(problem, chains, limits, count)) {
     if (guess.cost >= rival) break;
