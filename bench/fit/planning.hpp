@@ -35,7 +35,7 @@ inline std::string plan_text(const Case& work, const detail::GpuModel* gpu) {
   detail::Launch launch =
       plan_launches(problem_of(work), {{}, gpu != nullptr, 2, element, 1, gpu}).front();
   if (gpu == nullptr)
-    launch.on_cpu = plan_blocking(launch.problem, 2, {}, 1, detail::cpu::Isa::avx2);
+    launch.on_cpu = plan_blocking(launch.problem, 2, {}, 1, reference_cpu(detail::cpu::Isa::avx2));
   return to_string(launch);
 }
 

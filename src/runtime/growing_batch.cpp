@@ -18,7 +18,7 @@ std::mutex guard;
 void before_fork() {
   guard.lock();
   // A child would wait for ever for a static variable that another thread was setting.
-  detail::cpu::kernels_for(detail::cpu::best_isa());
+  detail::cpu::kernels_for(detail::cpu::this_cpu().isa);
   static_cast<void>(detail::BatchList().entries());
 }
 

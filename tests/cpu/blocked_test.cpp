@@ -43,7 +43,7 @@ class Job {
 
   /// As if it were a small part of a call that is far too large for any cache.
   [[nodiscard]] Blocking large_plan(Isa isa) const {
-    return detail::plan_blocking(problem_, 1, {}, std::int64_t{1} << 24, isa);
+    return detail::plan_blocking(problem_, 1, {}, std::int64_t{1} << 24, reference_cpu(isa));
   }
 
   testing::AssertionResult run(const Blocking& plan, const OneByOne& space = {}) {
@@ -56,7 +56,7 @@ class Job {
   /// With each instruction set that this processor has, and each kind of store.
   testing::AssertionResult run_variants(Blocking plan) {
     for (const Isa isa : {Isa::portable, Isa::avx2, Isa::avx512}) {
-      if (isa > detail::cpu::best_isa()) break;
+      if (isa > detail::cpu::this_cpu().isa) break;
       for (const bool streaming : {false, true}) {
         plan.isa = isa;
         plan.streaming = streaming;
@@ -299,7 +299,8 @@ TEST(Blocked, TransposesPixels) {
     for (int axis = 0; axis < 3; ++axis) src = random.one_in(3) ? src.flipped(axis) : src;
     Job job({right(to, extents).shifted(random.below(9)), src});
     const auto side = [&] { return 3 * random.pick({0, 0, 2, 3, 5, 8, 13}); };
-    Blocking plan = detail::plan_blocking(job.problem(), 1, {side(), side()}, 1, Isa::avx2);
+    Blocking plan =
+        detail::plan_blocking(job.problem(), 1, {side(), side()}, 1, reference_cpu(Isa::avx2));
     plan.threads = random.pick({1, 3});
     ASSERT_TRUE(job.run_variants(plan));
     if (plan.grouping.cell == 3 && plan.reorder[detail::src_operand] == Reorder::transpose)
@@ -576,7 +577,7 @@ TEST(Blocked, StreamsAndThreadsOnlyWhereTheSizePays) {
     detail::Problem problem;
     problem.rank = 1;
     problem.axes[0] = {words, {1, 1, 0}};
-    return detail::plan_blocking(problem, 8, {}, parts);
+    return detail::plan_blocking(problem, 8, {}, parts, reference_cpu(Isa::avx2));
   };
   EXPECT_FALSE(plan_for(1024).streaming);
   EXPECT_EQ(plan_for(1024).threads, 1);
@@ -594,7 +595,7 @@ TEST(Blocked, PrefetchesRowsOnlyWhereItReadsShortRuns) {
     problem.rank = 2;
     problem.axes[0] = {row, {1, 1, 0}};
     problem.axes[1] = {rows, {dst_pitch, src_pitch, 0}};
-    return detail::plan_blocking(problem, 1, {}).prefetch;
+    return detail::plan_blocking(problem, 1, {}, 1, reference_cpu(Isa::avx2)).prefetch;
   };
   EXPECT_TRUE(prefetches(100000, row, padded));
   EXPECT_FALSE(prefetches(100000, padded, row));
@@ -602,7 +603,7 @@ TEST(Blocked, PrefetchesRowsOnlyWhereItReadsShortRuns) {
   EXPECT_TRUE(prefetches(1000, padded, row));
 }
 
-TEST(Blocked, PrefetchesLongCellsOnlyWithAvx512) {
+TEST(Blocked, PrefetchesLongCellsUnlessTheHardwareFollowsThem) {
   constexpr std::int64_t words = 16;
   constexpr std::int64_t side = 1000;
   constexpr std::int64_t word = 16;
@@ -622,8 +623,10 @@ TEST(Blocked, PrefetchesLongCellsOnlyWithAvx512) {
     for (std::int64_t& stride : shorter.axes[k].stride) stride /= 2;
   }
   for (const detail::Problem& problem : {turned, shorter, spread}) {
-    EXPECT_FALSE(detail::plan_blocking(problem, 1, {}, 1, detail::cpu::Isa::avx2).prefetch);
-    EXPECT_TRUE(detail::plan_blocking(problem, 1, {}, 1, detail::cpu::Isa::avx512).prefetch);
+    for (const bool follows : {false, true}) {
+      const detail::cpu::CpuModel model{Isa::avx2, follows};
+      EXPECT_NE(detail::plan_blocking(problem, 1, {}, 1, model).prefetch, follows);
+    }
   }
 }
 

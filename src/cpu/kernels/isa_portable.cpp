@@ -59,4 +59,11 @@ struct Portable {
 
 const KernelSet& portable_kernels() { return kernel_set<Portable>; }
 
+const KernelSet& kernels_for([[maybe_unused]] Isa isa) {
+#if defined(__x86_64__) && !defined(__HIP_DEVICE_COMPILE__)
+  if (isa != Isa::portable) return isa == Isa::avx2 ? avx2_kernels() : avx512_kernels();
+#endif
+  return portable_kernels();
+}
+
 }  // namespace restride::detail::cpu

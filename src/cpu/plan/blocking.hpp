@@ -9,6 +9,7 @@
 #include <restride/options.hpp>
 
 #include "core/geometry.hpp"
+#include "cpu/plan/model.hpp"
 
 namespace restride::detail {
 namespace cpu {
@@ -30,14 +31,6 @@ enum class Reorder : std::uint8_t {
   reverse,    ///< Rows that run backward.
 };
 
-/// A processor that runs one of these runs those before it.
-enum class Isa : std::uint8_t { portable, avx2, avx512 };
-
-constexpr int vector_bytes(Isa isa) { return 16 << static_cast<int>(isa); }
-
-/// The best that this processor runs.
-Isa best_isa();
-
 /// Cuts a Problem into matrices of cells, whose rows are runs of the destination and whose columns
 /// are runs of a source.
 struct Grouping {
@@ -58,6 +51,7 @@ struct Grouping {
 }  // namespace cpu
 
 struct Blocking {
+  const cpu::CpuModel* model = nullptr;  ///< That it was planned for.
   cpu::Walk walk = cpu::Walk::runs;
   cpu::Isa isa = cpu::Isa::portable;
   bool streaming = false;  ///< Whether stores bypass the cache.
@@ -80,7 +74,7 @@ struct Blocking {
 /// `forced` is in words; a side left at zero is chosen. Throws `Error` for an impossible tile.
 /// `parts` is as in a `Request`.
 Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::int64_t parts = 1,
-                       cpu::Isa isa = cpu::best_isa());
+                       const cpu::CpuModel& model = cpu::this_cpu());
 
 /// In words; zeros for a plan without tiles.
 Tile tile_of(const Blocking& blocking);

@@ -4,31 +4,10 @@
 #include <cmath>
 
 #include "cpu/plan/grouping.hpp"
-#include "cpu/plan/limits.hpp"
 #include "cpu/plan/tiling.hpp"
 
 namespace restride::detail::cpu {
 namespace {
-
-// Cycles, from timing the groupings of random dense copies and adds on AMD Zen 3.
-constexpr double per_fetched_line = 25;
-constexpr double per_touched_line = 30;
-constexpr double per_written_line = 5;
-constexpr double per_buffered_line = 10;
-constexpr double per_tile = 550;
-constexpr double per_src_run = 25;
-constexpr double per_scattered_read = 75;
-constexpr double per_scattered_write = 27;
-constexpr double per_aligned_dst_run = 7;
-constexpr double per_ragged_dst_run = 95;
-constexpr double per_table_entry = 32;
-constexpr double per_listed_row = 32;
-constexpr double per_missing_line = 35;
-constexpr double per_listed_word = 3;
-constexpr double per_word_entry = 5;
-
-/// A walk that comes back to a page within this many bytes finds it as it left it.
-constexpr std::int64_t recent_bytes = mib;
 
 /// What so many tiles in turn cover of an operand without skipping a line.
 AxisRun reach(const Problem& problem, const Blocking& plan, int operand, std::int64_t tiles) {
@@ -73,50 +52,55 @@ std::int64_t tile_bytes(const Problem& problem, const Blocking& plan) {
 
 /// For finding each tile, its offsets, and the rows and lines that it covers.
 double placing_cycles(const Problem& problem, const Blocking& plan) {
+  const Cycles& per = plan.model->per;
   const Grouping& groups = plan.grouping;
   const double entries =
       plan.rows * share_refilled(problem, groups.down, plan.rows) +
       plan.columns * share_refilled(problem, groups.across, plan.columns) / plan.band;
   const bool lists_rows = !plan.through || plan.reorder[groups.lead] == Reorder::gather;
   const double listed = lists_rows ? (plan.rows + plan.columns) * share_at_edges(problem, plan) : 0;
-  const double tile = per_tile + per_table_entry * entries + per_listed_row * listed;
+  const double tile = per.tile + per.table_entry * entries + per.listed_row * listed;
   const double missing = padding(groups.down, plan.rows) * padding(groups.across, plan.columns) - 1;
   return tile * line_bytes / static_cast<double>(tile_bytes(problem, plan)) +
-         per_missing_line * missing;
+         per.missing_line * missing;
 }
 
 /// Memory gains from longer runs well past the length at which they cost nothing to start.
 double scatter(const Problem& problem, const Blocking& plan, int operand) {
-  const std::int64_t tiles = std::max<std::int64_t>(recent_bytes / tile_bytes(problem, plan), 1);
+  const std::int64_t tiles =
+      std::max<std::int64_t>(plan.model->recent_bytes / tile_bytes(problem, plan), 1);
   return std::sqrt(line_bytes /
                    bytes_in(reach(problem, plan, operand, tiles), problem.word(operand)));
 }
 
 double memory_cycles(const Problem& problem, const Blocking& plan) {
+  const Cycles& per = plan.model->per;
   const Grouping& groups = plan.grouping;
   const AxisRun band = reach(problem, plan, groups.lead, plan.band);
   const std::int64_t dst_run = plan.joined_rows * groups.across.extent * groups.cell_bytes(problem);
-  const double per_dst_run = dst_run % line_bytes == 0 ? per_aligned_dst_run : per_ragged_dst_run;
-  return (per_src_run * line_bytes + per_fetched_line * band.bytes) /
+  const double per_dst_run = dst_run % line_bytes == 0 ? per.aligned_dst_run : per.ragged_dst_run;
+  return (per.src_run * line_bytes + per.fetched_line * band.bytes) /
              bytes_in(band, problem.word(groups.lead)) +
          per_dst_run * line_bytes / static_cast<double>(dst_run) +
-         (plan.through ? per_written_line : per_buffered_line) +
-         per_scattered_read * scatter(problem, plan, groups.lead) +
-         per_scattered_write * scatter(problem, plan, dst_operand);
+         (plan.through ? per.written_line : per.buffered_line) +
+         per.scattered_read * scatter(problem, plan, groups.lead) +
+         per.scattered_write * scatter(problem, plan, dst_operand);
 }
 
 /// For an input that the columns don't follow. A tile may use little of each line that it touches.
 double unfollowed_cycles(const Problem& problem, const Blocking& plan, int operand) {
+  const Cycles& per = plan.model->per;
   const AxisRun tile = reach(problem, plan, operand, 1);
-  return per_touched_line * (tile.bytes + line_bytes) / bytes_in(tile, problem.word(operand)) +
-         per_scattered_read * scatter(problem, plan, operand);
+  return per.touched_line * (tile.bytes + line_bytes) / bytes_in(tile, problem.word(operand)) +
+         per.scattered_read * scatter(problem, plan, operand);
 }
 
 /// For a gather by a table of words. That of joined rows has an entry for each word of the tile.
 double listing_cycles(const Problem& problem, const Blocking& plan) {
+  const Cycles& per = plan.model->per;
   const double refilled =
       share_refilled(problem, plan.grouping.down, plan.rows) + share_at_edges(problem, plan);
-  return (per_listed_word + (plan.joined_rows > 1 ? per_word_entry * refilled : 0)) * line_bytes /
+  return (per.listed_word + (plan.joined_rows > 1 ? per.word_entry * refilled : 0)) * line_bytes /
          problem.src_word;
 }
 
@@ -126,7 +110,8 @@ bool columns_collide(const Problem& problem, const Blocking& plan, int operand) 
   const Axis& first = problem.axes[groups.across[0]];
   const std::int64_t pace = first.pace(operand);
   return groups.cell_bytes(problem, operand) < lane_bytes && pace > 0 &&
-         lines_per_set(std::min<std::int64_t>(first.extent, plan.columns), pace) > cache_ways;
+         plan.model->lines_per_set(std::min<std::int64_t>(first.extent, plan.columns), pace) >
+             plan.model->ways;
 }
 
 double reordering_cycles(const Problem& problem, const Blocking& plan, int operand) {
@@ -136,12 +121,6 @@ double reordering_cycles(const Problem& problem, const Blocking& plan, int opera
                                                 : reorder_cycles(problem, plan, operand, reorder);
   return cycles * (gathers && columns_collide(problem, plan, operand) ? 3 : 1);
 }
-
-// Cycles, measured with those in estimate.cpp.
-constexpr double per_sheet = 200;
-constexpr double per_shuffled_line = 16;
-constexpr double per_zipped_line = 11;
-constexpr double per_gathered_cell = 4;
 
 /// The windows of the source that a vector of the buffer takes its cells from.
 double windows_per_vector(const Problem& problem, const Blocking& plan, int operand, int bytes,
@@ -192,6 +171,7 @@ bool shuffles_pay(const Problem& problem, const Blocking& plan, int operand) {
 }
 
 double reorder_cycles(const Problem& problem, const Blocking& plan, int operand, Reorder reorder) {
+  const Cycles& per = plan.model->per;
   const std::int64_t cell = plan.grouping.cell_bytes(problem, operand);
   if (reorder == Reorder::gather) {
     const auto size = static_cast<double>(cell);
@@ -199,19 +179,19 @@ double reorder_cycles(const Problem& problem, const Blocking& plan, int operand,
     // Shuffles are worked out again for each band, unless its offsets stay.
     const double again = share_refilled(problem, plan.grouping.across, plan.columns) * 2 *
                          stripes_per_work_out / (plan.rows * plan.band);
-    return per_gathered_cell *
+    return per.gathered_cell *
            std::min(singly, shuffle_cost(problem, plan, operand, size) + again * singly);
   }
   const std::int64_t rows = std::min<std::int64_t>(plan.rows, plan.grouping.sheet.extent);
   const auto cells = static_cast<double>(rows * plan.columns);
   const bool sheets = reorder != Reorder::direct && plan.grouping.sheet.extent < plan.rows;
-  const double start = sheets ? per_sheet * line_bytes / static_cast<double>(cell) / cells : 0;
-  if (reorder != Reorder::transpose) return start + per_zipped_line;
+  const double start = sheets ? per.sheet * line_bytes / static_cast<double>(cell) / cells : 0;
+  if (reorder != Reorder::transpose) return start + per.zipped_line;
   const std::int64_t side = lane_bytes / std::bit_ceil(static_cast<unsigned>(cell));
   // A block that is mostly empty still has its loads, but fewer shuffles.
   const std::int64_t height = rows < side ? (side + rows) / 2 : round_up(rows, side);
   return start +
-         per_shuffled_line * static_cast<double>(height * round_up(plan.columns, side)) / cells;
+         per.shuffled_line * static_cast<double>(height * round_up(plan.columns, side)) / cells;
 }
 
 }  // namespace restride::detail::cpu

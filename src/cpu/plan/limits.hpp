@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <numeric>
 
 #include "core/integers.hpp"
 
@@ -14,15 +13,6 @@ inline constexpr std::int64_t kib = 1024;
 inline constexpr std::int64_t mib = kib * kib;
 
 inline constexpr int line_bytes = 64;
-
-/// The shape of most first-level caches.
-inline constexpr std::int64_t way_bytes = 4 * kib;
-inline constexpr std::int64_t cache_ways = 8;
-
-/// Of so many lines, `stride` bytes apart, those that compete for one set of that cache.
-constexpr std::int64_t lines_per_set(std::int64_t lines, std::int64_t stride) {
-  return ceil_div(lines, way_bytes / std::gcd(way_bytes, stride));
-}
 
 /// The part of a vector register within which shuffles are cheap on every instruction set.
 inline constexpr int lane_bytes = 16;

@@ -1,31 +1,13 @@
-// Chooses the walk, the threads and the kind of store. The constants were measured on AMD Zen 3.
+// Chooses the walk, the threads and the kind of store.
 #include <algorithm>
 
 #include "core/text.hpp"
 #include "cpu/plan/grouping.hpp"
-#include "cpu/plan/limits.hpp"
 #include "cpu/plan/tiling.hpp"
 
 namespace restride::detail {
 namespace cpu {
 namespace {
-
-/// Shared rows shorter than this are tiled as cells, so that a page is read while it is in the TLB.
-constexpr std::int64_t cell_limit = 1024;
-
-/// The hardware's prefetcher keeps up with runs of this length, and with this many at once.
-constexpr std::int64_t long_run = 4 * kib;
-constexpr std::int64_t few_streams = 8;
-
-/// Fewer words than this are done before a tile is set up.
-constexpr std::int64_t few_words = 300;
-
-/// Operands that fit the threads' second-level caches are likely to be there already.
-constexpr std::int64_t private_cache = 2 * mib;
-
-/// Operands that fit the last-level cache are better left in it for the caller.
-constexpr std::int64_t shared_cache = 8 * mib;
-constexpr std::int64_t shared_cache_per_thread = 2 * mib;
 
 /// The bytes that a call drags through the caches, counting the gaps that share lines with words.
 std::int64_t traffic(const Problem& problem) {
@@ -40,16 +22,16 @@ std::int64_t traffic(const Problem& problem) {
 }
 
 /// Short rows that all operands share are moved as cells.
-bool has_cells(const Problem& problem) {
+bool has_cells(const Problem& problem, const CpuModel& cpu) {
   const std::int64_t word = std::max({problem.dst_word, problem.src_word, problem.addend_word});
-  return problem.rank > 1 && problem.dense_rows() && problem.axes[0].extent * word < cell_limit;
+  return problem.rank > 1 && problem.dense_rows() && problem.axes[0].extent * word < cpu.cell_limit;
 }
 
 /// Whether all that a walk along rows reads comes in long runs, of one row or of several. A
 /// destination is read unless it is streamed.
-bool reads_long_runs(const Problem& problem, bool streaming) {
+bool reads_long_runs(const Problem& problem, bool streaming, const CpuModel& cpu) {
   for (int o = streaming ? src_operand : dst_operand; o < problem.operands(); ++o) {
-    if (dense_run(problem, o).bytes < long_run) return false;
+    if (dense_run(problem, o).bytes < cpu.long_run) return false;
   }
   return true;
 }
@@ -60,41 +42,39 @@ bool reads_few_streams(const Problem& problem, const Blocking& plan) {
   if (!plan.through || plan.reorder[src_operand] != Reorder::gather) return false;
   if (crossed_source(problem, groups.first_axis()) == dst_operand)
     return groups.across.rank == 1 && groups.cell == 1;
-  return plan.columns <= few_streams &&
-         groups.sheet.extent * groups.cell * problem.src_word >= long_run;
+  return plan.columns <= plan.model->few_streams &&
+         groups.sheet.extent * groups.cell * problem.src_word >= plan.model->long_run;
 }
 
 /// Whether prefetching is better left to the hardware.
 bool hardware_prefetches(const Problem& problem, const Blocking& plan) {
-  if (plan.walk == Walk::runs) return reads_long_runs(problem, plan.streaming);
-  // A Zen 3 follows the rest faster than it can be told to. A Zen 5 or a Xeon does not.
-  if (plan.isa == Isa::avx512) return false;
+  if (plan.walk == Walk::runs) return reads_long_runs(problem, plan.streaming, *plan.model);
+  if (!plan.model->follows_steps) return false;
   if (plan.walk == Walk::tiles) return reads_few_streams(problem, plan);
   // The stores of a few whole rows keep enough lines in flight.
   return problem.dense_rows() && problem.axes[0].extent * problem.dst_word >= 4 * line_bytes;
 }
 
 /// Whether the destination comes in runs too short for streaming to fill most of their lines.
-bool has_short_runs(const Problem& problem) {
-  constexpr std::int64_t short_run = 512;
+bool has_short_runs(const Problem& problem, const CpuModel& cpu) {
   const AxisRun run = dense_run(problem, dst_operand);
-  return run.axes < problem.rank && run.bytes < short_run;
+  return run.axes < problem.rank && run.bytes < cpu.short_run;
 }
 
 /// Whether a few planes of wide words go into records with gaps between them. Nothing can be
 /// streamed then, and a buffer would only add stores.
-bool zips_into_gaps(const Problem& problem) {
+bool zips_into_gaps(const Problem& problem, const CpuModel& cpu) {
   const Axis& row = problem.axes[0];
-  if (problem.rank < 2 || problem.dst_word < 8 || row.extent > few_streams) return false;
+  if (problem.rank < 2 || problem.dst_word < 8 || row.extent > cpu.few_streams) return false;
   for (int o = src_operand; o < problem.operands(); ++o) {
     if (fastest_axis(problem, o, 0) > 1) return false;
   }
   return problem.axes[1].stride[dst_operand] != row.extent * problem.dst_word;
 }
 
-Walk choose_walk(const Problem& problem, bool large) {
+Walk choose_walk(const Problem& problem, const CpuModel& cpu, bool large) {
   const Axis& row = problem.axes[0];
-  const bool cells = has_cells(problem);
+  const bool cells = has_cells(problem, cpu);
   if (problem.dense_rows() && !cells) return Walk::runs;
   const bool long_rows = row.extent * problem.dst_word >= line_bytes;
   const bool repeats = problem.moves_bits() && row.stride[src_operand] == 0 &&
@@ -104,13 +84,15 @@ Walk choose_walk(const Problem& problem, bool large) {
   // The hardware follows a long row of words that are close together.
   const bool stepped =
       !problem.dense_rows() && long_rows && row.stride[dst_operand] < line_bytes / 2;
-  if (problem.moves_bits() && !crossed && problem.rank > 1 && has_short_runs(problem) && !stepped)
+  if (problem.moves_bits() && !crossed && problem.rank > 1 && has_short_runs(problem, cpu) &&
+      !stepped)
     return Walk::cells;
   // A cursor takes longer over a row of a line or two than memory does.
   const bool gathers =
-      crossed || (row.extent * problem.dst_word <= 2 * line_bytes && !has_short_runs(problem));
+      crossed || (row.extent * problem.dst_word <= 2 * line_bytes && !has_short_runs(problem, cpu));
   if (cells && long_rows && !(gathers && large)) return Walk::runs;
-  if (problem.words() < few_words || (!cells && zips_into_gaps(problem))) return Walk::strided;
+  if (problem.words() < cpu.few_words || (!cells && zips_into_gaps(problem, cpu)))
+    return Walk::strided;
   if (crossed) return Walk::tiles;
   // Gathering into a dense destination lets it be streamed, and the arithmetic use vectors.
   const bool dense_dst = dense_run(problem, dst_operand).axes > (long_rows ? 0 : 1);
@@ -123,22 +105,23 @@ Walk choose_walk(const Problem& problem, bool large) {
 }  // namespace cpu
 
 Blocking plan_blocking(const Problem& problem, int threads, Tile forced, std::int64_t parts,
-                       cpu::Isa isa) {
+                       const cpu::CpuModel& model) {
   using namespace cpu;
   if (forced.src < 0 || forced.dst < 0) {
     fail("a tile of ", forced.src, " x ", forced.dst, " has a negative side");
   }
   const std::int64_t bytes = traffic(problem);
   Blocking plan;
-  plan.isa = isa;
-  // A thread's share should outweigh waking it, and the lines that it fetches from other cores.
-  plan.threads = static_cast<int>(std::clamp<std::int64_t>(bytes / (32 * kib), 1, threads));
-  plan.prefetch = parts * bytes > plan.threads * private_cache;
-  plan.streaming = parts * bytes > std::max(shared_cache, plan.threads * shared_cache_per_thread);
-  plan.streaming = plan.streaming && !has_short_runs(problem);
+  plan.model = &model;
+  plan.isa = model.isa;
+  plan.threads = static_cast<int>(std::clamp<std::int64_t>(bytes / model.thread_bytes, 1, threads));
+  plan.prefetch = parts * bytes > plan.threads * model.private_cache;
+  plan.streaming =
+      parts * bytes > model.shared_cache && plan.prefetch && !has_short_runs(problem, model);
   const bool tiled = (forced.src > 0 || forced.dst > 0) && problem.operation.inputs > 0;
-  plan.walk = tiled ? Walk::tiles : choose_walk(problem, plan.prefetch);
-  if (plan.walk == Walk::tiles) plan = cheapest_tiles(problem, plan, has_cells(problem), forced);
+  plan.walk = tiled ? Walk::tiles : choose_walk(problem, model, plan.prefetch);
+  if (plan.walk == Walk::tiles)
+    plan = cheapest_tiles(problem, plan, has_cells(problem, model), forced);
   if (plan.walk == Walk::strided) plan.streaming = plan.prefetch = false;
   plan.prefetch = plan.prefetch && !hardware_prefetches(problem, plan);
   return plan;

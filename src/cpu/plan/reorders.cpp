@@ -102,6 +102,7 @@ bool has_wide_words(const Problem& problem, const Grouping& groups) {
 }
 
 bool can_go_through(const Problem& problem, const Blocking& plan) {
+  const CpuModel& cpu = *plan.model;
   const Grouping& groups = plan.grouping;
   const std::int64_t cell = groups.cell_bytes(problem);
   const bool ragged = plan.streaming && row_alignment(problem, groups) != line_bytes;
@@ -113,24 +114,24 @@ bool can_go_through(const Problem& problem, const Blocking& plan) {
   if (groups.down.extent * cell < lane) return false;
   if (vector_bytes(plan.isa) == line_bytes) {
     // Only a buffer's rows can complete each other's partial lines.
-    if (ragged && (cell == 1 || groups.across.extent * cell < ragged_dst_run / 2)) return false;
+    if (ragged && (cell == 1 || groups.across.extent * cell < cpu.ragged_dst_run / 2)) return false;
     if (cell > 1) return true;
   } else {
     // Streaming half a line to several rows in turn is slow if they fall into the same sets.
     const std::int64_t pitch = problem.axes[groups.down[0]].stride[dst_operand];
-    if (ragged || cell == 1 || (plan.streaming && pitch % (way_bytes / 2) == 0)) return false;
+    if (ragged || cell == 1 || (plan.streaming && pitch % (cpu.way_bytes / 2) == 0)) return false;
   }
   // Each source line is read in four visits, and must survive in the first-level cache between
   // them. Columns a multiple of a way's size apart all compete for one set.
   std::int64_t rivals = 1;
-  std::int64_t columns = dst_run / cell;
+  std::int64_t columns = cpu.dst_run / cell;
   for (int k = 0; k < groups.across.rank && columns > 1; ++k) {
     const Axis& axis = problem.axes[groups.across[k]];
-    rivals *= lines_per_set(std::min(axis.extent, columns), axis.stride[src_operand]);
+    rivals *= cpu.lines_per_set(std::min(axis.extent, columns), axis.stride[src_operand]);
     columns = ceil_div(columns, axis.extent);
   }
   // Cached stores need ways too.
-  return rivals <= (plan.streaming ? cache_ways : cache_ways / 2);
+  return rivals <= (plan.streaming ? cpu.ways : cpu.ways / 2);
 }
 
 void choose_reorders(const Problem& problem, Blocking& plan) { Chooser(problem, plan).choose(); }

@@ -3,20 +3,10 @@
 #include <vector>
 
 #include "cpu/plan/grouping.hpp"
-#include "cpu/plan/limits.hpp"
 #include "cpu/plan/tiling.hpp"
 
 namespace restride::detail::cpu {
 namespace {
-
-/// From this many words on, comparing a dozen plans takes a small part of the call's time. A call
-/// that has more for its size compares a sample.
-constexpr std::int64_t search_words = 1 << 17;
-constexpr std::int64_t words_per_plan = search_words / 12;
-
-/// The estimate is rough, so another plan must take no more than this share of the usual one's
-/// time.
-constexpr double clearly_better = 0.9;
 
 /// Whether rows are too short for streaming to fill most of their lines.
 bool writes_scraps(const Problem& problem, const Blocking& plan) {
@@ -70,7 +60,7 @@ Blocking in_whole_turns(const Problem& problem, const Blocking& plan) {
   const bool better =
       columns < plan.columns && columns * groups.cell_bytes(problem) >= long_row &&
       try_tile(problem, other, plan.rows, columns) &&
-      cycles_per_line(problem, other) < clearly_better * cycles_per_line(problem, plan);
+      cycles_per_line(problem, other) < plan.model->clearly_better * cycles_per_line(problem, plan);
   return better ? other : plan;
 }
 
@@ -78,11 +68,14 @@ Blocking in_whole_turns(const Problem& problem, const Blocking& plan) {
 
 Blocking cheapest_tiles(const Problem& problem, const Blocking& outline, bool cells, Tile forced) {
   Blocking best = tiled(problem, outline, group_axes(problem, cells), forced);
-  if (problem.words() < search_words || forced.src > 0 || forced.dst > 0) return best;
+  if (problem.words() < outline.model->search_words || forced.src > 0 || forced.dst > 0)
+    return best;
   best = in_whole_turns(problem, best);
-  double to_beat = clearly_better * cycles_per_line(problem, best);
+  double to_beat = outline.model->clearly_better * cycles_per_line(problem, best);
   const std::vector<Grouping> others = other_groupings(problem, cells, best.grouping.lead);
-  const std::int64_t step = ceil_div(std::ssize(others), problem.words() / words_per_plan);
+  // A call that has more than a dozen for that many words compares a sample.
+  const std::int64_t compared = problem.words() / (outline.model->search_words / 12);
+  const std::int64_t step = ceil_div(std::ssize(others), compared);
   for (std::int64_t k = 0; k < std::ssize(others); k += step) {
     const Blocking plan = in_whole_turns(problem, tiled(problem, outline, others[k], {}));
     if (const double cycles = cycles_per_line(problem, plan); cycles < to_beat) {

@@ -7,28 +7,13 @@
 
 #include "core/text.hpp"
 #include "cpu/plan/grouping.hpp"
-#include "cpu/plan/limits.hpp"
 
 namespace restride::detail::cpu {
 namespace {
 
-// The sizes were measured on AMD Zen 3, and those for AVX-512 on Zen 4.
-
-/// Scattered runs of this length come from memory nearly as fast as long ones.
-constexpr std::int64_t src_run = 256;
-
-/// Rows that come from a buffer or a table are longer, since each takes a while to start.
-constexpr std::int64_t long_dst_run = 512;
-
-/// A tile of this size stays in the first-level cache, and hides the cost of placing it.
-constexpr std::int64_t tile_bytes = 16 * kib;
-
 /// Columns with gaps come from memory faster if a tile has few of them, and long ones.
 constexpr std::int64_t narrow_columns = 16;
 constexpr std::int64_t narrow_rows = 128;
-
-/// A walk goes down this many rows at a time, so that even columns of bytes use up their pages.
-constexpr std::int64_t band_rows = 4096;
 
 class Tiler {
  public:
@@ -45,13 +30,13 @@ class Tiler {
     const bool listed =
         has_wide_words(problem_, groups_) && (step != src_cell_ || !is_block_cell(src_cell_));
     // Long cells pass through the first-level cache beside their copies.
-    std::int64_t bytes = cell >= line_bytes ? tile_bytes / 2 : tile_bytes;
+    std::int64_t bytes = cell >= line_bytes ? cpu_.tile_bytes / 2 : cpu_.tile_bytes;
     std::int64_t columns = ceil_div(row_bytes(through), dst_cell_);
     // Without a buffer, fewer and longer columns do best: memory serves a few streams fastest.
-    std::int64_t column_bytes = through ? 2 * src_run : src_run;
+    std::int64_t column_bytes = through ? 2 * cpu_.src_run : cpu_.src_run;
     if (listed && crossed_) {
       bytes *= 2;
-      columns = std::max<std::int64_t>(ceil_div(long_dst_run, dst_cell_), 4);
+      columns = std::max<std::int64_t>(ceil_div(cpu_.buffered_dst_run, dst_cell_), 4);
       column_bytes = bytes / columns;
     }
     if (step > src_cell_ && follows_fastest_axis() && suits_narrow_tiles()) {
@@ -100,9 +85,9 @@ class Tiler {
 
   [[nodiscard]] std::int64_t row_bytes(bool through) const {
     const bool ragged = plan_.prefetch && row_alignment(problem_, groups_) != line_bytes;
-    if (ragged) return ragged_dst_run / (through ? 2 : 1);
-    if (through) return vector_bytes(plan_.isa) == line_bytes ? dst_run / 2 : dst_run;
-    return plan_.prefetch ? long_dst_run : dst_run;
+    if (ragged) return cpu_.ragged_dst_run / (through ? 2 : 1);
+    if (through) return vector_bytes(plan_.isa) == line_bytes ? cpu_.dst_run / 2 : cpu_.dst_run;
+    return plan_.prefetch ? cpu_.buffered_dst_run : cpu_.dst_run;
   }
 
   /// A side near `wanted` that leaves no sliver at the end. If it can, it is whole cache lines, and
@@ -134,7 +119,7 @@ class Tiler {
   void set(std::int64_t rows, std::int64_t columns) {
     plan_.rows = static_cast<int>(rows);
     plan_.columns = static_cast<int>(columns);
-    const std::int64_t bands = ceil_div(groups_.down.extent, band_rows);
+    const std::int64_t bands = ceil_div(groups_.down.extent, cpu_.band_rows);
     plan_.band = static_cast<int>(ceil_div(ceil_div(groups_.down.extent, bands), rows));
     // Sources in the destination's order are read in that order.
     if (!crossed_) plan_.band = 1;
@@ -155,6 +140,7 @@ class Tiler {
 
   const Problem& problem_;
   Blocking& plan_;
+  const CpuModel& cpu_ = *plan_.model;
   const Grouping& groups_ = plan_.grouping;
   std::int64_t dst_cell_ = groups_.cell_bytes(problem_);
   /// The larger of the inputs'.

@@ -5,15 +5,8 @@
 #include <cstdint>
 
 #include "cpu/plan/blocking.hpp"
-#include "cpu/plan/limits.hpp"
 
 namespace restride::detail::cpu {
-
-/// Scattered rows of this many bytes are written nearly as fast as long ones.
-inline constexpr std::int64_t dst_run = 256;
-
-/// Misaligned rows are longer, since each buffers up to a line that it doesn't write.
-inline constexpr std::int64_t ragged_dst_run = 1024;
 
 /// Whether square blocks of such cells can be transposed in registers.
 constexpr bool is_block_cell(std::int64_t bytes) {
