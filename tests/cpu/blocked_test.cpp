@@ -226,7 +226,7 @@ TEST(Blocked, ReadsFewSteppedColumnsWhereRowsAreWholeLines) {
     for (const std::int64_t width : {320, 321}) {
       const Extents extents{300, width};
       Layout stepped = left(dtype, extents);
-      for (std::int64_t& stride : stepped.strides) stride *= 9;
+      for (std::int64_t& stride : stepped.strides) stride *= 17;
       Job job({right(dtype, extents), stepped});
       const Blocking plan = job.large_plan(Isa::avx2);
       EXPECT_EQ(plan.columns <= 64, width == 320) << to_string(plan);
@@ -236,7 +236,7 @@ TEST(Blocked, ReadsFewSteppedColumnsWhereRowsAreWholeLines) {
 }
 
 TEST(Blocked, KeepsWideTilesWhereRowsUseTheGapsOfColumns) {
-  const Extents extents{300, 320, 3};
+  const Extents extents{300, 320, 9};
   const Job job({right(Dtype::f16, extents), dense(Dtype::f16, extents, {0, 2, 1})});
   Blocking plan = job.large_plan(Isa::avx2);
   plan.grouping = detail::cpu::group_axes(job.problem(), false, {{2, 1, detail::src_operand}});

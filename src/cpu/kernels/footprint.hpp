@@ -45,8 +45,7 @@ class Lookahead {
  public:
   void reset(const Job& job);
 
-  /// What is added to the result is dropped by the next call.
-  TileLines& of(const PlacedTile& tile);
+  const TileLines& of(const PlacedTile& tile);
 
  private:
   struct Listed {

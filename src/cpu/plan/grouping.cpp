@@ -81,17 +81,9 @@ void grow_by_rule(const Problem& problem, AxisPool& pool, Grouping& groups, int 
   }
   if (const int axis = pool.fastest(lead); axis != no_axis) pool.give(down, axis);
 
-  // Short records are split only if evenly spaced, which is worth more than longer rows.
-  const auto would_break_records = [&](int axis) {
-    return down.extent <= max_fields && pool.length(across, dst_operand) >= 4 * line_bytes &&
-           problem.axes[0].pace(lead) == down.extent * problem.word(lead) &&
-           axis != pool.sequel(across, lead);
-  };
-
   // Then the shorter side grows, for as long as either can.
   for (;;) {
-    int row_axis = pool.sequel(across, dst_operand);
-    if (row_axis != no_axis && would_break_records(row_axis)) row_axis = no_axis;
+    const int row_axis = pool.sequel(across, dst_operand);
     const int column_axis = pool.sequel(down, lead);
     const std::int64_t row = row_axis != no_axis ? pool.length(across, dst_operand) : long_side;
     const std::int64_t column =

@@ -69,6 +69,9 @@ struct CpuModel {
   std::int64_t tile_bytes =
       16 * kib;                   ///< It stays in the first-level cache, and hides its placing.
   std::int64_t band_rows = 4096;  ///< Even columns of bytes then use up their pages.
+  std::int64_t narrow_step = 16;  ///< Columns with steps of so many bytes take tiles of this shape.
+  std::int64_t narrow_columns = 16;
+  std::int64_t narrow_rows = 128;
 
   /// From here on, comparing a dozen plans takes a small part of a call's time.
   std::int64_t search_words = 1 << 17;
