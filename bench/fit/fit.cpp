@@ -32,7 +32,7 @@ double share_of(const Measured& measured, const std::string& plan) {
 Ratios shares_under(const std::vector<Measured>& cases, const detail::GpuModel& model) {
   Ratios shares;
   for (const Measured& measured : cases) {
-    shares.add(measured.work.name, share_of(measured, plan_text(measured.work, &model)));
+    shares.add(measured.work.name, share_of(measured, plan_text(measured.work, model)));
   }
   return shares;
 }

@@ -1,4 +1,4 @@
-// Plans a case without arrays, for any machine.
+// Plans a case without arrays, for any GPU.
 #pragma once
 
 #include <cstdint>
@@ -29,14 +29,13 @@ inline detail::Problem problem_of(const Case& work) {
   return make_problem(call, operation_of(call));
 }
 
-/// The first launch on this GPU or, without one, on two CPU threads with AVX2.
-inline std::string plan_text(const Case& work, const detail::GpuModel* gpu) {
+inline detail::Launch first_launch(const Case& work, const detail::GpuModel& gpu) {
   const auto element = static_cast<std::int64_t>(work.operands().dst.element_size);
-  detail::Launch launch =
-      plan_launches(problem_of(work), {{}, gpu != nullptr, 2, element, 1, gpu}).front();
-  if (gpu == nullptr)
-    launch.on_cpu = plan_blocking(launch.problem, 2, {}, 1, reference_cpu(detail::cpu::Isa::avx2));
-  return to_string(launch);
+  return plan_launches(problem_of(work), {{}, true, 2, element, 1, &gpu}).front();
+}
+
+inline std::string plan_text(const Case& work, const detail::GpuModel& gpu) {
+  return to_string(first_launch(work, gpu));
 }
 
 }  // namespace restride::bench

@@ -15,8 +15,8 @@ TEST(Fit, MovesTowardTheConstantsThatPickTheFastPlans) {
   std::vector<Measured> cases;
   for (const Case& work : random_copies(24, 3)) {
     Measured& measured = cases.emplace_back(Measured{work, {{"a slow plan", 0.1}}});
-    measured.shares[plan_text(work, &start)] = 0.5;
-    measured.shares[plan_text(work, &truth)] = 1;
+    measured.shares[plan_text(work, start)] = 0.5;
+    measured.shares[plan_text(work, truth)] = 1;
   }
   const double before = shares_under(cases, start).geometric_mean();
   ASSERT_LT(before, 0.9);
