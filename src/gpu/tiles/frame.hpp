@@ -58,7 +58,7 @@ struct TileFrame {
   int src_span = 0;         ///< Bytes that the source's core lies within,
   int src_back = 0;         ///< and those of them before its first word.
   int src_stride = 0;       ///< The source's along i, or along j if fused.
-  float input_sectors = 1;  ///< As in cost.hpp.
+  float input_sectors = 1;  ///< As in common/cost.hpp.
   float reread = 0;         ///< The share of the source that comes from memory twice.
 
   /// Bytes along a source run between the words that start two adjacent packs of the destination.
