@@ -25,13 +25,6 @@ TEST(Planner, ChoosesByTheFastestAxesAndTheSize) {
   EXPECT_EQ(kernel_for(right(Dtype::f32, {40, 30}), left(Dtype::f32, {40, 30})), Kernel::indexed);
 }
 
-TEST(Planner, GathersWideWordsWithinSmallBlocks) {
-  EXPECT_EQ(transposing_each(right(Dtype::f64, {1'000'000, 5, 7})), Kernel::indexed);
-  const Extents tensors{1'000'000, 2, 3, 4};
-  EXPECT_EQ(kernel_for(right(Dtype::c128, tensors), dense(Dtype::c128, tensors, {0, 3, 2, 1})),
-            Kernel::indexed);
-}
-
 TEST(Planner, TilesTheBatchesThatGatheringWouldSlow) {
   const Layout matrices = right(Dtype::f64, {1'000'000, 5, 7});
   EXPECT_EQ(transposing_each(right(Dtype::f32, matrices.extents)), Kernel::tiled);

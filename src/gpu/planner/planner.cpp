@@ -16,19 +16,6 @@ constexpr std::size_t max_order_candidates = 8;
 
 constexpr float never = std::numeric_limits<float>::infinity();
 
-/// Whether a copy reorders wide words within small blocks that lie end to end on both sides. The
-/// first-level cache then does a tile's work, and the divisions, one an axis, hide behind memory.
-bool gathers_from_cache(const Problem& problem) {
-  constexpr std::int64_t most_block_bytes = 1024;
-  constexpr int axes_per_pack = 6;
-  if (!problem.moves_bits() || problem.misalignment[dst_operand] != 0) return false;
-  const auto& block = problem.axes[problem.rank - 1].stride;
-  const std::int64_t bytes = problem.words() * problem.dst_word;
-  return problem.span(dst_operand) == bytes && problem.span(src_operand) == bytes &&
-         block[src_operand] == block[dst_operand] && block[dst_operand] <= most_block_bytes &&
-         problem.rank * pack_bytes <= axes_per_pack * problem.dst_word;
-}
-
 class Planner {
  public:
   Planner(const Problem& problem, const Request& request)
@@ -43,8 +30,6 @@ class Planner {
       return with_grid(plan_indexed, shaped_by_caller ? best_order().choice : std::nullopt);
     }
     const float rows = can_use(Kernel::rows) ? rows_cost(problem_, gpu_) : never;
-    if (can_use(Kernel::indexed) && gathers_from_cache(problem_))
-      return with_grid(plan_indexed, best_order().choice);
     if (rows <= input_sectors(problem_)) return with_grid(plan_rows);
 
     const auto chains = allows(Kernel::tiled) ? find_chains(problem_) : std::nullopt;
