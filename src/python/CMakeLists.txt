@@ -17,7 +17,7 @@ restride_enable_warnings(restride_python)
 
 # The build tree holds a whole package, for PYTHONPATH=build/python.
 set(package_dir ${PROJECT_BINARY_DIR}/python/restride)
-set(package_files restride/__init__.py restride/_batch.py restride/_core.pyi
+set(package_files restride/__init__.py restride/_batch.py restride/_core.pyi restride/_holdings.py
                   restride/_libraries.py restride/_load.py restride/_torch.py restride/py.typed)
 set_target_properties(restride_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY
                                                  ${package_dir})

@@ -4,7 +4,7 @@
 
 namespace restride::python {
 
-/// Adds the class `Batch`, which takes one array for each operand.
+/// Adds the class `Batch`, which _core.pyi explains.
 void define_batch(nanobind::module_& module);
 
 }  // namespace restride::python

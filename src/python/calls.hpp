@@ -1,29 +1,52 @@
 // From a function's arguments to the library's call, with Python's errors for what doesn't fit.
 #pragma once
 
+#include <array>
+#include <optional>
+#include <span>
+#include <string_view>
+
 #include <restride/detail/call.hpp>
 
-#include "core/text.hpp"
 #include "numbers.hpp"
 #include "operands.hpp"
 
 namespace restride::python {
 
-template <class... Parts>
-[[noreturn]] void refuse_type(const Parts&... parts) {
-  throw nb::type_error(detail::text(detail::error_prefix, parts...).c_str());
-}
+class Request {
+ public:
+  /// `constants` is a batch's dict of the arrays that hold its scalars.
+  Request(std::string_view verb, bool watchful, nb::handle constants = {});
+  Request(const Request&) = delete;
+  Request& operator=(const Request&) = delete;
 
-void require_number(const Operand& operand, const char* to_be);
-void require_untracked(const Operand& operand);
+  /// Each term is a tuple of an input, its factor and whether it is conjugated. `axes` permute a
+  /// copy's source. Except in a plain copy, an `out` of None asks for a new array.
+  /// False, with nothing done, if PyTorch must see the call.
+  bool read(nb::handle out, const nb::tuple& terms, nb::handle axes);
 
-/// Applies an input's keywords, and checks that its values can go into `out`.
-void adapt(Operand& input, const Factor& factor, bool conjugate, const Operand& out);
+  /// Returns the output.
+  nb::object perform(const Options& options);
 
-bool same_shape(const Array& x, const Array& y);
-void broadcast(Array& array, const Array& like);
+  [[nodiscard]] const detail::Call& call() const { return call_; }
+  [[nodiscard]] std::span<const Operand> operands() const {
+    return std::span(operands_).first(call_.count);
+  }
 
-/// The source is adapted, and broadcast as in NumPy's assignment.
-detail::Call copy_call(const Operand& dst, Operand& src, const Factor& factor, bool conjugate);
+ private:
+  std::span<Operand> inputs() { return std::span(operands_).subspan(1, call_.count - 1); }
+
+  void allocate_output(const Operand& like, Dtype dtype, bool permutes);
+  void scale_instead(Dtype result, const Promotion& promote);
+  void place_scalar(Operand& operand, const Operand& like, Dtype dtype);
+  void run(detail::Call& call, const Options& options);
+
+  detail::Call call_;
+  std::array<Operand, detail::max_operands> operands_;
+  Operands reader_;
+  nb::handle constants_;
+  std::optional<Value> value_;  ///< Of a fill.
+  bool output_is_new_ = false;
+};
 
 }  // namespace restride::python

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <stdexcept>
+#include <utility>
 
 #include "core/text.hpp"
 #include "ops/types.hpp"
@@ -47,13 +48,16 @@ NumberType type_named(std::string_view name) {
   return find_type([&](const NumberType& type) { return type.name == name; });
 }
 
-/// As an int, a float or a complex.
-nb::object builtin(nb::handle number) {
-  PyObject* const object = number.ptr();
-  if (PyLong_Check(object) || PyFloat_Check(object) || PyComplex_Check(object)) {
-    return nb::borrow(number);
-  }
-  return nb::module_::import_("restride._libraries").attr("builtin_number")(number);
+int kind_of(Dtype dtype) {
+  if (detail::is_floating(dtype)) return detail::is_complex(dtype) ? 3 : 2;
+  return dtype == Dtype::boolean ? 0 : 1;
+}
+
+/// `opaque` for any but Python's own numbers.
+Dtype builtin_type(PyObject* object) {
+  if (PyFloat_CheckExact(object)) return Dtype::f64;
+  if (PyLong_Check(object)) return PyBool_Check(object) ? Dtype::boolean : Dtype::i64;
+  return PyComplex_CheckExact(object) ? Dtype::c128 : Dtype::opaque;
 }
 
 }  // namespace
@@ -75,28 +79,50 @@ std::uint8_t code_of(std::string_view name) {
   return static_cast<std::uint8_t>(type_named(name).code);
 }
 
-Factor::Factor(nb::handle number) {
-  const nb::object plain = builtin(number);
-  PyObject* const object = plain.ptr();
-  if (PyLong_Check(object)) {
-    kind = Kind::integer;
-    value = PyLong_AsDouble(object);
-    if (value == -1.0 && PyErr_Occurred() != nullptr) throw nb::python_error();
-  } else {
-    kind = PyFloat_Check(object) ? Kind::real : Kind::complex;
-    value = {PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object)};
+Term Promotion::operator()(Term x, Term y) const {
+  if (x.weight < y.weight) std::swap(x, y);
+  if (x.weight == y.weight) {
+    const bool one_floats = detail::is_floating(x.dtype) != detail::is_floating(y.dtype);
+    if (!default_float || !one_floats) return {detail::promoted(x.dtype, y.dtype), x.weight};
   }
+  if (kind_of(y.dtype) <= kind_of(x.dtype)) return x;
+  return {detail::is_real(x.dtype) ? detail::promoted(x.dtype, Dtype::c64) : settle(y), x.weight};
 }
 
-Dtype Factor::times(Dtype dtype) const {
-  if (dtype == Dtype::opaque) return dtype;
-  if (kind == Kind::integer) return dtype == Dtype::boolean && value != 1.0 ? Dtype::i64 : dtype;
-  const Dtype floating = detail::is_floating(dtype) ? dtype : Dtype::f64;
-  return kind == Kind::complex ? detail::promoted(floating, Dtype::c64) : floating;
+Dtype Promotion::settle(Term term) const {
+  if (!default_float || term.weight != Term::Weight::python_number) return term.dtype;
+  if (!detail::is_floating(term.dtype)) return term.dtype;
+  const Dtype real = dtype_named(nb::str(default_float()).c_str());
+  return detail::is_complex(term.dtype) ? detail::promoted(real, Dtype::c64) : real;
 }
 
-Value::Value(nb::handle number, Dtype target) {
-  const nb::object plain = builtin(number);
+Term Promotion::of_array(Dtype dtype, int rank) const {
+  return {dtype, default_float && rank == 0 ? Term::Weight::lone_element : Term::Weight::array};
+}
+
+Number::Number(nb::handle number, const Promotion& promote)
+    : value(nb::borrow(number)), term{builtin_type(number.ptr()), Term::Weight::python_number} {
+  if (term.dtype != Dtype::opaque) return;
+  const nb::object found = nb::module_::import_("restride._libraries")
+                               .attr("number_of")(number, promote.default_float.is_valid());
+  value = found[0];
+  const Dtype own = dtype_named(nb::str(nb::handle(found[1])).c_str());
+  term.dtype = builtin_type(value.ptr());
+  if (own != Dtype::opaque) term = promote.of_array(own, 0);
+}
+
+bool Number::is_absent(nb::handle factor) {
+  int overflow = 0;
+  return PyLong_Check(factor.ptr()) && PyLong_AsLongAndOverflow(factor.ptr(), &overflow) == 1;
+}
+
+std::complex<double> as_complex(nb::handle value) {
+  const double real = PyComplex_RealAsDouble(value.ptr());
+  if (real == -1.0 && PyErr_Occurred() != nullptr) throw nb::python_error();
+  return {real, PyComplex_Check(value.ptr()) ? PyComplex_ImagAsDouble(value.ptr()) : 0.0};
+}
+
+Value::Value(nb::handle plain, Dtype target) {
   if (PyLong_Check(plain.ptr())) {
     std::int64_t with_sign = 0;
     const bool negative = nb::try_cast(plain, with_sign) && with_sign < 0;
@@ -113,9 +139,8 @@ Value::Value(nb::handle number, Dtype target) {
     }
     if (small) return;
   }
-  const Factor as_factor(plain);
-  floating_ = as_factor.value;
-  dtype_ = as_factor.kind == Factor::Kind::complex ? Dtype::c128 : Dtype::f64;
+  floating_ = as_complex(plain);
+  dtype_ = PyComplex_Check(plain.ptr()) ? Dtype::c128 : Dtype::f64;
 }
 
 Array Value::describe() {

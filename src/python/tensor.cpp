@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <string>
 
 #include "core/text.hpp"
 #include "numbers.hpp"
@@ -10,7 +9,7 @@
 namespace restride::python {
 
 using detail::fail;
-using detail::text;
+using detail::fail_on_types;
 
 // DLPack's `DLPackExchangeAPI`, with the members that are not used here left untyped. nanobind
 // lacks it, and so does the dlpack.h of Debian 12 (0.6); Spack's is older than 1.3 too.
@@ -46,10 +45,7 @@ void set_stride_unit(Array& array) {
 
 void read(Tensor& tensor, const nb::dlpack::dltensor& from, const char* role) {
   const int bits = from.dtype.bits * from.dtype.lanes;
-  if (bits == 0 || bits % 8 != 0) {
-    throw nb::type_error(
-        text("restride: ", role, " has elements that are not whole bytes").c_str());
-  }
+  if (bits == 0 || bits % 8 != 0) fail_on_types(role, " has elements that are not whole bytes");
   tensor.dtype = from.dtype;
   tensor.device = from.device.device_id;
   Array& array = tensor.array;
@@ -89,7 +85,7 @@ Memory memory_of(std::int32_t device_type, const char* role) {
 
 void read_capsule(Tensor& tensor, nb::handle capsule, const char* role) {
   if (!nb::try_cast(capsule, tensor.owner, /*convert=*/false) || !tensor.owner.is_valid()) {
-    throw nb::type_error(text("restride: ", role, " gave no DLPack capsule of version 1").c_str());
+    fail_on_types(role, " gave no DLPack capsule of version 1");
   }
   const auto& from = tensor.owner;
   read(tensor,

@@ -13,7 +13,9 @@ namespace restride::python {
 namespace nb = nanobind;
 
 struct Tensor {
-  Array array;
+  explicit Tensor(Array& description) : array(description) {}
+
+  Array& array;  ///< Where the call has it. It is too large to copy.
   nb::dlpack::dtype dtype;
   nb::object numpy_dtype;  ///< Set for a NumPy type that is none of the library's numbers.
   int device = 0;

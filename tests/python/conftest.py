@@ -62,6 +62,20 @@ def gpu_torch(torch):
     return torch
 
 
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request, torch):
+    if request.param == "cuda":
+        request.getfixturevalue("gpu_torch")
+    torch.manual_seed(0)
+    return request.param
+
+
+@pytest.fixture(params=["add", "multiply", "minimum", "maximum"])
+def verb(request):
+    """Each has this name in NumPy and PyTorch too."""
+    return request.param
+
+
 @pytest.fixture
 def cupy():
     module = pytest.importorskip("cupy")

@@ -28,11 +28,14 @@ class Foreign:
     [
         (ones((6, 4)), {}, ValueError, r"6\D+4"),
         (ones(24), {}, ValueError, "24|rank"),
-        (ones(dtype="complex64"), {}, TypeError, "out is float32 and b is complex64"),
-        (ones(), {"scale_b": 1j}, TypeError, "complex factor"),
+        (ones(dtype="complex64"), {}, TypeError, "complex number does not convert.*b is c64"),
+        (ones(), {"scale_b": 1j}, TypeError, "complex number does not convert.*times"),
         (ones(), {"scale_a": "2"}, TypeError, "number, not str"),
-        (ones(), {"scale_a": ones(())}, TypeError, "number, not ndarray"),
+        (ones(), {"scale_a": ones(1)}, TypeError, "number, not ndarray"),
         (ones(dtype=object), {}, TypeError, "references"),
+        (1j, {}, TypeError, "complex number does not convert"),
+        (np.datetime64(1, "s"), {}, TypeError, "b is datetime64"),
+        (ones(), {"threads": 1.5}, TypeError, "integers"),
         ([1.0], {}, TypeError, "not list"),
         (None, {}, TypeError, "not NoneType"),
         (np.ma.masked_array(ones()), {}, TypeError, "mask"),
@@ -129,17 +132,27 @@ def test_an_unknown_library_serves_as_input_only():
 
 
 def test_a_gradient_is_never_lost(torch):
-    tracked, plain = torch.ones(2, requires_grad=True), torch.ones(2)
+    tracked, plain = torch.ones(2, requires_grad=True), np.ones(2)
     for call in [
-        lambda: restride.add(tracked, plain, plain),
-        lambda: restride.add(tracked, np.ones(2)),
+        lambda: restride.add(tracked, plain),
+        lambda: restride.add(plain, plain, scale_a=tracked[0]),
         lambda: restride.permute(tracked, (0,), plain),
         lambda: restride.copy(plain, tracked),
-        lambda: restride.copy(tracked, plain),
-        lambda: restride.fill(tracked, 0),
+        lambda: restride.copy([tracked], [plain]),
+        lambda: restride.Batch().copy(torch.ones(2), tracked),
     ]:
         with pytest.raises(ValueError, match="detach"):
             call()
+
+
+def test_scalars_need_an_array_that_can_hold_them():
+    with pytest.raises(TypeError, match="out="):
+        restride.add(1, 2)
+    for dst in None, 1.0, np.float64(1):
+        with pytest.raises(TypeError):
+            restride.copy(dst, 1.0)
+    with pytest.raises(OverflowError, match="300"):
+        restride.minimum(ones(dtype="u1"), 300)
 
 
 def test_a_lazy_tensor_is_no_output(torch):

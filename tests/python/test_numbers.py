@@ -48,11 +48,81 @@ def test_a_float_out_of_range_saturates():
     assert restride.copy(np.empty(5, "u1"), src).tolist() == [0, 0, 0, 255, 255]
 
 
-def test_every_pair_adds_as_numpy(library):
+def test_every_pair_gives_its_librarys_result(library, verb):
     for left, right in PAIRS:
         a, b = values(left, 1), values(right, 2)
-        total = restride.add(library.array(a), library.array(b))
-        assert_same(library.numpy(total), a + b, f"{left} + {right}")
+        x, y = library.array(a), library.array(b)
+        got, expected = library.numpy(getattr(restride, verb)(x, y)), getattr(np, verb)(a, b)
+        if library.name.startswith("torch") and (left.kind in "fc") != (right.kind in "fc"):
+            expected = expected.astype(left if left.kind in "fc" else right)
+        assert got.dtype == expected.dtype
+        if verb == "multiply" and got.dtype.kind == "c":  # NumPy may fuse these.
+            np.testing.assert_allclose(got, expected, rtol=1e-6)
+        else:
+            assert_same(got, expected, f"{left} and {right}")
+
+
+def test_a_nan_is_both_least_and_greatest(library):
+    a, b = library.array(np.array([np.nan, 1, 2])), library.array(np.array([1, np.nan, 3]))
+    assert_same(library.numpy(restride.minimum(a, b)), np.array([np.nan, np.nan, 2]))
+    assert_same(library.numpy(restride.maximum(a, 1.5)), np.array([np.nan, 1.5, 2]))
+
+
+def test_an_input_whose_factor_is_zero_is_not_read(library):
+    x = library.array(np.arange(5.0))
+    for listed in lambda y: y, lambda y: [y]:
+        y = library.array(np.full(5, np.nan))
+        restride.add(x, y, listed(y), scale_a=2.0, scale_b=0.0)
+        restride.add(y, np.nan, listed(y), scale_b=0)
+        assert library.numpy(y).tolist() == [0, 2, 4, 6, 8]
+
+
+@pytest.mark.parametrize("weight", [0.999, 1.0, 1.001])
+def test_a_factor_of_one_is_like_its_neighbours(library, weight):
+    x = library.array(np.full(3, 200, "u1"))
+    for listed in lambda y: y, lambda y: [y]:
+        out = library.array(np.zeros(3, "f4"))
+        restride.add(x, x, listed(out), scale_b=weight)
+        np.testing.assert_allclose(library.numpy(out), 200 + 200 * weight, rtol=1e-6)
+
+
+SCALARS = [True, 3, 2.5, 1 + 2j, np.True_, np.int8(3), np.int64(2), np.float32(0.5), np.float64(2)]
+
+
+@pytest.mark.skipif(np.__version__ < "2", reason="NumPy 1 types a scalar by its value")
+@pytest.mark.parametrize("scalar", [*SCALARS, np.array(3, "u2")], ids=repr)
+def test_scalars_count_as_in_numpy(verb, scalar):
+    ours, theirs = getattr(restride, verb), getattr(np, verb)
+    for dtype in "?", "u1", "i4", "f2", "f4", "c8":
+        x = np.array([0, 1, 2, 200]).astype(dtype)
+        assert_same(ours(x, scalar), theirs(x, scalar))
+        assert_same(ours(scalar, x), theirs(scalar, x))
+        assert_same(restride.permute(x, (0,), scale=scalar), scalar * x)
+
+
+def test_scalars_take_keywords_and_outputs(library):
+    x, out = library.array(np.arange(3.0)), library.array(np.zeros(3, "c16"))
+    assert library.numpy(restride.add(x, 2j, scale_b=3, conj_b=True)).tolist() == [
+        k - 6j for k in range(3)
+    ]
+    assert library.numpy(restride.multiply(2, 3.5, out)).tolist() == [7] * 3
+    assert library.numpy(restride.copy(x, np.float32(1.5), scale=2)).tolist() == [3] * 3
+    assert library.numpy(restride.add(x, x, scale_b=x[0])).tolist() == [12] * 3
+
+
+@pytest.mark.parametrize("scalar", [0.1, -3, 0.0, np.inf])
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_a_product_with_a_scalar_has_numpys_bits(dtype, scalar):
+    x = values(dtype).T
+    x[0, 0] = np.nan
+    got = restride.multiply(x, scalar)
+    assert_same(got, x * scalar)
+    assert got.strides == x.strides
+
+
+def test_a_scalar_that_is_no_number_is_copied():
+    when = np.datetime64(77, "s")
+    assert (restride.copy(np.zeros(3, "M8[s]"), when) == when).all()
 
 
 def test_a_mixed_add_in_place(library):
@@ -68,7 +138,7 @@ def test_a_mixed_add_in_place(library):
         ("f4", 0.3, "f4"),
         ("f2", -2, "f2"),
         ("f8", np.float32(0.5), "f8"),
-        ("i2", np.int64(-3), "i2"),
+        ("i2", -3, "i2"),
         ("?", 3, "i8"),
         ("u1", 1 / 255, "f8"),
         ("u1", 1.0, "f8"),
@@ -77,8 +147,10 @@ def test_a_mixed_add_in_place(library):
         ("c16", 0.3, "c16"),
     ],
 )
-def test_a_factor_gives_numpys_type(library, dtype, scale, result):
+def test_a_factor_gives_its_librarys_type(library, dtype, scale, result):
     a, b = values(dtype, 1), values(dtype, 2)
+    if library.name.startswith("torch") and np.dtype(dtype).kind in "iu":
+        result = {"f8": "f4", "c16": "c8"}.get(result, result)
     factor = np.array(scale).astype(result)
     left, right = factor * a.astype(result), factor * b.astype(result)
     got = restride.permute(library.array(a), (1, 0), scale=scale)

@@ -147,6 +147,31 @@ def test_another_librarys_input_is_waited_for(gpu_torch, cupy):
         assert (out.get() == 5).all()
 
 
+def test_another_librarys_input_may_change_after_the_call(gpu_torch, cupy):
+    torch = gpu_torch
+    consumer = torch.cuda.Stream()
+    _, out = warm_ones(torch, consumer)
+    with cupy.cuda.Stream(non_blocking=True), torch.cuda.stream(consumer):
+        a = cupy.empty(10_000, "float32")
+        a.fill(5)
+        restride.copy(out, a)
+        torch.cuda._sleep(BUSY_CYCLES)
+        restride.copy(out, a)
+        a.fill(6)
+        assert (out == 5).all()
+
+
+def test_a_cuda_graph_captures_a_scalar(gpu_torch):
+    torch = gpu_torch
+    stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
+    a, _ = warm_ones(torch, stream)
+    with torch.cuda.graph(graph, stream=stream):
+        restride.add(a, 2, a)
+    graph.replay()
+    graph.replay()
+    assert (a == 5).all()
+
+
 @pytest.mark.parametrize("pinned", [False, True])
 def test_a_host_result_is_ready_on_return(gpu_torch, pinned):
     torch = gpu_torch

@@ -5,18 +5,31 @@ A wrong dtype raises TypeError; a wrong shape, stride or device raises ValueErro
 """
 
 import atexit
-import sys
 from collections.abc import Iterable, Sequence
-from typing import Any, Protocol, TypeVar, overload
+from sys import modules as _modules
+from typing import Any, Protocol, SupportsComplex, SupportsFloat, TypeAlias, TypeVar, overload
 
 from . import _load  # noqa: F401
 
 # isort: split
-from . import _core, _libraries  # noqa: F401
-from ._batch import LISTS, Batch
+from . import _batch, _core
+from ._batch import Batch
 from ._core import __version__, has_cuda
+from ._core import call as _call
 
-__all__ = ["Batch", "SupportsDLPack", "__version__", "add", "copy", "fill", "has_cuda", "permute"]
+__all__ = [
+    "Batch",
+    "SupportsDLPack",
+    "__version__",
+    "add",
+    "copy",
+    "fill",
+    "has_cuda",
+    "maximum",
+    "minimum",
+    "multiply",
+    "permute",
+]
 
 atexit.register(_core.stop)
 
@@ -27,135 +40,133 @@ class SupportsDLPack(Protocol):
     def __dlpack_device__(self) -> Any: ...
 
 
+_Number: TypeAlias = complex | SupportsFloat | SupportsComplex
+_Input: TypeAlias = SupportsDLPack | _Number
 _Array = TypeVar("_Array", bound=SupportsDLPack)
 _Arrays = TypeVar("_Arrays", bound=SupportsDLPack | Sequence[SupportsDLPack])
 
 
-def _compiling(a: object, b: object, out: object) -> bool:
-    """Whether torch.compile is tracing a call on these tensors, and so can't follow it into C++."""
-    torch = sys.modules.get("torch")
-    try:
-        if torch is None or not torch.compiler.is_dynamo_compiling():
-            return False
-    except AttributeError:  # Before PyTorch 2.3.
-        return False
-    tensor = torch.Tensor
-    return (
-        isinstance(a, tensor) and isinstance(b, tensor) and (out is None or isinstance(out, tensor))
-    )
+def _perform(verb: str, out: Any, terms: "_core.Terms", axes: Any, launch: Any) -> Any:
+    try:  # torch.compile can't follow a call into C++.
+        compiling = "torch" in _modules and _modules["torch"].compiler.is_dynamo_compiling()
+    except AttributeError:  # It is old, or another thread is importing it.
+        compiling = False
+    if not compiling and (result := _call(verb, out, terms, axes, launch, True)) is not None:
+        return result
+    if axes is None and isinstance(out, _batch.LISTS):
+        if any(launch):
+            raise ValueError("restride: a call on lists takes no launch shape")
+        if not compiling and _batch.run_lists(verb, out, terms) is not None:
+            return out
+    from . import _torch
+
+    if compiling and not _torch.takes(out, terms):
+        return _modules["torch"].compiler.disable(_perform)(verb, out, terms, axes, launch)
+    return _torch.call(verb, out, terms, axes, launch)
 
 
-@overload
-def add(
-    a: _Array,
-    b: SupportsDLPack,
-    out: None = None,
-    *,
-    scale_a: complex = 1,
-    scale_b: complex = 1,
-    conj_a: bool = False,
-    conj_b: bool = False,
-    blocks: int = 0,
-    threads: int = 0,
-    gather: bool = False,
-) -> _Array: ...
-@overload
-def add(
-    a: SupportsDLPack | Sequence[SupportsDLPack],
-    b: SupportsDLPack | Sequence[SupportsDLPack],
-    out: _Arrays,
-    *,
-    scale_a: complex = 1,
-    scale_b: complex = 1,
-    conj_a: bool = False,
-    conj_b: bool = False,
-    blocks: int = 0,
-    threads: int = 0,
-    gather: bool = False,
-) -> _Arrays: ...
-def add(
-    a: Any,
-    b: Any,
-    out: Any = None,
-    *,
-    scale_a: complex = 1,
-    scale_b: complex = 1,
-    conj_a: bool = False,
-    conj_b: bool = False,
-    blocks: int = 0,
-    threads: int = 0,
-    gather: bool = False,
-) -> Any:
-    """Return `scale_a * a + scale_b * b`, in `out` or in a new array laid out as `a` is.
+class _Function(Protocol):
+    @overload
+    def __call__(
+        self,
+        a: _Array,
+        b: _Input,
+        out: None = None,
+        *,
+        scale_a: _Number = 1,
+        scale_b: _Number = 1,
+        conj_a: bool = False,
+        conj_b: bool = False,
+        blocks: int = 0,
+        threads: int = 0,
+        gather: bool = False,
+    ) -> _Array: ...
+    @overload
+    def __call__(self, a: _Number, b: _Array, out: None = None, **keywords: _Number) -> _Array: ...
+    @overload
+    def __call__(
+        self,
+        a: _Input | Sequence[_Input],
+        b: _Input | Sequence[_Input],
+        out: _Arrays,
+        *,
+        scale_a: _Number = 1,
+        scale_b: _Number = 1,
+        conj_a: bool = False,
+        conj_b: bool = False,
+        blocks: int = 0,
+        threads: int = 0,
+        gather: bool = False,
+    ) -> _Arrays: ...
 
-    The inputs broadcast, and may mix layouts and dtypes. `out` may be `a` or `b`.
+
+def _function(verb: str, result: str) -> _Function:
+    def function(
+        a: Any,
+        b: Any,
+        out: Any = None,
+        *,
+        scale_a: _Number = 1,
+        scale_b: _Number = 1,
+        conj_a: bool = False,
+        conj_b: bool = False,
+        blocks: Any = 0,
+        threads: Any = 0,
+        gather: Any = False,
+    ) -> Any:
+        launch = (blocks, threads, gather) if blocks or threads or gather else ()
+        return _perform(verb, out, ((a, scale_a, conj_a), (b, scale_b, conj_b)), None, launch)
+
+    function.__name__ = function.__qualname__ = verb
+    function.__doc__ = f"""Return the {result} of `scale_a * a` and `scale_b * b`.
+
+    It goes into `out`, which may be `a` or `b`, or into a new array laid out as `a` is.
+    The inputs are arrays or scalars. They broadcast, and may mix layouts and dtypes.
     `conj_a` and `conj_b` conjugate an input before it is scaled.
     `blocks` and `threads` set the launch shape; 0 leaves it to the planner.
     `gather` asks for one computed index an element in place of 16-byte accesses.
     With a list as `out`, the inputs may be lists too, and all run as one `Batch`.
     """
-    if isinstance(out, LISTS):
-        if blocks or threads or gather:
-            raise ValueError("restride: a list of adds takes no launch shape")
-        batch = Batch()
-        batch.add(a, b, out, scale_a=scale_a, scale_b=scale_b, conj_a=conj_a, conj_b=conj_b)
-        batch.run()
-        return out
-    if not _compiling(a, b, out):
-        result = _core.add(a, b, out, scale_a, scale_b, conj_a, conj_b, blocks, threads, gather)
-        if result is not None:
-            return result
-    from ._torch import add as operator
+    return function  # type: ignore[return-value]  # One overload leaves its keywords open.
 
-    return operator(a, b, out, scale_a, scale_b, conj_a, conj_b, blocks, threads, gather)
+
+add = _function("add", "sum")
+multiply = _function("multiply", "product")
+minimum = _function("minimum", "lesser, or any NaN,")
+maximum = _function("maximum", "greater, or any NaN,")
 
 
 def copy(
-    dst: _Arrays,
-    src: SupportsDLPack | Sequence[SupportsDLPack],
-    *,
-    scale: complex = 1,
-    conj: bool = False,
+    dst: _Arrays, src: _Input | Sequence[_Input], *, scale: _Number = 1, conj: bool = False
 ) -> _Arrays:
     """Do `dst[...] = scale * src`, with `src` conjugated if `conj`, and return `dst`.
 
     `src` broadcasts. The two may differ in layout, in dtype, and in being on the CPU or the GPU.
-    Lists of arrays, all on one device, run as one `Batch`.
+    Lists of arrays run as one `Batch`.
     """
-    if isinstance(dst, LISTS):
-        batch = Batch()
-        batch.copy(dst, src, scale=scale, conj=conj)
-        batch.run()
-    else:
-        _core.copy(dst, src, scale, conj)
+    _perform("copy", dst, ((src, scale, conj),), None, ())
     return dst
 
 
-def fill(dst: _Array, value: complex) -> _Array:
+def fill(dst: _Arrays, value: _Number | Sequence[_Number]) -> _Arrays:
     """Do `dst[...] = value` and return `dst`."""
-    _core.fill(dst, value)
+    _perform("copy", dst, ((value, 1, False),), None, ())
     return dst
 
 
 @overload
 def permute(
-    src: _Array, axes: Iterable[int], out: None = None, *, scale: complex = 1, conj: bool = False
+    src: _Array, axes: Iterable[int], out: None = None, *, scale: _Number = 1, conj: bool = False
 ) -> _Array: ...
 @overload
 def permute(
-    src: SupportsDLPack, axes: Iterable[int], out: _Array, *, scale: complex = 1, conj: bool = False
+    src: SupportsDLPack, axes: Iterable[int], out: _Array, *, scale: _Number = 1, conj: bool = False
 ) -> _Array: ...
 def permute(
-    src: Any, axes: Iterable[int], out: Any = None, *, scale: complex = 1, conj: bool = False
+    src: Any, axes: Iterable[int], out: Any = None, *, scale: _Number = 1, conj: bool = False
 ) -> Any:
     """Return `scale * numpy.transpose(src, axes)`, in `out` or in a new C-ordered array.
 
     `conj` conjugates `src` before it is scaled.
     """
-    if not _compiling(src, src, out):
-        result = _core.permute(src, axes, out, scale, conj)
-        if result is not None:
-            return result
-    from ._torch import permute as operator
-
-    return operator(src, axes, out, scale, conj)
+    return _perform("copy", out, ((src, scale, conj),), tuple(axes), ())

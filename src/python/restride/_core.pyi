@@ -1,43 +1,35 @@
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 __version__: str
 has_cuda: bool
 
-def add(
-    a: object,
-    b: object,
+# For each input: the array or scalar, its factor, and whether it is conjugated.
+Terms: TypeAlias = tuple[tuple[Any, Any, bool], ...]
+
+def call(
+    verb: str,
     out: object,
-    scale_a: complex,
-    scale_b: complex,
-    conj_a: bool,
-    conj_b: bool,
-    blocks: int,
-    threads: int,
-    gather: bool,
+    terms: Terms,
+    axes: tuple[int, ...] | None,
+    launch: tuple[int, int, bool] | tuple[()],
+    watchful: bool,
     /,
-) -> Any: ...
-def permute(
-    src: object, axes: Iterable[int], out: object, scale: complex, conj: bool, /
-) -> Any: ...
-def copy(dst: object, src: object, scale: complex, conj: bool, /) -> None: ...
-def fill(dst: object, value: complex, /) -> None: ...
-def sum_type(a: str, scale_a: complex, b: str, scale_b: complex, /) -> str | None: ...
+) -> Any:
+    """Returns the output; or None, for a list or, if `watchful`, if PyTorch must see the call."""
+
 def type_code(name: str, /) -> int: ...
 def stop() -> None: ...
 
 class Batch:
-    def copy(self, dst: object, src: object, scale: complex, conj: bool, /) -> None: ...
-    def add(
-        self,
-        a: object,
-        b: object,
-        out: object,
-        scale_a: complex,
-        scale_b: complex,
-        conj_a: bool,
-        conj_b: bool,
-        /,
-    ) -> None: ...
-    def run(self) -> None: ...
+    def __init__(self, parameters: tuple[Any, ...], /) -> None: ...
+    def append(self, verb: str, out: object, terms: Terms, /) -> list[tuple[Any, bool]] | None:
+        """Returns the arrays that lie in no parameter, and whether each is written.
+
+        Returns None, with nothing listed, if PyTorch must see the call.
+        """
+
+    def truncate(self, size: int, /) -> None: ...
+    def run(self, arguments: tuple[Any, ...], /) -> bool:
+        """False, with nothing done, if PyTorch must see what is done with an argument."""
+
     def __len__(self) -> int: ...

@@ -6,7 +6,7 @@ No library is imported here. One whose array has been passed in is loaded alread
 import functools
 import numbers
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -23,6 +23,23 @@ def _cannot_allocate(like: object, shape: Shape, dtype: str | None) -> NoReturn:
 
 
 @dataclass(frozen=True)
+class Torch:
+    """What a call asks of PyTorch. Most calls ask most of it, so it is chosen to be quick."""
+
+    # Whether a tracer, a transform or forward-mode autograd is at work. It isn't for as long as
+    # each of the signs gives the answer that stands beside it.
+    is_busy: Callable[[], bool]
+    signs: Sequence[tuple[Callable[[], object], object]]
+    grad_enabled: Callable[[], bool]
+    raise_versions: Callable[[Iterable[Any]], None]
+    default_float: Callable[[], str]
+    data_ptr: Callable[[Any], int]
+    is_conj: Callable[[Any], bool]
+    is_neg: Callable[[Any], bool]
+    requires_grad: str = "requires_grad"
+
+
+@dataclass(frozen=True)
 class Library:
     """The defaults serve any DLPack producer, as an input."""
 
@@ -32,6 +49,10 @@ class Library:
     # From a GPU's number to a CUDA stream's handle.
     current_stream: Callable[[int], int] = lambda device: 0
     writable: bool = False
+    # Whether this is a type of numbers, not of arrays.
+    scalar: bool = False
+    # The array as its buffer or `__dlpack__` will take it.
+    stored: Callable[[Any], Any] | None = None
     # Whether DLPack's C exchange table may stand in for `__dlpack__`.
     direct: bool = False
     # Whether `.strides` is exact where `__dlpack__` rounds to whole elements.
@@ -41,22 +62,26 @@ class Library:
     type_code: Callable[[Any], int] | None = None
     check_record: Callable[[Any], None] | None = None
 
-    # PyTorch's: whether autograd is recording, and a tensor's memory as `__dlpack__` will take it.
-    grad_enabled: Callable[[], bool] | None = None
-    stored: Callable[[Any], Any] | None = None
+    torch: Torch | None = None
+    # Whether it is a subclass of tensors that defines its own operators, as fake tensors do.
+    dispatches: bool = False
 
 
-def builtin_number(value: Any) -> complex:
-    """Python's own int, float or complex for another kind of number."""
-    numpy = sys.modules.get("numpy")
-    if numpy is not None and isinstance(value, numpy.generic) and value.dtype.kind not in "mM":
+def _name(dtype: object) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def number_of(value: Any, for_torch: bool) -> tuple[complex, str]:
+    """Python's own number for another kind, and the name of its dtype if that counts."""
+    name = ""
+    if getattr(value, "ndim", None) == 0 and getattr(value.dtype, "kind", "") not in ("m", "M"):
+        # PyTorch takes NumPy's scalars for Python's.
+        name = "" if for_torch and library_of(type(value)).scalar else _name(value.dtype)
         value = value.item()
     if isinstance(value, numbers.Integral):
-        return int(value)
-    if isinstance(value, numbers.Real):
-        return float(value)
+        return value if isinstance(value, bool) else int(value), name
     if isinstance(value, numbers.Complex):
-        return complex(value)
+        return float(value) if isinstance(value, numbers.Real) else complex(value), name
     raise TypeError(f"restride: expected a number, not {type(value).__name__}")
 
 
@@ -106,7 +131,45 @@ def _numpy(numpy: Any, array_type: type) -> Library:
     )
 
 
-def _torch(torch: Any, array_type: type) -> Library:
+def _numpy_scalar(numpy: Any, scalar_type: type) -> Library:
+    if issubclass(scalar_type, numpy.flexible | numpy.datetime64 | numpy.timedelta64):
+        return Library(type_code=_type_code, stored=numpy.asarray)
+    return Library(scalar=True)
+
+
+def _ask_torch(torch: Any) -> Torch:
+    if torch.__version__ < (2, 5):
+        raise RuntimeError(f"restride: tensors need PyTorch 2.5 or later, not {torch.__version__}")
+    core, forward_ad = torch._C, torch.autograd.forward_ad
+
+    def is_busy() -> bool:
+        return bool(
+            core._is_tracing()
+            or core._len_torch_dispatch_stack()
+            or core._are_functorch_transforms_active()
+            or core._dispatch_tls_is_dispatch_key_included(core.DispatchKey.PreDispatch)
+            or (forward_ad._current_level >= 0 and core._is_fwd_grad_enabled())
+        )
+
+    return Torch(
+        is_busy=is_busy,
+        signs=[
+            (core._is_tracing, False),
+            (core._len_torch_dispatch_stack, 0),
+            (core._are_functorch_transforms_active, False),
+            (core._len_torch_function_stack, 0),
+            (functools.partial(vars(forward_ad).get, "_current_level"), -1),
+        ],
+        grad_enabled=torch.is_grad_enabled,
+        raise_versions=core._increment_version,
+        default_float=lambda: _name(torch.get_default_dtype()),
+        data_ptr=torch.Tensor.data_ptr,
+        is_conj=torch.Tensor.is_conj,
+        is_neg=torch.Tensor.is_neg,
+    )
+
+
+def _torch(torch: Any, array_type: Any) -> Library:
     def empty(like: Any, shape: Shape, dtype: str | None) -> Any:
         if dtype is None:
             return torch.empty_like(like) if shape is None else like.new_empty(shape)
@@ -127,8 +190,9 @@ def _torch(torch: Any, array_type: type) -> Library:
         writable=True,
         # A subclass may keep its values elsewhere, and override `__dlpack__` to say so.
         direct=array_type in (torch.Tensor, torch.nn.Parameter),
-        grad_enabled=torch.is_grad_enabled,
         stored=stored,
+        torch=_ask_torch(torch),
+        dispatches=array_type.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__,
     )
 
 
@@ -145,7 +209,12 @@ def _cupy(cupy: Any, array_type: type) -> Library:
     )
 
 
-_KNOWN = (("numpy", "ndarray", _numpy), ("torch", "Tensor", _torch), ("cupy", "ndarray", _cupy))
+_KNOWN = (
+    ("numpy", "ndarray", _numpy),
+    ("numpy", "generic", _numpy_scalar),
+    ("torch", "Tensor", _torch),
+    ("cupy", "ndarray", _cupy),
+)
 
 
 def library_of(array_type: type) -> Library:
@@ -153,6 +222,8 @@ def library_of(array_type: type) -> Library:
         module = sys.modules.get(module_name)
         if module is not None and issubclass(array_type, getattr(module, class_name)):
             return describe(module, array_type)
+    if issubclass(array_type, numbers.Complex):
+        return Library(scalar=True)
     if not (hasattr(array_type, "__dlpack__") and hasattr(array_type, "__dlpack_device__")):
-        raise TypeError(f"restride: expected an array with DLPack, not {array_type.__name__}")
+        raise TypeError(f"restride: expected an array or a number, not {array_type.__name__}")
     return Library()
