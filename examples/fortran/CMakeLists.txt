@@ -6,6 +6,10 @@ find_package(restride 0.2 REQUIRED COMPONENTS fortran)
 
 add_executable(sections sections.f90)
 target_link_libraries(sections PRIVATE restride::fortran)
+if(CMAKE_Fortran_COMPILER_ID MATCHES Intel)
+  # Beside a static C++ library CMake would link with the C++ driver, which lacks Intel's main().
+  set_target_properties(sections PROPERTIES LINKER_LANGUAGE Fortran)
+endif()
 
 enable_testing()
 add_test(NAME sections COMMAND sections)

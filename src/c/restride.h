@@ -61,15 +61,25 @@ int restride_initialize(void);
 int restride_finalize(void);
 
 /* `stream` is a cudaStream_t on which work for the GPU is queued. With NULL, a call waits for all
- * earlier work and for its own. Work on the CPU is always done on return. */
+ * earlier work and for its own. Work on the CPU waits for the stream if it has an operand in pinned
+ * or managed memory, and is always done on return. */
 
 int restride_copy(const restride_array* dst, const restride_array* src, void* stream);
 /* As NumPy's transpose: dst->extents[i] == src->extents[axes[i]]. There is one for each axis. */
 int restride_permute(const restride_array* dst, const restride_array* src, const int* axes,
                      void* stream);
-/* c = a + b. `c` may be exactly `a` or `b`. */
+/* `value` is on the host, and is read at once. It is a number of type `dtype`, converted as by a
+ * copy, or with RESTRIDE_OPAQUE the bits of one element. Elements have 1, 2, 4, 8 or 16 bytes. */
+int restride_fill(const restride_array* dst, const void* value, int dtype, void* stream);
+/* c = a + b, and so on. `c` may be exactly `a` or `b`. A NaN in either input gives a NaN. */
 int restride_add(const restride_array* c, const restride_array* a, const restride_array* b,
                  void* stream);
+int restride_multiply(const restride_array* c, const restride_array* a, const restride_array* b,
+                      void* stream);
+int restride_minimum(const restride_array* c, const restride_array* a, const restride_array* b,
+                     void* stream);
+int restride_maximum(const restride_array* c, const restride_array* a, const restride_array* b,
+                     void* stream);
 
 /* A plan serves any arrays of the types, extents and strides that it was made for. */
 typedef struct restride_plan restride_plan;
@@ -79,24 +89,47 @@ int restride_plan_permute(restride_plan** plan, const restride_array* dst,
                           const restride_array* src, const int* axes);
 int restride_plan_add(restride_plan** plan, const restride_array* c, const restride_array* a,
                       const restride_array* b);
-/* `b` is NULL but for an add. */
+int restride_plan_multiply(restride_plan** plan, const restride_array* c, const restride_array* a,
+                           const restride_array* b);
+int restride_plan_minimum(restride_plan** plan, const restride_array* c, const restride_array* a,
+                          const restride_array* b);
+int restride_plan_maximum(restride_plan** plan, const restride_array* c, const restride_array* a,
+                          const restride_array* b);
+/* `b` is NULL for a copy or a permute. */
 int restride_execute(const restride_plan* plan, const restride_array* dst, const restride_array* a,
                      const restride_array* b, void* stream);
 void restride_plan_free(restride_plan* plan);
 
-/* Many copies and adds in a few launches, on the very arrays that were listed. */
+/* Many calls in a few launches. Using a batch that was freed, or freeing it again, is bad input. */
 typedef struct restride_batch restride_batch;
 
+/* It works on the very arrays that are listed. */
 int restride_batch_create(restride_batch** batch);
+/* Every operand that lies in one of these `count` parameters moves with it, to the argument that a
+ * run is given in its place. */
+int restride_batch_create_for(restride_batch** batch, const restride_array* parameters, int count);
+
 int restride_batch_copy(restride_batch* batch, const restride_array* dst,
                         const restride_array* src);
+int restride_batch_fill(restride_batch* batch, const restride_array* dst, const void* value,
+                        int dtype);
 int restride_batch_add(restride_batch* batch, const restride_array* c, const restride_array* a,
                        const restride_array* b);
+int restride_batch_multiply(restride_batch* batch, const restride_array* c, const restride_array* a,
+                            const restride_array* b);
+int restride_batch_minimum(restride_batch* batch, const restride_array* c, const restride_array* a,
+                           const restride_array* b);
+int restride_batch_maximum(restride_batch* batch, const restride_array* c, const restride_array* a,
+                           const restride_array* b);
+
 /* Checks the entries against each other, and waits. The first run after a new entry does this too.
  */
 int restride_batch_plan(restride_batch* batch, void* stream);
 int restride_batch_run(restride_batch* batch, void* stream);
-void restride_batch_free(restride_batch* batch);
+/* Each argument has its parameter's type, extents, strides and memory. */
+int restride_batch_run_on(restride_batch* batch, const restride_array* arguments, int count,
+                          void* stream);
+int restride_batch_free(restride_batch* batch);
 
 #ifdef __cplusplus
 }

@@ -1,11 +1,17 @@
 # A descriptor's layout is the Fortran compiler's own, so its header must be the one in use. It is
 # copied, since the other headers beside it would hide those of a different C++ compiler.
-cmake_path(GET CMAKE_Fortran_COMPILER PARENT_PATH compiler_folder)
+file(REAL_PATH ${CMAKE_Fortran_COMPILER} compiler)
+cmake_path(GET compiler PARENT_PATH compiler_folder)
+set(folders ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES} ${CMAKE_Fortran_IMPLICIT_LINK_DIRECTORIES})
+if(NOT CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+  # Other compilers link GCC's libraries, beside which lies gfortran's header.
+  list(FILTER folders EXCLUDE REGEX "/lib[^/]*/gcc/")
+  list(PREPEND folders ${compiler_folder}/..)
+endif()
 find_file(
   RESTRIDE_FORTRAN_BINDING_HEADER ISO_Fortran_binding.h
-  PATHS ${CMAKE_Fortran_IMPLICIT_INCLUDE_DIRECTORIES} ${CMAKE_Fortran_IMPLICIT_LINK_DIRECTORIES}
-        ${compiler_folder}/..
-  PATH_SUFFIXES include include/flang opt/compiler/include
+  PATHS ${folders}
+  PATH_SUFFIXES include include/flang ../include/flang opt/compiler/include
   NO_DEFAULT_PATH REQUIRED)
 configure_file(${RESTRIDE_FORTRAN_BINDING_HEADER} binding/ISO_Fortran_binding.h COPYONLY)
 
@@ -16,7 +22,8 @@ set_target_properties(restride_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${mod
 target_include_directories(restride_fortran SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/binding)
 target_include_directories(restride_fortran INTERFACE $<BUILD_INTERFACE:${modules}>
                                                       $<INSTALL_INTERFACE:${installed_modules}>)
-target_link_libraries(restride_fortran PRIVATE restride::c)
+target_include_directories(restride_fortran PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/src)
+target_link_libraries(restride_fortran PRIVATE restride::c restride_link_only INTERFACE ${restride_driver})
 restride_enable_warnings(restride_fortran)
 if(RESTRIDE_INSTALL)
   install(FILES ${modules}/restride.mod DESTINATION ${installed_modules})

@@ -42,9 +42,15 @@ bool stopped = false;
 bool forked = false;
 bool lost = false;
 
+/// Unlike the other obstacles, it passes.
+constexpr const char* in_parallel = "Kokkos can't start inside an OpenMP parallel region";
+
 /// Returns why Kokkos can't start, or null if it runs.
 const char* try_to_start() {
   if (started) return nullptr;
+#ifdef KOKKOS_ENABLE_OPENMP
+  if (omp_in_parallel() != 0 && !Kokkos::is_initialized()) return in_parallel;
+#endif
   wanted = true;
   const std::scoped_lock lock(host_mutex, device_mutex);
 #if KOKKOS_VERSION >= 30700
@@ -338,7 +344,8 @@ void watch_for_forks() {
 bool start() {
   static std::atomic<bool> refused = false;
   if (forked || (refused && !started)) return false;
-  if (try_to_start() != nullptr) refused = true;
+  const char* const obstacle = try_to_start();
+  if (obstacle != nullptr && obstacle != in_parallel) refused = true;
   return started;
 }
 

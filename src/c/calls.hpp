@@ -1,0 +1,33 @@
+// What the C and Fortran interfaces share.
+#pragma once
+
+#include <restride.h>
+
+#include <span>
+
+#include <restride/detail/call.hpp>
+
+namespace restride::c {
+
+/// In a handler: keeps the exception's text for `restride_last_error`, and returns its status.
+int report_exception() noexcept;
+
+template <class Body>
+int guarded(const Body& body) noexcept {
+  try {
+    body();
+    return RESTRIDE_OK;
+  } catch (...) {
+    return report_exception();
+  }
+}
+
+Memory memory_from(int code, const char* name);
+
+void submit_now(detail::Call& call, void* stream);
+
+restride_batch* new_batch(std::span<const Array> parameters);
+void append(restride_batch* batch, const detail::Call& call);
+void run_batch(restride_batch* batch, std::span<const Array> arguments, void* stream);
+
+}  // namespace restride::c
