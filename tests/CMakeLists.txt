@@ -87,6 +87,7 @@ add_executable(restride-c-tests c/interface_test.cpp $<TARGET_OBJECTS:restride_t
 target_link_libraries(restride-c-tests PRIVATE restride::c $<TARGET_NAME_IF_EXISTS:restride_emulator>
                                                restride_link_only GTest::gtest_main)
 
+target_link_libraries(restride-c-tests PRIVATE $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
 restride_set_up_tests(restride-c-tests)
 restride_set_up_tests(restride_test_support restride_test_spaces restride_plain_tests restride-tests
                       restride-too-early-test)

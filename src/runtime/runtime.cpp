@@ -42,15 +42,22 @@ bool stopped = false;
 bool forked = false;
 bool lost = false;
 
+/// There Kokkos's OpenMP back end would abort, at its start or at a kernel.
+bool in_parallel_region() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return omp_get_level() > 0;
+#else
+  return false;
+#endif
+}
+
 /// Unlike the other obstacles, it passes.
 constexpr const char* in_parallel = "Kokkos can't start inside an OpenMP parallel region";
 
 /// Returns why Kokkos can't start, or null if it runs.
 const char* try_to_start() {
   if (started) return nullptr;
-#ifdef KOKKOS_ENABLE_OPENMP
-  if (omp_in_parallel() != 0 && !Kokkos::is_initialized()) return in_parallel;
-#endif
+  if (in_parallel_region() && !Kokkos::is_initialized()) return in_parallel;
   wanted = true;
   const std::scoped_lock lock(host_mutex, device_mutex);
 #if KOKKOS_VERSION >= 30700
@@ -350,7 +357,7 @@ bool start() {
 }
 
 bool run_on_host_threads(const Job& job) {
-  if (!start()) return false;
+  if (in_parallel_region() || !start()) return false;
   const std::scoped_lock lock(host_mutex);
   require_not_stopped();
   // A host space's kernels are done when their launch returns.

@@ -66,7 +66,8 @@ void stop();
 
 void run_on_gpu(const Job& job, const Stream& stream);
 
-/// False, with nothing done, in a forked child and in a CUDA build that has no GPU.
+/// False, with nothing done, in a forked child, in an OpenMP parallel region, and in a CUDA build
+/// that has no GPU.
 bool run_on_host_threads(const Job& job);
 
 }  // namespace restride::runtime

@@ -229,6 +229,22 @@ TEST(C, AChildRunsABatchThatAThreadOfItsParentWasRunning) {
   restride_batch_free(batch);
 }
 
+#ifdef _OPENMP
+TEST(C, CallsWorkInAParallelRegionBeforeAndAfterTheStart) {
+  constexpr int count = 1 << 18;
+  std::vector<float> numbers(std::size_t{2} * count);
+  for (const float value : {1.0F, 2.0F}) {
+#pragma omp parallel for num_threads(2)
+    for (int first = 0; first <= count; first += count) {
+      const restride_array half = line(&numbers[first], count);
+      EXPECT_EQ(restride_fill(&half, &value, RESTRIDE_F32, nullptr), RESTRIDE_OK);
+    }
+    EXPECT_EQ(std::ranges::count(numbers, value), 2 * count);
+    EXPECT_EQ(restride_initialize(), RESTRIDE_OK);
+  }
+}
+#endif
+
 TEST(C, AGrowingBatchTakesEntriesBack) {
   std::array<float, 3> numbers{1, 0, 0};
   const auto at = [&](int k) {
