@@ -28,7 +28,7 @@ void skip(const Space& exec) {
 
 /// Takes a destination that overlaps itself, in slices that don't.
 template <class Space>
-void submit_in_slices(const Space& exec, Call call) {
+void submit_in_slices(const Space& exec, const Call& call) {
   try {
     submit_on(exec, call, {});
   } catch (const Error&) {
@@ -104,8 +104,8 @@ inline std::string with_extents(std::string label, const Array& array) {
 class DeepCopyEvent {
  public:
   template <class Dst, class Src>
-  DeepCopyEvent(const Dst& dst, const Src& src) {
-    if (Kokkos::Tools::Experimental::get_callbacks().begin_deep_copy == nullptr) return;
+  DeepCopyEvent(const Dst& dst, const Src& src) : shown_(Kokkos::Tools::profileLibraryLoaded()) {
+    if (!shown_) return;
     const auto begin = [&](const char* space, const std::string& label, const void* data) {
       using Kokkos::Tools::make_space_handle;
       Kokkos::Tools::beginDeepCopy(make_space_handle(Dst::memory_space::name()), dst.label(),
@@ -120,14 +120,17 @@ class DeepCopyEvent {
   }
   DeepCopyEvent(const DeepCopyEvent&) = delete;
   DeepCopyEvent& operator=(const DeepCopyEvent&) = delete;
-  ~DeepCopyEvent() { Kokkos::Tools::endDeepCopy(); }
+  ~DeepCopyEvent() {
+    if (shown_) Kokkos::Tools::endDeepCopy();
+  }
+
+ private:
+  bool shown_;
 };
 
 /// The cases come in Kokkos's order, and the errors have its type.
 template <class Space, class Dst, class Src>
-void copy_as_kokkos(const Space& exec, const Dst& dst, const Src& src) {
-  const DeepCopyEvent event(dst, src);
-  const Call call = copy_call<Space>(dst, src);
+void copy_edge_case(const Space& exec, const Dst& dst, const Src& src, const Call& call) {
   const Array& to = call.dst();
   const Array& from = call.arrays[src_operand];
   const auto refuse = [&](const char* why) {
@@ -154,6 +157,19 @@ void copy_as_kokkos(const Space& exec, const Dst& dst, const Src& src) {
     constexpr bool host = on_host(memory_of<typename Src::memory_space>());
     using MemorySpace = std::conditional_t<host, Kokkos::HostSpace, DeviceExec::memory_space>;
     copy_through_temporary<MemorySpace>(exec, to, from);
+  }
+}
+
+template <class Space, class Dst, class Src>
+void copy_as_kokkos(const Space& exec, const Dst& dst, const Src& src) {
+  const DeepCopyEvent event(dst, src);
+  const Call call = copy_call<Space>(dst, src);
+  // Kokkos skips a copy within one span, even where `copy` could do it.
+  if (call.dst().data == call.arrays[src_operand].data) return copy_edge_case(exec, dst, src, call);
+  try {
+    submit_on(exec, call, {});
+  } catch (const Error&) {
+    copy_edge_case(exec, dst, src, call);
   }
 }
 
