@@ -8,8 +8,9 @@ sid_installer="" copy=""
 
 in_sid() { as_root chroot "$sid" env -i PATH=/usr/sbin:/usr/bin "$@"; }
 
+# With any further packages that are named.
 install_sid() {
-  local packages=(cmake g++ hipcc libgmock-dev libkokkos-dev ninja-build)
+  local packages=(cmake g++ libgmock-dev libkokkos-dev ninja-build "$@")
   # debootstrap removes its own folder once it has finished.
   if [[ ! -x $sid/usr/bin/apt-get || -d $sid/debootstrap ]]; then
     as_root debootstrap --variant=minbase sid "$sid"
@@ -82,12 +83,12 @@ commands_of() {
 run_all=(xargs -d '\n' -n 1 -P "$CMAKE_BUILD_PARALLEL_LEVEL" sh -c)
 
 # Kokkos is one that compiles as a CMake language, and restride a subdirectory of the examples, so
-# that both are checked too. Only the last architecture gets the host's side compiled.
-stage_cuda() {
+# that both are checked too. $1 is nvcc's mode, and the other arguments are GPUs.
+compile_for_cuda() {
   need_nvcc
   enter_sid
-  local gpu arch build mode
-  for gpu in TURING75 "AMPERE AMPERE86" "HOPPER HOPPER90"; do
+  local mode=$1 gpu arch build
+  for gpu in "${@:2}"; do
     arch=${gpu: -2}
     build=$scratch/sm_$arch
     # shellcheck disable=SC2086
@@ -98,18 +99,20 @@ stage_cuda() {
       "-DKokkos_DIR=$root/.ci/stand-in" "-DSTAND_IN_HEADERS=$build-kokkos" \
       "-DKokkos_DEVICES=SERIAL;CUDA" -DKokkos_ENABLE_COMPILE_AS_CMAKE_LANGUAGE=ON \
       "-DKokkos_CUDA_ARCHITECTURES=$arch-real" "-DCMAKE_CUDA_FLAGS=-DNDEBUG -Xptxas=-Werror"
-    mode=-cubin
-    ((arch != 90)) || mode=-c
-    commands_of "$build" restride "$mode" >>"$scratch/cuda-commands"
+    commands_of "$build" restride "$mode" >"$scratch/cuda-commands"
+    commands_of "$build" particles "$mode" >>"$scratch/cuda-commands"
+    "${run_all[@]}" <"$scratch/cuda-commands"
   done
-  commands_of "$build" particles -c >>"$scratch/cuda-commands"
-  "${run_all[@]}" <"$scratch/cuda-commands"
 }
+
+stage_cuda() { compile_for_cuda -c "HOPPER HOPPER90"; }
+stage_older_gpus() { compile_for_cuda -cubin TURING75 "AMPERE AMPERE86"; }
 
 # hipcc treats every file as HIP, even those that include no Kokkos, so those are parsed too. It
 # can't find itself without /proc, so this calls the clang behind it.
 stage_hip() {
   enter_sid
+  install_sid hipcc
   local build=$copy/build-hip clang=("$sid"/usr/bin/clang++-*)
   local hip="-x hip --offload-arch=gfx942 --offload-device-only"
   make_headers "$sid$copy/kokkos-hip" HIP AMD_GFX942 'AMD_GPU "gfx942"'
@@ -127,6 +130,7 @@ stage_hip() {
 }
 
 stage_aarch64() {
+  apt_install g++-aarch64-linux-gnu qemu-user
   local arm=$scratch/arm64 package
   # Lists of its own, so that the machine's apt learns of no second architecture.
   local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64
