@@ -23,7 +23,8 @@ using Bytes = Kokkos::View<char*, Space>;
 
 template <class V>
 Bytes<typename V::memory_space> bytes_of(const V& view) {
-  return {reinterpret_cast<char*>(view.data()), view.span() * sizeof(*view.data())};
+  return Bytes<typename V::memory_space>(reinterpret_cast<char*>(view.data()),
+                                         view.span() * sizeof(*view.data()));
 }
 
 /// With a different number in each element.

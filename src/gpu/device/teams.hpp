@@ -99,6 +99,7 @@ void launch_teams(const Executor& exec, const char* label, const Grid& grid, con
 
 template <class Body>
 void launch_range(const Executor& exec, const char* label, const Grid& grid, const Body& body) {
+  static_assert(!Body::uses_scratch);
   using Policy = Kokkos::RangePolicy<DeviceExec, Kokkos::IndexType<unsigned>,
                                      Bounds<Body::resident_threads, range_team_size>>;
   launch_lightly(label, Policy(exec.as<DeviceExec>(), 0, grid.groups * range_team_size),
