@@ -58,6 +58,8 @@ restride_use_kokkos(restride)
 foreach(target restride restride_host)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   restride_enable_warnings(${target})
+  # A small call passes through a dozen functions, which position-independent code could not inline.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>)
   # A product is never fused with a sum, so that every back end gives the same bits.
   target_compile_options(
     ${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>"

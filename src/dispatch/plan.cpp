@@ -19,15 +19,19 @@ struct PlanData {
   Call call;  ///< With null addresses.
   std::optional<Axes> axes;
   std::weak_ptr<WorkspaceData> workspace;  ///< Once it is gone, the shared one serves.
-  Launches launches;                       ///< The prepared ones, or another candidate.
+  std::optional<Launches> candidate = {};  ///< In place of the prepared ones.
+
+  [[nodiscard]] const Launches& launches() const {
+    return candidate ? *candidate : prepared->launches;
+  }
 };
 
 namespace {
 
 Grid first_grid(const PlanData& data) {
-  return data.launches.empty() || !data.launches.front().on_gpu
+  return data.launches().empty() || !data.launches().front().on_gpu
              ? Grid{}
-             : data.launches.front().on_gpu->grid;
+             : data.launches().front().on_gpu->grid;
 }
 
 /// For operands that are aligned, scaled or placed otherwise than the planned ones.
@@ -49,14 +53,14 @@ Grid first_grid(const PlanData& data) {
   const bool serves = planned.action == Action::launch &&
                       found.request.gpu == planned.request.gpu &&
                       same_problem(found.problem, planned.problem);
-  run(exec, call, found, serves ? plan.launches : found.launches, plan.workspace.lock().get());
+  run(exec, call, found, serves ? plan.launches() : found.launches, plan.workspace.lock().get());
 }
 
 void submit_planned(const Executor& exec, const Call& call, const PlanData& plan) {
   const Prepared& planned = *plan.prepared;
   if (!planned.fits(Key(exec, call, planned.request.options)))
     return submit_otherwise(exec, call, plan);
-  run(exec, call, planned, plan.launches, plan.workspace.lock().get());
+  run(exec, call, planned, plan.launches(), plan.workspace.lock().get());
 }
 
 }  // namespace
@@ -65,7 +69,7 @@ Plan make_plan(const Executor& exec, const Call& call, const Options& options,
                const std::optional<Axes>& axes) {
   const auto prepared = std::make_shared<const Prepared>(exec, call, Key(exec, call, options),
                                                          make_request(exec, call, options));
-  PlanData data{prepared, call, axes, {}, prepared->launches};
+  PlanData data{prepared, call, axes, {}};
   for (Array& array : data.call.arrays) array.data = nullptr;
   if (options.workspace != nullptr) data.workspace = options.workspace->data();
   return Plan(std::move(data));
@@ -89,7 +93,7 @@ void submit(const Executor& exec, const Call& call, const Plan& plan) {
 Plan::Plan(detail::PlanData data) : data_(std::make_shared<detail::PlanData>(std::move(data))) {}
 
 Kernel Plan::kernel() const {
-  return data().launches.empty() ? Kernel::automatic : kernel_of(data().launches.front());
+  return data().launches().empty() ? Kernel::automatic : kernel_of(data().launches().front());
 }
 
 int Plan::teams() const { return detail::first_grid(data()).teams; }
@@ -97,8 +101,8 @@ int Plan::teams() const { return detail::first_grid(data()).teams; }
 int Plan::team_size() const { return detail::first_grid(data()).team_size; }
 
 Tile Plan::tile() const {
-  if (data().launches.empty()) return {};
-  const detail::Launch& first = data().launches.front();
+  if (data().launches().empty()) return {};
+  const detail::Launch& first = data().launches().front();
   const auto elements = [&](std::int64_t words) {
     return static_cast<int>(
         detail::ceil_div(words * first.problem.dst_word, data().prepared->request.element_bytes));
@@ -109,12 +113,12 @@ Tile Plan::tile() const {
 
 std::vector<Plan> Plan::candidates() const {
   std::vector<Plan> plans{*this};
-  if (data().launches.empty()) return plans;
+  if (data().launches().empty()) return plans;
   std::set<std::string> seen{to_string(*this)};
   detail::PlanData other = data();
   for (detail::Launches& launches :
        candidate_launches(data().prepared->problem, data().prepared->request)) {
-    other.launches = std::move(launches);
+    other.candidate = std::move(launches);
     const Plan plan(other);
     if (seen.insert(to_string(plan)).second) plans.push_back(plan);
   }
@@ -128,7 +132,7 @@ std::string to_string(const Plan& plan) {
   if (action == detail::Action::stage) return "staged between host and device";
   if (action == detail::Action::hand_over) return "handed to the other execution space";
   std::string line;
-  for (const detail::Launch& launch : data.launches) {
+  for (const detail::Launch& launch : data.launches()) {
     line += (line.empty() ? "" : "; then ") + to_string(launch);
   }
   return line.empty() ? "nothing to do" : line;

@@ -6,10 +6,33 @@
 #include "dispatch/placement.hpp"
 #include "dispatch/spaces.hpp"
 #include "gpu/device/device.hpp"
-#include "gpu/planner/kernels.hpp"
 #include "transfer/across.hpp"
 
 namespace restride::detail {
+namespace {
+
+/// On an H100 a memset of 4 KB is queued in 1.6 us and a kernel in 4.4, and a memcpy 0.4 us sooner
+/// than a kernel until it passes 1 MiB. A CPU's memcpy of 32 KiB takes half the time of waking a
+/// second thread.
+bool suits_platform(const Call& call, const Prepared& prepared) {
+  constexpr std::int64_t most_on_device = 1 << 20;
+  constexpr std::int64_t most_on_threads = 96 << 10;
+  const Problem& problem = prepared.problem;
+  const bool fills = problem.operation.inputs == 0;
+  if (!(fills || problem.moves_bits()) || problem.rank > 1 || !problem.dense_rows() ||
+      has_overrides(prepared.request.options)) {
+    return false;
+  }
+  const std::int64_t bytes = problem.span(dst_operand);
+  if (prepared.request.on_device) {
+    const auto is_its_own = [](const Array& array) { return array.memory == Memory::device; };
+    return std::ranges::all_of(call.operands(), is_its_own) && (fills || bytes <= most_on_device);
+  }
+  const Blocking& plan = prepared.launches.front().on_cpu;
+  return !plan.streaming && (plan.threads == 1 || bytes <= most_on_threads);
+}
+
+}  // namespace
 
 Request make_request(const Executor& exec, const Call& call, const Options& options) {
   Request request{options,
@@ -39,8 +62,9 @@ Prepared::Prepared(const Executor& exec, const Call& call, const Key& key, const
     spans_meet_[k].above = lowest(dst_operand) - lowest(k) - problem.span(k);
     spans_meet_[k].below = lowest(dst_operand) - lowest(k) + problem.span(dst_operand);
   }
-  if (action == Action::launch) launches = plan_launches(problem, request);
-  if (exec.on_device()) exec.kernels().warm_up(exec);
+  if (action != Action::launch) return;
+  launches = plan_launches(problem, request);
+  if (suits_platform(call, *this)) run_bytes = problem.span(dst_operand);
 }
 
 void Prepared::choose_action(const Executor& exec, const Call& call, const Operation& operation) {

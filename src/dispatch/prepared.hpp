@@ -28,7 +28,13 @@ class Prepared {
   /// Throws `Error` for whatever is wrong with the call.
   Prepared(const Executor& exec, const Call& call, const Key& key, const Request& request);
 
-  [[nodiscard]] bool fits(const Key& key) const { return std::ranges::equal(key_, key.words()); }
+  [[nodiscard]] bool fits(const Key& key) const {
+    const auto words = key.words();
+    if (words.size() != key_.size()) return false;
+    std::uint64_t differs = 0;
+    for (std::size_t k = 0; k < words.size(); ++k) differs |= words[k] ^ key_[k];
+    return differs == 0;
+  }
 
   /// Throws `Error` if the output of a call that fits shares an element with an input.
   void check_apart(const Call& call) const {
@@ -45,6 +51,9 @@ class Prepared {
   transfer::Route route = {};  ///< Where it stages.
   Problem problem;
   Launches launches;
+  /// If not 0, the call is one dense run that the platform's memcpy or memset does sooner than
+  /// those.
+  std::size_t run_bytes = 0;
 
  private:
   void choose_action(const Executor& exec, const Call& call, const Operation& operation);

@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstdint>
+#include <cstring>
 
 #include <restride/detail/call.hpp>
 #include <restride/detail/executor.hpp>
@@ -87,12 +88,21 @@ void for_blocks([[maybe_unused]] const void* space, [[maybe_unused]] const char*
   }
 }
 
+template <class Space>
+bool copy_run([[maybe_unused]] const void* space, void* to, const void* from, std::size_t bytes) {
+  if (Kokkos::Tools::profileLibraryLoaded()) return false;
+  if constexpr (is_device<Space>)
+    return queue_copy_run(Executor(instance<Space>(space)), to, from, bytes);
+  from != nullptr ? std::memcpy(to, from, bytes) : std::memset(to, 0, bytes);
+  return true;
+}
+
 }  // namespace
 
 template <class Space>
 const SpaceTable& space_table() {
-  static constexpr SpaceTable table{kernels<Space>(), gpu<Space>, concurrency<Space>, fence<Space>,
-                                    for_blocks<Space>};
+  static constexpr SpaceTable table{kernels<Space>(), gpu<Space>,        concurrency<Space>,
+                                    fence<Space>,     for_blocks<Space>, copy_run<Space>};
   return table;
 }
 
@@ -131,8 +141,15 @@ void submit_blocking(const Call& call, const Options& options) {
   }
   const KeepsDevice keeps;
   Kokkos::fence();
-  on_default_instance(belongs_on_device(Memories(call.operands()), can_cross(call), false),
-                      [&](const Executor& exec) { submit(exec, call, options); });
+  if (belongs_on_device(Memories(call.operands()), can_cross(call), false)) {
+    submit(Executor(DeviceExec()), call, options);
+    // CUDA waits for a whole device 1 us sooner than for one stream.
+    Kokkos::fence();
+  } else {
+    const HostExec host;
+    submit(Executor(host), call, options);
+    host.fence();
+  }
 }
 
 }  // namespace restride::detail

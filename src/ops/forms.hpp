@@ -125,13 +125,31 @@ struct Convert : OnWords<Form::packed, 1, DstBytes, SrcBytes> {
   }
 };
 
-/// A verb with two inputs in one type, whose factors are whole if that is an integer type. A scaled
-/// add is so common that it has kernels to itself. The other verbs share theirs.
-template <int Bytes, bool Adds>
+/// A verb after `add`, in one type. With a type for each verb there would be three times the
+/// kernels.
+template <int Bytes>
 struct Combine : OnWords<Form::packed, 2, Bytes> {
   Verb verb;
   Dtype type;
-  bool scaled;
+
+  template <class Use>
+  RESTRIDE_FUNCTION void resolve(const Use& use) const {
+    with_type<Bytes>(type, [&](auto traits) {
+      using Its = decltype(traits);
+      with_verb_from<verb_after<Verb::add>>(verb, [&](auto row) {
+        using Does = decltype(row);
+        use([](Word<Bytes> a, Word<Bytes> b) { return combined<Does::verb, Its::type>(a, b); });
+      });
+    });
+  }
+};
+
+/// A verb with factors, in one type; they are whole if that is an integer type. An add is so common
+/// that it has kernels to itself.
+template <int Bytes, bool Adds>
+struct CombineScaled : OnWords<Form::packed, 2, Bytes> {
+  Verb verb;
+  Dtype type;
   Factor first;
   Factor second;
 
@@ -140,7 +158,7 @@ struct Combine : OnWords<Form::packed, 2, Bytes> {
     with_type<Bytes>(type, [&](auto traits) {
       using Its = decltype(traits);
       if constexpr (Adds) {
-        this->template with_factors<Verb::add, Its::type>(use);
+        this->template in<Verb::add, Its::type>(use);
       } else {
         with_verb_from<verb_after<Verb::add>>(
             verb, [&](auto row) { this->template in<decltype(row)::verb, Its::type>(use); });
@@ -149,18 +167,10 @@ struct Combine : OnWords<Form::packed, 2, Bytes> {
   }
 
  private:
-  using W = Word<Bytes>;
-
   template <Verb V, Dtype Type, class Use>
-  RESTRIDE_FUNCTION void in(const Use& use) const {
-    if (scaled) return with_factors<V, Type>(use);
-    use([](W a, W b) { return combined<V, Type>(a, b); });
-  }
-
-  template <Verb V, Dtype Type, class Use>
-  RESTRIDE_FUNCTION void with_factors([[maybe_unused]] const Use& use) const {
+  RESTRIDE_FUNCTION void in([[maybe_unused]] const Use& use) const {
     if constexpr (Type != Dtype::boolean) {
-      use([&](W a, W b) {
+      use([&](Word<Bytes> a, Word<Bytes> b) {
         constexpr Dtype work = Traits<Type>::floating ? scaled_in<Type, Type>
                                : Type == Dtype::u64   ? Type
                                                       : Dtype::i64;

@@ -39,9 +39,10 @@ void visit_operation(const Problem& problem, const Scalars& scalars, const Visit
     if (operation.verb == Verb::fill) return visit(Fill<bytes>{{}, scalars.value});
     if constexpr (Last >= Form::packed) {
       if (operation.inputs == 2) {
+        if (!operation.scaled) return visit(Combine<bytes>{{}, operation.verb, to});
         return with_constant<true, false>(operation.verb == Verb::add, [&](auto adds) {
-          visit(Combine<bytes, decltype(adds)::value>{
-              {}, operation.verb, to, operation.scaled, scalars.a, scalars.b});
+          visit(CombineScaled<bytes, decltype(adds)::value>{
+              {}, operation.verb, to, scalars.a, scalars.b});
         });
       }
       with_word_size(problem.src_word, [&](auto src) {

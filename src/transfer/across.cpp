@@ -92,7 +92,8 @@ void request_copy(const Executor& exec, const Call& call, std::byte* to, std::by
   const bool up = direction_of(call) == Direction::upload;
   const Transfer request{up ? from : to, up ? to : from, bytes, 1, bytes};
   transfer_on(space, request, direction_of(call));
-  if (call.arrays[host_side(call)].memory == Memory::host && !is_done_with(space, request.host))
+  if (call.arrays[host_side(call)].memory == Memory::host && !call.waits_as_kokkos &&
+      !is_done_with(space, request.host))
     exec.fence();
 }
 

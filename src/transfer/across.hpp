@@ -25,7 +25,8 @@ using CopyLocally = void (*)(const Executor& exec, const LocalCopy& copy);
 
 transfer::Route route_across(const Call& call, bool needs_kernel);
 
-/// Queues the plain route's one request. A `host` operand is no longer in use on return.
+/// Queues the plain route's one request. A `host` operand is no longer in use on return, unless the
+/// call `waits_as_kokkos`.
 void request_copy(const Executor& exec, const Call& call, std::byte* to, std::byte* from,
                   std::size_t bytes);
 

@@ -116,6 +116,15 @@ TEST_P(Verbs, DoNotReadAnInputWhoseFactorIsZero) {
   EXPECT_EQ(x.values(), (Doubles{0, 0, 0}));
 }
 
+TEST_P(Verbs, FillWithTheSignOfAZero) {
+  const auto x = doubles({1, 2, 3});
+  for (double zero : {0.0, -0.0, 0.0}) {
+    space().fill(x.array, {&zero, Dtype::f64, sizeof zero}, {});
+    for (const double value : x.values())
+      EXPECT_TRUE(value == 0 && std::signbit(value) == std::signbit(zero));
+  }
+}
+
 TEST_P(Verbs, GiveAxpbyOnAnOutputOfNaNs) {
   const auto x = doubles({1, 2, 3});
   const auto y = doubles({nan, nan, nan});

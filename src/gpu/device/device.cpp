@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <stdexcept>
+#include <string>
 
 #include <restride/detail/spaces.hpp>
 
@@ -142,6 +144,24 @@ KeepsDevice::KeepsDevice(bool /*needed*/) {}
 void KeepsDevice::restore() const {}
 
 #endif
+
+bool queue_copy_run([[maybe_unused]] const Executor& exec, [[maybe_unused]] void* to,
+                    [[maybe_unused]] const void* from, [[maybe_unused]] std::size_t bytes) {
+#ifdef KOKKOS_ENABLE_CUDA
+  const auto& space = exec.as<DeviceExec>();
+  int current = -1;
+  // A default stream is that of the current GPU.
+  if (cudaGetDevice(&current) != cudaSuccess || current != space.cuda_device()) return false;
+  const cudaError_t status =
+      from != nullptr ? cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, space.cuda_stream())
+                      : cudaMemsetAsync(to, 0, bytes, space.cuda_stream());
+  if (status != cudaSuccess)
+    throw std::runtime_error(std::string("restride: ") + cudaGetErrorString(status));
+  return true;
+#else
+  return false;
+#endif
+}
 
 bool is_capturing([[maybe_unused]] const Executor& exec) {
 #ifdef KOKKOS_ENABLE_CUDA

@@ -15,6 +15,9 @@ const GpuModel& model_of(const Executor& exec);
 /// Whether a device instance's work is being recorded into a graph.
 bool is_capturing(const Executor& exec);
 
+/// As `Executor::copy_run`, within a device's own memory.
+bool queue_copy_run(const Executor& exec, void* to, const void* from, std::size_t bytes);
+
 /// Kokkos makes an instance's GPU the thread's current one, which is also PyTorch's and CuPy's.
 /// This puts back the one that was current, if `needed` and if the thread had used any.
 class KeepsDevice {

@@ -163,7 +163,8 @@ void copy_edge_case(const Space& exec, const Dst& dst, const Src& src, const Cal
 template <class Space, class Dst, class Src>
 void copy_as_kokkos(const Space& exec, const Dst& dst, const Src& src) {
   const DeepCopyEvent event(dst, src);
-  const Call call = copy_call<Space>(dst, src);
+  Call call = copy_call<Space>(dst, src);
+  call.waits_as_kokkos = true;
   // Kokkos skips a copy within one span, even where `copy` could do it.
   if (call.dst().data == call.arrays[src_operand].data) return copy_edge_case(exec, dst, src, call);
   try {

@@ -26,6 +26,8 @@ struct Call {
   Verb verb;
   int count;
   std::array<Array, max_operands> arrays;  ///< The operands, and after them the value of a fill.
+  /// As with `Kokkos::deep_copy`, a queued copy need not be done with pageable memory on return.
+  bool waits_as_kokkos = false;
 
   [[nodiscard]] const Array& dst() const { return arrays[dst_operand]; }
   [[nodiscard]] std::span<const Array> operands() const { return std::span(arrays).first(count); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 
 namespace restride {
@@ -22,6 +23,7 @@ struct SpaceTable {
   void (*fence)(const void* space);
   void (*for_blocks)(const void* space, const char* label, std::int64_t count,
                      BlockFunction function, const void* context);
+  bool (*copy_run)(const void* space, void* to, const void* from, std::size_t bytes) = nullptr;
 };
 
 /// Compiled into the library for each enabled execution space.
@@ -40,6 +42,12 @@ class Executor {
   /// On a host space, the GPU against which an override that names a GPU's kernel is checked.
   [[nodiscard]] const GpuModel& gpu() const { return table_->gpu(space_); }
   void fence() const { table_->fence(space_); }
+
+  /// Queues the platform's own memcpy or, with no `from`, a memset with 0. False, with nothing
+  /// done, if it has none or a profiler is loaded, which is shown a kernel.
+  [[nodiscard]] bool copy_run(void* to, const void* from, std::size_t bytes) const {
+    return table_->copy_run != nullptr && table_->copy_run(space_, to, from, bytes);
+  }
 
   /// The instance itself. `Space` must be its type.
   template <ExecutionSpace Space>
