@@ -1,14 +1,13 @@
-// The heat equation on a periodic grid that is split over the ranks. The inner cells are worked on
-// while the halo travels. The result must have the bits that one rank gives.
+// The heat equation on a periodic grid that is split over the ranks. Two arrays swap at each step,
+// and one exchange serves both. The inner cells are worked on while the halo travels. The result
+// must have the bits that one rank gives.
 #include <mpi.h>
 #include <Kokkos_Core.hpp>
 #include <restride/exchange.hpp>
-#include <restride/restride.hpp>
 
 #include <array>
 #include <cstdio>
 #include <utility>
-#include <vector>
 
 constexpr int nx = 101;
 constexpr int ny = 70;
@@ -16,15 +15,25 @@ constexpr int ny = 70;
 using Grid = Kokkos::View<double**>;
 using Cells = Kokkos::MDRangePolicy<Kokkos::Rank<2>>;
 
+auto interior(const Grid& u) {
+  return Kokkos::subview(u, std::pair(1, u.extent_int(0) - 1), std::pair(1, u.extent_int(1) - 1));
+}
+
+void initialize(const Grid& u, int x0, int y0) {
+  const auto cells = interior(u);
+  Kokkos::parallel_for(
+      "start", Cells({0, 0}, {cells.extent_int(0), cells.extent_int(1)}),
+      KOKKOS_LAMBDA(int x, int y) { cells(x, y) = (x0 + x) * (y0 + y) % 17; });
+}
+
 // Works on the cells at the block's rim, which need the halo, or on the others.
 void step(const Grid& next, const Grid& u, bool rim) {
-  const int m = next.extent_int(0);
-  const int n = next.extent_int(1);
+  const int m = u.extent_int(0) - 2;
+  const int n = u.extent_int(1) - 2;
   Kokkos::parallel_for(
       "step", Cells({1, 1}, {m + 1, n + 1}), KOKKOS_LAMBDA(int x, int y) {
         if ((x == 1 || x == m || y == 1 || y == n) != rim) return;
-        next(x - 1, y - 1) =
-            0.2 * (u(x, y) + (u(x - 1, y) + u(x + 1, y)) + (u(x, y - 1) + u(x, y + 1)));
+        next(x, y) = 0.2 * (u(x, y) + (u(x - 1, y) + u(x + 1, y)) + (u(x, y - 1) + u(x, y + 1)));
       });
 }
 
@@ -43,25 +52,22 @@ auto solve(MPI_Comm comm) {
   const int m = mine.extents[0];
   const int n = mine.extents[1];
 
-  const Grid u("u", m + 2, n + 2);
-  const Grid next("next", m, n);
-  const auto interior = Kokkos::subview(u, std::pair(1, m + 1), std::pair(1, n + 1));
-  Kokkos::parallel_for(
-      "start", Cells({0, 0}, {m, n}),
-      KOKKOS_LAMBDA(int x, int y) { interior(x, y) = (x0 + x) * (y0 + y) % 17; });
+  Grid u("u", m + 2, n + 2);
+  Grid next("next", m + 2, n + 2);
+  initialize(u, x0, y0);
 
-  restride::Exchange halo(exec, comm, {{u, {x0 - 1, y0 - 1}}}, {{interior, {x0, y0}}},
-                          {.period = {nx, ny}});
+  restride::Exchange halo(exec, comm, {{u, {x0 - 1, y0 - 1}}}, {{interior(u), {x0, y0}}},
+                          {.period = {nx, ny}, .parameters = {u}});
   for (int time = 0; time < 50; ++time) {
-    halo.start();
+    halo.start(restride::Direction::forward, {u});
     step(next, u, false);
     halo.finish();
     step(next, u, true);
-    restride::copy(exec, interior, next);
+    std::swap(u, next);
   }
 
   const Grid whole("whole", nx, ny);
-  restride::Exchange(exec, comm, {{whole, {0, 0}}}, {{interior, {x0, y0}}}).run();
+  restride::Exchange(exec, comm, {{whole, {0, 0}}}, {{interior(u), {x0, y0}}}).run();
   return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), whole);
 }
 

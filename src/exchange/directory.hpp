@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include <restride/detail/piece.hpp>
@@ -20,6 +22,9 @@ inline constexpr std::array side_names{"to", "from"};
 /// One rank's pieces, on each side.
 using Pieces = std::array<std::vector<HeldPiece>, 2>;
 
+/// For errors: its number and side, and its label if it has one.
+std::string name_of(const Pieces& pieces, Side side, int number);
+
 /// Where a rank runs.
 struct Site {
   bool on_device = false;
@@ -30,12 +35,17 @@ struct Site {
 /// Checks what one rank can check by itself, and writes what the others need to know.
 Words announce(const Pieces& pieces, const ExchangeOptions& options, const Site& site);
 
-/// A piece of any rank.
-struct Listed {
-  int rank;
-  int number;
+/// Of global indices.
+struct Box {
   Indices first;
   Indices extents;
+};
+
+/// A piece of any rank.
+struct Listed : Box {
+  int rank;
+  int number;
+  int field;
   Indices strides;     ///< In bytes.
   bool travels_as_is;  ///< MPI may be given its own memory.
 };
@@ -47,22 +57,26 @@ struct ElementType {
   bool operator==(const ElementType&) const = default;
 };
 
+/// What a field's pieces have in common, on each side.
+struct Field {
+  std::array<ElementType, 2> types{};
+  std::array<bool, 2> scaled{};  ///< Whether any rank has a factor or a conjugate there.
+};
+
 class Directory {
  public:
   /// Takes what all ranks announced, end to end. Throws `Error` where they disagree.
   explicit Directory(Words all);
 
-  [[nodiscard]] int axes() const { return axes_; }
-  /// One for each axis.
+  /// One for each axis of the field that has most.
   [[nodiscard]] Indices period() const { return period_; }
-  [[nodiscard]] ElementType type(Side side) const { return types_[side]; }
-  /// Whether any rank has a factor or a conjugate there.
-  [[nodiscard]] bool scaled(Side side) const { return scaled_[side]; }
+  [[nodiscard]] Owner owner() const { return owner_; }
+  [[nodiscard]] const std::map<int, Field>& fields() const { return fields_; }
 
   /// Visits the pieces of a side that aren't empty, in the order of ranks and numbers.
   template <class Visit>
   void for_each(Side side, const Visit& visit) const {
-    for (int rank = 0; rank < std::ssize(starts_); ++rank) for_each(side, rank, visit);
+    for (int rank = 0; rank < std::ssize(ranks_); ++rank) for_each(side, rank, visit);
   }
 
   template <class Visit>
@@ -79,14 +93,23 @@ class Directory {
   [[nodiscard]] bool share_a_node(int a, int b) const;
 
  private:
+  struct Rank {
+    std::size_t start;        ///< Of its words.
+    std::size_t first_piece;  ///< In `pieces_`.
+  };
+
   [[nodiscard]] int count(int rank, Side side) const;
+  [[nodiscard]] std::size_t start_of(int rank, Side side, int number) const;
+  /// Returns the most axes that any has.
+  int settle_fields();
+  void settle_options(int axes);
 
   Words all_;
-  std::vector<std::size_t> starts_;  ///< Of each rank's words.
-  int axes_ = 0;
+  std::vector<Rank> ranks_;
+  std::vector<std::size_t> pieces_;  ///< Where the words of each start.
   Words period_;
-  std::array<ElementType, 2> types_{};
-  std::array<bool, 2> scaled_{};
+  Owner owner_ = Owner::sole;
+  std::map<int, Field> fields_;
 };
 
 }  // namespace restride::detail::exchange

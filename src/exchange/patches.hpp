@@ -11,10 +11,11 @@ namespace restride::detail::exchange {
 
 inline constexpr std::int64_t max_boxes = 1 << 22;
 
-/// Elements that one piece wants and another has.
+/// Elements that one piece wants and another owns.
 struct Patch {
   std::array<int, 2> ranks;  ///< On each side.
   std::array<int, 2> pieces;
+  int field;
   Words numbers;  ///< The extents, and then the first index within each side's piece.
 
   [[nodiscard]] Indices extents() const { return Indices(numbers).first(numbers.size() / 3); }
@@ -24,7 +25,7 @@ struct Patch {
 };
 
 /// Those that `rank` has a part in, once each. Any two ranks list theirs in the same order. Throws
-/// `Error` if an element that it has has a second owner, or past `max_boxes`.
-std::vector<Patch> find_patches(const Directory& directory, int rank);
+/// `Error` if an element of its `pieces` has a second owner, or past `max_boxes`.
+std::vector<Patch> find_patches(const Directory& directory, const Pieces& pieces, int rank);
 
 }  // namespace restride::detail::exchange

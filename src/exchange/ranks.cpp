@@ -46,16 +46,14 @@ MPI_Datatype type_of_steps(std::span<const Step> steps) {
   return type;
 }
 
-/// Calls `use` with a count and a type for the message. A request keeps the type that it was given.
-template <class Use>
-void with_type_for(const Message& message, const Use& use) {
+/// A type other than `MPI_BYTE` is the caller's to free.
+std::pair<int, MPI_Datatype> count_and_type(const Message& message) {
   if (message.steps.empty() && message.bytes <= max_count)
-    return use(static_cast<int>(message.bytes), MPI_BYTE);
+    return {static_cast<int>(message.bytes), MPI_BYTE};
   MPI_Datatype type =
       message.steps.empty() ? type_of_bytes(message.bytes) : type_of_steps(message.steps);
   MPI_Type_commit(&type);
-  use(1, type);
-  MPI_Type_free(&type);
+  return {1, type};
 }
 
 bool mpi_is_running() {
@@ -83,8 +81,12 @@ bool mpi_takes_device_memory() {
 #endif
 }
 
-Ranks::Ranks(MPI_Comm comm) {
+void Ranks::check_running() {
   if (!mpi_is_running()) fail("an exchange must come after MPI_Init, and before MPI_Finalize");
+}
+
+Ranks::Ranks(MPI_Comm comm) {
+  check_running();
   int between_groups = 0;
   if (comm != MPI_COMM_NULL) MPI_Comm_test_inter(comm, &between_groups);
   if (comm == MPI_COMM_NULL || between_groups != 0)
@@ -99,8 +101,10 @@ Ranks::Ranks(MPI_Comm comm) {
 Ranks::~Ranks() {
   if (!mpi_is_running()) return;
   wait();
-  for (Requests& requests : requests_) {
-    for (MPI_Request& request : requests) MPI_Request_free(&request);
+  for (std::vector<Letter>& letters : letters_) {
+    for (Letter& letter : letters) {
+      if (letter.type != MPI_BYTE) MPI_Type_free(&letter.type);
+    }
   }
   MPI_Comm_free(&comm_);
 }
@@ -154,35 +158,34 @@ std::int64_t Ranks::node() {
 }
 
 void Ranks::prepare(const Route& route, Direction direction) {
-  const auto tag = static_cast<int>(direction);
-  Requests& requests = requests_.at(tag);
-  for (const Message& message : route.receives) {
-    with_type_for(message, [&](int count, MPI_Datatype type) {
-      MPI_Recv_init(message.data, count, type, message.peer, tag, comm_, &requests.emplace_back());
-    });
-  }
+  std::vector<Letter>& letters = letters_.at(static_cast<std::size_t>(direction));
+  const auto add = [&](const Message& message, bool sends) {
+    const auto [count, type] = count_and_type(message);
+    letters.push_back({message.data, message.moves, message.peer, sends, count, type});
+  };
+  for (const Message& message : route.receives) add(message, false);
   // Each rank starts with the peer after itself, so that they don't all send to the same one first.
   const auto later = std::find_if(route.sends.begin(), route.sends.end(),
                                   [&](const Message& message) { return message.peer > rank_; });
-  for (std::size_t k = 0; k < route.sends.size(); ++k) {
-    const Message& message = route.sends[(later - route.sends.begin() + k) % route.sends.size()];
-    with_type_for(message, [&](int count, MPI_Datatype type) {
-      MPI_Send_init(message.data, count, type, message.peer, tag, comm_, &requests.emplace_back());
-    });
+  for (std::size_t k = 0; k < route.sends.size(); ++k)
+    add(route.sends[(later - route.sends.begin() + k) % route.sends.size()], true);
+  under_way_.reserve(letters.size());
+}
+
+void Ranks::start(Direction direction, const Shifts& shifts) {
+  const auto tag = static_cast<int>(direction);
+  for (const auto& [listed, moves, peer, sends, count, type] : letters_.at(tag)) {
+    std::byte* const data = listed + shifts.of[moves];
+    MPI_Request* const request = &under_way_.emplace_back();
+    sends ? MPI_Isend(data, count, type, peer, tag, comm_, request)
+          : MPI_Irecv(data, count, type, peer, tag, comm_, request);
   }
 }
 
-void Ranks::start(Direction direction) {
-  Requests& requests = requests_.at(static_cast<std::size_t>(direction));
-  if (requests.empty()) return;
-  MPI_Startall(static_cast<int>(requests.size()), requests.data());
-  under_way_ = &requests;
-}
-
 void Ranks::wait() {
-  Requests* const requests = std::exchange(under_way_, nullptr);
-  if (requests != nullptr)
-    MPI_Waitall(static_cast<int>(requests->size()), requests->data(), MPI_STATUSES_IGNORE);
+  if (under_way_.empty()) return;
+  MPI_Waitall(static_cast<int>(under_way_.size()), under_way_.data(), MPI_STATUSES_IGNORE);
+  under_way_.clear();
 }
 
 }  // namespace restride::detail::exchange

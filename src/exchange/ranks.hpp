@@ -24,6 +24,9 @@ class Ranks {
 
   [[nodiscard]] int rank() const { return rank_; }
 
+  /// Throws `Error` before `MPI_Init`, and after `MPI_Finalize`.
+  static void check_running();
+
   /// Every rank does its step. If any throws, all throw an `Error` with the lowest one's message.
   void together(const std::function<void()>& step) const;
 
@@ -38,18 +41,26 @@ class Ranks {
 
   /// Sets up a direction's messages, once.
   void prepare(const Route& route, Direction direction);
-  void start(Direction direction);
+  void start(Direction direction, const Shifts& shifts);
   /// For those that were last started, if it has not been called since.
   void wait();
 
  private:
-  using Requests = std::vector<MPI_Request>;
+  /// A message as MPI takes it. A persistent request would be tied to one address.
+  struct Letter {
+    std::byte* data;
+    std::uint8_t moves;
+    int peer;
+    bool sends;
+    int count;
+    MPI_Datatype type;
+  };
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 0;
-  std::array<Requests, 3> requests_;
-  Requests* under_way_ = nullptr;
+  std::array<std::vector<Letter>, direction_count> letters_;
+  std::vector<MPI_Request> under_way_;
 };
 
 }  // namespace restride::detail::exchange

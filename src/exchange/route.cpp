@@ -1,16 +1,13 @@
 #include "exchange/route.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 #include <numeric>
 #include <utility>
 
-#include "batch/conflicts.hpp"
 #include "core/integers.hpp"
 #include "core/simplify.hpp"
 #include "core/strides.hpp"
-#include "core/text.hpp"
 #include "gpu/device/memory.hpp"
 
 namespace restride::detail::exchange {
@@ -19,21 +16,6 @@ namespace {
 /// Of a message in the buffer, and of a box in a message.
 constexpr std::int64_t message_alignment = 256;
 constexpr std::int64_t box_alignment = pack_bytes;
-
-/// The strides, in bytes, of a dense box whose axes are in the order of these.
-Words dense_like(Indices strides, Indices extents, std::int64_t element) {
-  std::vector<std::size_t> order(strides.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return std::abs(strides[a]) < std::abs(strides[b]);
-  });
-  Words dense(strides.size());
-  for (const std::size_t k : order) {
-    dense[k] = extents[k] > 1 ? element : 0;
-    element *= extents[k];
-  }
-  return dense;
-}
 
 /// How a box with these strides is gone through in the order of `dense`. A count may overflow only
 /// if the box has 2^31 bytes.
@@ -50,40 +32,51 @@ std::vector<Step> steps_through(Indices strides, Indices extents, Indices dense,
   return steps;
 }
 
+void reserve(const Executor& exec, Buffer& buffer, std::int64_t bytes) {
+  if (bytes <= buffer.bytes) return;
+  buffer.data = allocate(exec, "restride::exchange", bytes, buffer.memory == Memory::pinned);
+  buffer.bytes = bytes;
+}
+
 class Router {
  public:
-  Router(const Directory& directory, const Pieces& pieces, int rank, Direction direction)
+  Router(const Directory& directory, const Share& share, Direction direction)
       : directory_(directory),
-        pieces_(pieces),
-        rank_(rank),
-        folds_(direction == Direction::fold),
-        source_(direction == Direction::forward ? from_side : to_side),
-        target_(direction == Direction::forward ? to_side : from_side),
-        wire_(directory.type(side_on_the_wire())) {}
+        share_(share),
+        moves_(share, direction),
+        source_(moves_.source()),
+        target_(moves_.target()),
+        parameters_(moves_.parameters()),
+        pack_(std::span<const Parameter>(share.parameters)),
+        local_(pack_),
+        unpack_(pack_) {}
 
-  Route make(const Executor& exec, std::span<const Patch> patches, Buffer& buffer) && {
-    check_sides();
+  Route make(const Executor& exec, Room& room) && {
+    moves_.check_sides(directory_);
+    reads_first_ = moves_.reads_what_it_writes();
     std::vector<Parcel> parcels;
     std::int64_t bytes = 0;
+    const std::span patches(share_.patches);
     for (auto first = patches.begin(), end = first; first != patches.end(); first = end) {
       end = std::find_if(first, patches.end(),
                          [&](const Patch& next) { return next.ranks != first->ranks; });
       if (first->ranks[source_] == first->ranks[target_]) {
-        std::for_each(first, end, [&](const Patch& patch) { keep_local(patch); });
+        keep_local(exec, {first, end}, room.kept);
         continue;
       }
       Parcel& parcel = parcels.emplace_back(wrap({first, end}, exec.on_device()));
       parcel.offset = bytes;
       if (!parcel.direct) bytes += round_up(parcel.bytes, message_alignment);
     }
-    if (bytes > buffer.bytes) {
-      buffer.data = allocate(exec, "restride::exchange", bytes, buffer.memory == Memory::pinned);
-      buffer.bytes = bytes;
-    }
-    for (const Parcel& parcel : parcels) add_message(parcel, buffer);
-    check_together();
-    return {make_plan(exec, pack_, {}), make_plan(exec, local_, {}), make_plan(exec, unpack_, {}),
-            std::move(sends_),          std::move(receives_),        buffer.data};
+    reserve(exec, room.messages, bytes);
+    for (const Parcel& parcel : parcels) add_message(parcel, room.messages);
+    return {make_plan(exec, pack_, {}),
+            make_plan(exec, local_, {}),
+            make_plan(exec, unpack_, {}),
+            std::move(sends_),
+            std::move(receives_),
+            std::move(parameters_),
+            room};
   }
 
  private:
@@ -98,175 +91,128 @@ class Router {
     std::int64_t offset = 0;
   };
 
-  /// The narrower, unless that would round twice or round before a sum.
-  [[nodiscard]] Side side_on_the_wire() const {
-    if (folds_) return source_;
-    return directory_.scaled(source_) ||
-                   directory_.type(target_).size < directory_.type(source_).size
-               ? target_
-               : source_;
+  [[nodiscard]] const Field& field_of(const Patch& patch) const {
+    return directory_.fields().at(patch.field);
   }
 
-  void check_sides() const {
-    for (std::size_t k = 0; k < pieces_[target_].size(); ++k) {
-      const Array& array = pieces_[target_][k].array;
-      if (array.read_only) fail("piece ", k, " of ", side_names[target_], " is read-only");
-      if (is_scaled(array))
-        fail("piece ", k, " of ", side_names[target_],
-             " is scaled or conjugated, which only an input can be");
-    }
-    const ElementType to = directory_.type(target_);
-    const ElementType from = directory_.type(source_);
-    if (to.size == 0 || from.size == 0) return;
-    const bool opaque = to.dtype == Dtype::opaque || from.dtype == Dtype::opaque;
-    if (opaque ? folds_ || to.size != from.size : is_complex(from.dtype) && !is_complex(to.dtype)) {
-      fail(side_names[source_], " is ", to_string(from.dtype), " of ", from.size,
-           " bytes, which can't be ", folds_ ? "added" : "converted", " to ", to_string(to.dtype),
-           " of ", to.size);
-    }
+  /// The narrower type, unless that would round twice or round before a fold.
+  [[nodiscard]] ElementType wire_of(const Patch& patch) const {
+    const auto& [types, scaled] = field_of(patch);
+    const bool converts = scaled[source_] || types[target_].size < types[source_].size;
+    return types[converts && !moves_.folds() ? target_ : source_];
   }
 
   [[nodiscard]] Listed listed(const Patch& patch, Side side) const {
     return directory_.piece(patch.ranks[side], side, patch.pieces[side]);
   }
 
-  [[nodiscard]] std::int64_t bytes_of(const Patch& patch) const {
+  [[nodiscard]] static std::int64_t bytes_of(const Patch& patch, ElementType type) {
     const Indices extents = patch.extents();
-    return std::accumulate(extents.begin(), extents.end(), wire_.size, std::multiplies<>());
+    return std::accumulate(extents.begin(), extents.end(), type.size, std::multiplies<>());
   }
 
   [[nodiscard]] Words strides_on_the_wire(const Patch& patch, Side ordered_by) const {
-    return dense_like(listed(patch, ordered_by).strides, patch.extents(), wire_.size);
+    return dense_like(listed(patch, ordered_by).strides, patch.extents(), wire_of(patch).size);
   }
 
   [[nodiscard]] std::vector<Step> steps_in(const Patch& patch, Side side, Side ordered_by) const {
     return steps_through(listed(patch, side).strides, patch.extents(),
-                         strides_on_the_wire(patch, ordered_by), wire_.size);
+                         strides_on_the_wire(patch, ordered_by), wire_of(patch).size);
   }
 
   [[nodiscard]] Parcel wrap(std::span<const Patch> boxes, bool on_device) const {
     const Patch& first = boxes.front();
     const auto travels_as_is = [&](Side side) {
       return boxes.size() == 1 && listed(first, side).travels_as_is &&
-             directory_.type(side) == wire_ &&
-             !(side == source_ ? directory_.scaled(side) : folds_);
+             field_of(first).types[side] == wire_of(first) &&
+             !(side == source_ ? field_of(first).scaled[side] : moves_.folds());
     };
     const auto is_contiguous = [&](Side side) {
       return travels_as_is(side) && steps_in(first, side, side).empty();
     };
-    const Side mine = first.ranks[source_] == rank_ ? source_ : target_;
+    const Side mine = first.ranks[source_] == share_.rank ? source_ : target_;
     Parcel parcel{boxes, mine,
                   !is_contiguous(source_) && is_contiguous(target_) ? target_ : source_};
-    if (travels_as_is(mine)) {
+    for (const Patch& box : boxes)
+      parcel.bytes = round_up(parcel.bytes, box_alignment) + bytes_of(box, wire_of(box));
+    if (travels_as_is(mine) && !(reads_first_ && mine == source_)) {
       // Within a node MPI copies through the cache anyway, and long runs cost it nothing more.
       constexpr int long_run = 512;
       parcel.steps = steps_in(first, mine, parcel.ordered_by);
       parcel.direct = parcel.steps.empty() ||
                       (!on_device && directory_.share_a_node(first.ranks[0], first.ranks[1]) &&
-                       bytes_of(first) <= std::numeric_limits<int>::max() &&
+                       parcel.bytes <= std::numeric_limits<int>::max() &&
                        parcel.steps[0].stride == 1 && parcel.steps[0].count >= long_run);
       if (!parcel.direct) parcel.steps.clear();
     }
-    for (const Patch& box : boxes)
-      parcel.bytes = round_up(parcel.bytes, box_alignment) + bytes_of(box);
     return parcel;
   }
 
-  /// The patch's elements in one of this rank's pieces.
-  [[nodiscard]] Array part_of(const Patch& patch, Side side) const {
-    Array array = pieces_[side][patch.pieces[side]].array;
-    for (int k = 0; k < array.rank; ++k) {
-      array.data =
-          static_cast<std::byte*>(array.data) + patch.start(side)[k] * byte_stride(array, k);
-      array.extents[k] = patch.extents()[k];
+  void keep_local(const Executor& exec, std::span<const Patch> boxes, Buffer& buffer) {
+    std::vector<std::pair<const Patch*, std::int64_t>> moving;
+    std::int64_t bytes = 0;
+    for (const Patch& box : boxes) {
+      if (moves_.stays_put(box)) continue;
+      moving.emplace_back(&box, bytes);
+      bytes += round_up(bytes_of(box, field_of(box).types[source_]), message_alignment);
     }
-    return array;
-  }
-
-  /// Lists a move in one of the batches, if it is given one, and in the list of all.
-  void add(BatchList* batch, const Patch& patch, const Array& dst, const Array& src, bool adds) {
-    const Call call = adds ? Call{Verb::add, 3, {dst, dst, src}} : Call{Verb::copy, 2, {dst, src}};
-    try {
-      all_.append(call);
-    } catch (const Error& error) {
-      fail("piece ", patch.pieces[source_], " of ", side_names[source_], " can't go to piece ",
-           patch.pieces[target_], " of ", side_names[target_], ": ", reason_of(error));
+    if (reads_first_) reserve(exec, buffer, bytes);
+    for (const auto& [box, offset] : moving) {
+      Array src = moves_.part_of(*box, source_);
+      if (reads_first_) {
+        Array kept = dense_at(buffer.data.get() + offset, src);
+        kept.memory = buffer.memory;
+        moves_.pass(pack_, *box, unscaled(kept), unscaled(std::exchange(src, kept)));
+      }
+      moves_.deliver(local_, *box, src);
     }
-    moves_.push_back(&patch);
-    if (batch != nullptr) batch->append(call);
-  }
-
-  void keep_local(const Patch& patch) {
-    const Array dst = part_of(patch, target_);
-    const Array src = part_of(patch, source_);
-    if (!identical(dst, src) || dst.dtype != src.dtype || is_scaled(src))
-      add(&local_, patch, dst, src, folds_);
   }
 
   void add_message(const Parcel& parcel, const Buffer& buffer) {
     const bool sends = parcel.mine == source_;
     const Patch& first = parcel.boxes.front();
-    std::byte* const start = parcel.direct
-                                 ? static_cast<std::byte*>(part_of(first, parcel.mine).data)
-                                 : buffer.data.get() + parcel.offset;
-    (sends ? sends_ : receives_)
-        .push_back({first.ranks[sends ? target_ : source_], start, parcel.bytes, parcel.direct,
-                    parcel.steps});
-    // A message that isn't packed is checked as if it were, at an address that nothing else has.
-    std::byte* const packed = parcel.direct ? nowhere_ : start;
-    if (parcel.direct) nowhere_ += parcel.bytes;
+    Message& message = (sends ? sends_ : receives_).emplace_back();
+    message = {first.ranks[sends ? target_ : source_], parcel.bytes, parcel.direct, parcel.steps};
+    if (parcel.direct) {
+      const Array part = moves_.part_of(first, parcel.mine);
+      message.data = static_cast<std::byte*>(part.data);
+      message.moves = parameters_.find(part);
+      return;
+    }
+    message.data = buffer.data.get() + parcel.offset;
     std::int64_t at = 0;
     for (const Patch& box : parcel.boxes) {
-      Array wire = make_array(packed + at, wire_.size, buffer.memory, box.extents(),
+      const ElementType type = wire_of(box);
+      Array wire = make_array(message.data + at, type.size, buffer.memory, box.extents(),
                               strides_on_the_wire(box, parcel.ordered_by));
-      wire.dtype = wire_.dtype;
+      wire.dtype = type.dtype;
       wire.stride_unit = 1;
-      at = round_up(at + bytes_of(box), box_alignment);
-      const Array own = part_of(box, parcel.mine);
-      add(parcel.direct ? nullptr
-          : sends       ? &pack_
-                        : &unpack_,
-          box, sends ? wire : own, sends ? own : wire, folds_ && !sends);
+      at = round_up(at + bytes_of(box, type), box_alignment);
+      sends ? moves_.pass(pack_, box, wire, moves_.part_of(box, source_))
+            : moves_.deliver(unpack_, box, wire);
     }
-  }
-
-  /// The batches and the messages run at the same time, so together they must be as one batch.
-  void check_together() const {
-    const auto conflict = find_meetings(all_.entries()).conflict;
-    if (!conflict) return;
-    const Side other = conflict->operand == dst_operand ? target_ : source_;
-    const int written = moves_[conflict->writer]->pieces[target_];
-    const int met = moves_[conflict->other]->pieces[other];
-    if (other == from_side && target_ == from_side && written == met) {
-      fail("an element of piece ", met,
-           " of from is wanted more than once, so it can't be sent back; a fold adds them all");
-    }
-    fail("piece ", written, " of ", side_names[target_], " would be written where piece ", met,
-         " of ", side_names[other], other == target_ ? " is too" : " is read");
   }
 
   const Directory& directory_;
-  const Pieces& pieces_;
-  int rank_;
-  bool folds_;
+  const Share& share_;
+  Moves moves_;
   Side source_;
   Side target_;
-  ElementType wire_;
+  Parameters parameters_;
+  /// Whether `pack_` takes all that is read, since the rest would write over some of it.
+  bool reads_first_ = false;
   BatchList pack_;
   BatchList local_;
   BatchList unpack_;
-  BatchList all_;
-  std::vector<const Patch*> moves_;  ///< One for each entry of `all_`.
   std::vector<Message> sends_;
   std::vector<Message> receives_;
-  std::byte* nowhere_ = reinterpret_cast<std::byte*>(std::uintptr_t{1} << 60U);
 };
 
 }  // namespace
 
-Route make_route(const Executor& exec, const Directory& directory, const Pieces& pieces,
-                 std::span<const Patch> patches, int rank, Direction direction, Buffer& buffer) {
-  return Router(directory, pieces, rank, direction).make(exec, patches, buffer);
+Route make_route(const Executor& exec, const Directory& directory, const Share& share,
+                 Direction direction, Room& room) {
+  return Router(directory, share, direction).make(exec, room);
 }
 
 }  // namespace restride::detail::exchange

@@ -8,7 +8,7 @@
 
 #include <restride/batch_plan.hpp>
 
-#include "exchange/patches.hpp"
+#include "exchange/moves.hpp"
 
 namespace restride::detail::exchange {
 
@@ -19,18 +19,24 @@ struct Step {
 };
 
 struct Message {
-  int peer;
-  std::byte* data;
-  std::int64_t bytes;
-  bool direct;              ///< It lies in a piece, not in the buffer.
+  int peer = 0;
+  std::int64_t bytes = 0;
+  bool direct = false;      ///< It lies in a piece, not in the buffer.
   std::vector<Step> steps;  ///< From single bytes on, if it is not contiguous.
+  std::byte* data = nullptr;
+  std::uint8_t moves = stays;  ///< With which entry of a run's `Shifts`.
 };
 
-/// The memory of the packed messages, which the directions share as far as it is large enough.
 struct Buffer {
-  Memory memory;
+  Memory memory = Memory::host;
   std::int64_t bytes = 0;
   std::shared_ptr<std::byte> data = {};
+};
+
+/// The directions share it as far as it is large enough.
+struct Room {
+  Buffer messages;  ///< Those that are packed.
+  Buffer kept;      ///< What stays on this rank, if that can't go straight to its place.
 };
 
 struct Route {
@@ -39,11 +45,12 @@ struct Route {
   BatchPlan unpack;
   std::vector<Message> sends;
   std::vector<Message> receives;
-  std::shared_ptr<std::byte> buffer;
+  Parameters parameters;  ///< Their check of a run's arguments serves the batches and the messages.
+  Room room;
 };
 
 /// Throws `Error` for whatever this rank can't do in that direction. It writes to no piece.
-Route make_route(const Executor& exec, const Directory& directory, const Pieces& pieces,
-                 std::span<const Patch> patches, int rank, Direction direction, Buffer& buffer);
+Route make_route(const Executor& exec, const Directory& directory, const Share& share,
+                 Direction direction, Room& room);
 
 }  // namespace restride::detail::exchange

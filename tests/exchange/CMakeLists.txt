@@ -1,10 +1,11 @@
 restride_write_manual_test(manual_test.cpp ON README.md docs/exchange.md)
-add_library(restride_exchange_plain_tests OBJECT decomposition_test.cpp mistakes_test.cpp scale_test.cpp)
+add_library(restride_exchange_plain_tests OBJECT decomposition_test.cpp mistakes_test.cpp scale_test.cpp
+                                                 world.cpp)
 target_link_libraries(restride_exchange_plain_tests PRIVATE MPI::MPI_CXX)
 add_executable(
   restride-exchange-tests
   $<TARGET_OBJECTS:restride_exchange_plain_tests> $<TARGET_OBJECTS:restride_test_support>
-  ${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp main.cpp)
+  ${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp main.cpp views_test.cpp)
 target_link_libraries(restride-exchange-tests PRIVATE restride::exchange restride_test_spaces)
 restride_use_kokkos(restride-exchange-tests)
 restride_set_up_tests(restride_exchange_plain_tests restride-exchange-tests)

@@ -1,158 +1,19 @@
-// Random ways to share out an array. Every rank draws all ranks' pieces, and works out by itself,
-// one element at a time, what its own should hold.
+// Random ways to share out arrays.
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cstring>
-#include <deque>
-#include <map>
 #include <vector>
 
 #include <restride/block.hpp>
-#include <restride/error.hpp>
 
 #include "exchange/ranks.hpp"
+#include "exchange/world.hpp"
 #include "support/allocation.hpp"
 #include "support/cases.hpp"
-#include "support/reference.hpp"
 
 namespace restride::test {
 namespace {
-
-using Bytes = std::vector<std::byte>;
-
-struct Placed {
-  int rank;
-  Extents first;
-  Layout layout;
-  std::size_t store;  ///< The allocation that it lies in.
-};
-
-/// An element of a piece.
-struct Place {
-  const Placed* piece;
-  std::int64_t offset;
-};
-
-void convert(const Layout& to, std::byte* dst, std::vector<const Layout*> inputs,
-             std::vector<const std::byte*> elements) {
-  Reference(Verb::add, to.element.dtype, inputs).compute(dst, elements);
-}
-
-class World {
- public:
-  World(Random& random, Extents period) : random_(random), period_(std::move(period)) {}
-
-  std::vector<Placed> to;
-  std::vector<Placed> from;
-
-  /// A piece in an allocation of its own, filled with small whole numbers, whose sums are exact in
-  /// any order.
-  Placed make(int rank, const Extents& first, const Layout& layout) {
-    Bytes& bytes = stores_.emplace_back(layout.end() + 64, std::byte{0x55});
-    const Layout small = right(Dtype::u8, {});
-    for_each_element(std::array{&layout}, [&](auto at) {
-      const auto value = static_cast<std::byte>(random_.below(4));
-      convert(layout, &bytes[at[0]], {&small}, {&value});
-    });
-    owners_.push_back(rank);
-    return {rank, first, layout, stores_.size() - 1};
-  }
-
-  Placed make(const Block& block, Dtype dtype) {
-    const Order order = random_order(random_, static_cast<int>(block.extents.size()));
-    const bool empty = std::count(block.extents.begin(), block.extents.end(), 0) > 0;
-    const Layout layout =
-        empty || random_.one_in(2)
-            ? dense(dtype, block.extents, order)
-            : randomly_flipped(random_, random_destination(random_, dtype, block.extents, order));
-    return make(random_.below(rank_count()), block.first, layout);
-  }
-
-  /// Sets the exchange up, and runs each direction in turn against the plain loops.
-  void check(std::initializer_list<Direction> directions) {
-    std::deque<Allocation> memory;
-    for (std::size_t k = 0; k < stores_.size(); ++k) {
-      const bool mine = owners_[k] == my_rank();
-      memory.emplace_back(default_memory(), mine ? stores_[k].size() : 1);
-      if (mine) memory.back().write(0, stores_[k]);
-    }
-    const auto mine = [&](const std::vector<Placed>& all) {
-      Pieces pieces;
-      for (const Placed& piece : all) {
-        if (piece.rank != my_rank()) continue;
-        pieces.push_back(
-            {piece.layout.at(memory[piece.store].data(), default_memory()), piece.first});
-      }
-      return pieces;
-    };
-    auto exchange = make_exchange(mine(to), mine(from), {.period = period_});
-    for (const Direction direction : directions) {
-      if (!expect(direction)) {
-        EXPECT_THROW(exchange.run(direction), Error);
-      } else {
-        exchange.run(direction);
-      }
-      for (std::size_t k = 0; k < stores_.size(); ++k) {
-        if (owners_[k] != my_rank()) continue;
-        Bytes bytes(stores_[k].size());
-        memory[k].read(0, bytes);
-        EXPECT_TRUE(bytes == stores_[k])
-            << "store " << k << ", direction " << static_cast<int>(direction) << ": " << exchange;
-      }
-    }
-  }
-
- private:
-  template <class Visit>
-  void for_each_index(const Placed& piece, const Visit& visit) const {
-    std::int64_t number = 0;
-    for_each_element(std::array{&piece.layout}, [&](auto at) {
-      Extents index = piece.first;
-      std::int64_t digits = number++;
-      for (std::size_t k = index.size(); k-- > 0; digits /= piece.layout.extents[k]) {
-        index[k] += digits % piece.layout.extents[k];
-        if (period_[k] > 0) index[k] = (index[k] % period_[k] + period_[k]) % period_[k];
-      }
-      visit(index, Place{&piece, at[0]});
-    });
-  }
-
-  std::byte* at(const Place& place) { return &stores_[place.piece->store][place.offset]; }
-
-  /// False, with nothing changed, if the direction has no result.
-  bool expect(Direction direction) {
-    std::map<Extents, Place> owned;
-    for (const Placed& piece : from)
-      for_each_index(piece, [&](const Extents& index, Place place) { owned[index] = place; });
-    std::vector<std::pair<Place, Place>> moves;
-    std::map<std::byte*, int> wants;
-    for (const Placed& piece : to) {
-      for_each_index(piece, [&](const Extents& index, Place wanted) {
-        const auto owner = owned.find(index);
-        if (owner == owned.end() || at(owner->second) == at(wanted)) return;
-        moves.emplace_back(direction == Direction::forward ? std::pair(wanted, owner->second)
-                                                           : std::pair(owner->second, wanted));
-        ++wants[at(owner->second)];
-      });
-    }
-    if (direction == Direction::backward && wants.size() < moves.size()) return false;
-    for (const auto& [dst, src] : moves) {
-      const Layout& layout = dst.piece->layout;
-      if (direction == Direction::fold) {
-        convert(layout, at(dst), {&layout, &src.piece->layout}, {at(dst), at(src)});
-      } else {
-        convert(layout, at(dst), {&src.piece->layout}, {at(src)});
-      }
-    }
-    return true;
-  }
-
-  Random& random_;
-  Extents period_;
-  std::vector<Bytes> stores_;
-  std::vector<int> owners_;
-};
 
 /// Blocks that cover the array, of which some may be empty.
 std::vector<Block> random_blocks(Random& random, const Extents& extents) {
@@ -173,6 +34,29 @@ Extents random_period(Random& random, Extents extents) {
   for (std::int64_t& extent : extents)
     extent = random.pick({std::int64_t{0}, extent, extent, extent + 1});
   return extents;
+}
+
+/// It lies in or around the array, and is up to a little over `times` as long.
+Block random_box(Random& random, const Extents& extents, int times) {
+  Block block;
+  for (const std::int64_t extent : extents) {
+    block.first.push_back(random.between(-(times + 1) * extent / 2, extent));
+    block.extents.push_back(random.between(1, times * extent + 2));
+  }
+  return block;
+}
+
+/// A rank has the block, as the interior of a piece that it wants.
+void add_with_ghosts(World& world, Block block, Dtype dtype, std::int64_t ghosts) {
+  for (std::int64_t& first : block.first) first -= ghosts;
+  for (std::int64_t& extent : block.extents) extent += 2 * ghosts;
+  Placed piece = world.make(block, dtype);
+  world.to.push_back(piece);
+  for (int k = 0; k < piece.layout.rank(); ++k) {
+    piece.first[k] += ghosts;
+    piece.layout = piece.layout.slice(k, ghosts, block.extents[k] - ghosts);
+  }
+  world.from.push_back(piece);
 }
 
 TEST(Exchange, AnyTwoDecompositionsInAnyLayoutsAndTypes) {
@@ -203,15 +87,10 @@ TEST(Exchange, WantedPiecesMayOverlapAndWrapSeveralTimes) {
     for (const Block& block : random_blocks(random, extents))
       world.from.push_back(world.make(block, Dtype::f64));
     const Dtype to = random.pick({Dtype::f64, Dtype::f32});
-    for (int count = random.below(2 * rank_count() + 1); count > 0; --count) {
-      Block block;
-      for (const std::int64_t extent : extents) {
-        block.first.push_back(random.between(-2 * extent, extent));
-        block.extents.push_back(random.between(1, 3 * extent));
-      }
-      world.to.push_back(world.make(block, to));
-    }
-    world.check({Direction::fold, Direction::backward, Direction::forward});
+    for (int count = random.below(2 * rank_count() + 1); count > 0; --count)
+      world.to.push_back(world.make(random_box(random, extents, 3), to));
+    world.check({Direction::fold_min, Direction::fold, Direction::fold_max, Direction::backward,
+                 Direction::forward});
   }
 }
 
@@ -223,19 +102,111 @@ TEST(Exchange, HalosAreFilledAndFoldedAroundInteriorsThatStayInPlace) {
     const std::int64_t ghosts = random.between(1, 3);
     const Dtype dtype = random.pick({Dtype::f32, Dtype::f64, Dtype::c128, Dtype::i32});
     World world(random, random_period(random, extents));
-    for (Block block : random_blocks(random, extents)) {
-      for (std::int64_t& first : block.first) first -= ghosts;
-      for (std::int64_t& extent : block.extents) extent += 2 * ghosts;
-      Placed piece = world.make(block, dtype);
-      world.to.push_back(piece);
-      for (int k = 0; k < piece.layout.rank(); ++k) {
-        piece.first[k] += ghosts;
-        piece.layout = piece.layout.slice(k, ghosts, block.extents[k] - ghosts);
-      }
-      world.from.push_back(piece);
-    }
-    world.check({Direction::forward, Direction::fold, Direction::forward});
+    for (const Block& block : random_blocks(random, extents))
+      add_with_ghosts(world, block, dtype, ghosts);
+    world.check({Direction::fold_min, Direction::forward, Direction::fold, Direction::forward});
   }
+}
+
+TEST(Exchange, FieldsHaveTheirOwnTypesAxesAndOwners) {
+  Random random(156);
+  for (int i = 0; i < cases(30); ++i) {
+    const Extents all = random_extents(random, 3, random.pick({50, 1500}));
+    World world(random, random_period(random, all));
+    for (const int field : {7, 0, 1'000'000, 2}) {
+      const Extents extents(all.begin(), all.end() - (field == 7 ? 0 : random.below(3)));
+      const std::array types{Dtype::u8, Dtype::i32, Dtype::f32, Dtype::f64};
+      const Dtype dtype = random.pick(types);
+      const bool halo = random.one_in(2);
+      world.field = field;
+      for (const Block& block : random_blocks(random, extents)) {
+        halo ? add_with_ghosts(world, block, dtype, 1)
+             : world.from.push_back(world.make(block, dtype));
+      }
+      if (halo) continue;
+      const Dtype to = random.pick(types);
+      for (const Block& block : random_blocks(random, extents))
+        world.to.push_back(world.make(block, to));
+    }
+    world.check({Direction::fold_max, Direction::fold, Direction::fold_min, Direction::forward});
+  }
+}
+
+TEST(Exchange, FacesThatTwoBlocksHoldBelongToTheFirst) {
+  Random random(157);
+  for (int i = 0; i < cases(40); ++i) {
+    const Extents extents =
+        random_extents(random, static_cast<int>(random.between(1, 3)), random.pick({20, 600}));
+    World world(random, random_period(random, extents), Owner::first);
+    const std::vector<Block> cells = random_blocks(random, extents);
+    for (world.field = 0; world.field < 2; ++world.field) {
+      Extents more(extents.size());
+      for (std::int64_t& one : more) one = random.below(2);
+      const std::int64_t ghosts = random.below(3);
+      for (Block block : cells) {
+        for (std::size_t k = 0; k < more.size(); ++k) block.extents[k] += more[k];
+        add_with_ghosts(world, block, Dtype::f32, ghosts);
+      }
+    }
+    world.check({Direction::fold, Direction::forward, Direction::fold_max, Direction::backward});
+  }
+}
+
+TEST(Exchange, OwnedPiecesMayOverlapAndWrapIfTheFirstOwns) {
+  Random random(158);
+  for (int i = 0; i < cases(60); ++i) {
+    const Extents extents =
+        random_extents(random, static_cast<int>(random.between(0, 3)), random.pick({8, 100}));
+    World world(random, random_period(random, extents), Owner::first);
+    for (int count = random.below(3 * rank_count() + 2); count > 0; --count)
+      world.from.push_back(world.make(random_box(random, extents, 1), Dtype::i32));
+    for (int count = random.below(2 * rank_count() + 1); count > 0; --count)
+      world.to.push_back(world.make(random_box(random, extents, 2), Dtype::i32));
+    world.check({Direction::fold, Direction::backward, Direction::forward});
+  }
+}
+
+TEST(Exchange, BothSidesMayLieInOneBuffer) {
+  Random random(159);
+  for (int i = 0; i < cases(60); ++i) {
+    const Extents extents =
+        random_extents(random, static_cast<int>(random.between(1, 3)), random.pick({30, 8000}));
+    // Any bits are a number of these types.
+    const std::array types{Dtype::i16, Dtype::i32, Dtype::i64};
+    const Dtype from = random.pick(types);
+    const Dtype to = random.one_in(2) ? from : random.pick(types);
+    // At an odd distance no wanted element is its owner itself, which a fold would leave out.
+    const std::int64_t distance = random.pick({0, 0, 1, 64, 65});
+    World world(random, Extents(extents.size()));
+    for (const bool wanted : {true, false}) {
+      Extents grid(extents.size(), 1);
+      grid[random.below(grid.size())] = rank_count();
+      for (int rank = 0; rank < rank_count(); ++rank) {
+        const Block block = block_of(extents, grid, rank);
+        Layout layout = dense(wanted ? to : from, block.extents,
+                              random_order(random, static_cast<int>(extents.size())));
+        layout.start = wanted ? 0 : distance;
+        wanted ? world.to.push_back(world.make(rank, block.first, layout))
+               : world.from.push_back(world.make_over(world.to[rank], block.first, layout));
+      }
+    }
+    world.check({Direction::forward, Direction::backward,
+                 distance % 2 == 1 ? Direction::fold : Direction::forward});
+  }
+}
+
+TEST(Exchange, PencilsTurnInOneBuffer) {
+  Random random(160);
+  const std::int64_t rows = rank_count() % 2 == 0 ? 2 : 1;
+  World world(random, {0, 0, 0});
+  for (int rank = 0; rank < rank_count(); ++rank) {
+    const Block x = block_of({8, 8, 6}, {1, rows, rank_count() / rows}, rank);
+    const Block y = block_of({8, 8, 6}, {rows, 1, rank_count() / rows}, rank);
+    world.from.push_back(world.make(rank, x.first, dense(Dtype::f64, x.extents, {2, 1, 0})));
+    world.to.push_back(
+        world.make_over(world.from.back(), y.first, dense(Dtype::f64, y.extents, {2, 0, 1})));
+  }
+  world.check({Direction::forward, Direction::backward});
 }
 
 TEST(Exchange, BoxesOfLongRowsInEitherDirectionOfEachAxis) {
@@ -290,6 +261,20 @@ TEST(Exchange, TheNarrowerTypeTravelsAndAContiguousSideIsNotPacked) {
   EXPECT_TRUE(plan(piece(wide, left(Dtype::f32, {8, 6}), 8 * rank), floats)
                   .starts_with("sends 1 messages of 192 bytes in all, 1 in place; receives 1 "
                                "messages of 192 bytes in all, 1 in place"));
+}
+
+TEST(Exchange, FieldsShareOneMessageForEachPeer) {
+  if (rank_count() == 1) return;
+  const Allocation memory(default_memory(), 256);
+  const auto pieces = [&](std::int64_t start, std::int64_t first) {
+    const auto at = [&](Dtype dtype, std::int64_t element) {
+      return right(dtype, {4}).shifted(element).at(memory.data(), default_memory());
+    };
+    return Pieces{{at(Dtype::i32, start), {first}, 0}, {at(Dtype::f64, start + 8), {first}, 1}};
+  };
+  const std::int64_t own = 4 * std::int64_t{my_rank()};
+  EXPECT_TRUE(to_string(make_exchange(pieces(0, own + 4), pieces(4, own), {{4 * rank_count()}}))
+                  .starts_with("sends 1 messages of 48 bytes"));
 }
 
 TEST(Large, AMessagePast2To31BytesArrivesWhole) {

@@ -4,6 +4,7 @@
 #include <restride/exchange.hpp>
 
 #include "exchange/ranks.hpp"
+#include "support/expect_error.hpp"
 
 namespace restride::test {
 
@@ -11,25 +12,18 @@ detail::ExchangeBase make_exchange(const Pieces& to, const Pieces& from,
                                    const ExchangeOptions& options, MPI_Comm comm) {
   const auto listed = [](const Pieces& pieces) {
     std::vector<Piece> list;
-    for (const auto& piece : pieces) list.emplace_back(piece.array, piece.first);
+    for (const auto& piece : pieces)
+      list.emplace_back(piece.array, piece.first, piece.field).label = piece.label;
     return list;
   };
   return Exchange(Kokkos::DefaultExecutionSpace(), comm, listed(to), listed(from), options);
 }
 
-TEST(Exchange, KeepsItsViewsAlive) {
-  const Kokkos::View<int*> wanted("wanted", 1);
-  const int rank = my_rank();
-  auto shift = [&] {
-    const Kokkos::View<int*> owned("owned", 1);
-    Kokkos::deep_copy(owned, rank + 10);
-    return Exchange(Kokkos::DefaultExecutionSpace(), MPI_COMM_WORLD, {{wanted, {rank + 1}}},
-                    {{owned, {rank}}}, {.period = {rank_count()}});
-  }();
-  const Kokkos::View<int*> other("in the same place, had that been freed", 1);
-  shift.run();
-  EXPECT_EQ(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), wanted)(0),
-            (rank + 1) % rank_count() + 10);
+void run_with(detail::ExchangeBase& exchange, Direction direction,
+              const std::vector<Array>& arguments, bool in_two_steps) {
+  if (!in_two_steps) return exchange.run(direction, arguments);
+  exchange.start(direction, arguments);
+  exchange.finish();
 }
 
 }  // namespace restride::test
@@ -39,8 +33,13 @@ int main(int argc, char** argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   testing::InitGoogleTest(&argc, argv);
   Kokkos::initialize(argc, argv);
-  const int status = RUN_ALL_TESTS();
+  int status = RUN_ALL_TESTS();
+  {
+    // No test can end MPI.
+    auto late = restride::test::make_exchange({}, {});
+    MPI_Finalize();
+    if (!restride::test::throws_naming({"MPI_Finalize"}, [&] { late.run(); })) status = 1;
+  }
   Kokkos::finalize();
-  MPI_Finalize();
   return status;
 }

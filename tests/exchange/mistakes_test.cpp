@@ -44,6 +44,10 @@ class Mistakes : public testing::Test {
     std::string first = message;
     MPI_Bcast(first.data(), 1000, MPI_CHAR, 0, MPI_COMM_WORLD);
     EXPECT_EQ(first, message);
+    expect_untouched();
+  }
+
+  void expect_untouched() const {
     std::vector<std::byte> now(initial_.size());
     memory_.read(0, now);
     EXPECT_EQ(now, initial_);
@@ -60,7 +64,9 @@ class Mistakes : public testing::Test {
 };
 
 TEST_F(Mistakes, TwoOwnersOfAnElement) {
-  expect_refused({"element", "two owners", last}, [&] { from.push_back({rows(100), {3, 2}}); });
+  expect_refused({"element", "two owners", last, "Owner::first"}, [&] {
+    from.push_back({rows(100), {3, 2}});
+  });
   expect_refused({"two owners"}, [&] { from.push_back({rows(100), {-400 * rank_count(), 0}}); });
 }
 
@@ -72,7 +78,13 @@ TEST_F(Mistakes, PiecesThatAreWrongByThemselves) {
   expect_refused({last, "negative extent"}, [&] { from[0].array.extents[1] = -3; });
   expect_refused({last, "2^58"}, [&] { to[0].first = {std::int64_t{1} << 62, 0}; });
   expect_refused({last, "period", "-4"}, [&] { options.period = {-4, 0}; });
-  expect_refused({last, "rank 2", "3"}, [&] { options.period = {0, 0, 0}; });
+  expect_refused({last, "(0, 0, 0)", "2 axes"}, [&] { options.period = {0, 0, 0}; });
+  expect_refused({last, "piece 0 of from", "field -1"}, [&] { from[0].field = -1; });
+  expect_refused({last, "no Owner"}, [&] { options.owner = Owner{2}; });
+  expect_refused({last, "piece 0 of from", "rank 1", "piece 0 of to", "rank 2"}, [&] {
+    from[0].array.rank = 1;
+    from[0].first = {0};
+  });
   expect_refused({last, "piece 1 of to", "f64", "f32"}, [&] {
     to.push_back({rows(100, Dtype::f64), {0, 0}});
   });
@@ -86,7 +98,47 @@ TEST_F(Mistakes, PiecesThatShareMemory) {
   expect_refused({last, "piece", "of to", "piece", "of to"}, [&] {
     to.push_back({rows(11), {0, 0}});
   });
-  expect_refused({last, "piece 0 of", "piece 0 of"}, [&] { to[0].array = rows(55); });
+  // One of the two is wanted where it already lies.
+  expect_refused({last, "piece 0 of to (\"rho\")", "where piece 1 of to"}, [&] {
+    to[0].label = "rho";
+    to[0].array = rows(55);
+    to.push_back(from[0]);
+  });
+}
+
+TEST_F(Mistakes, Parameters) {
+  expect_refused({last, "in part", "parameter 0", "piece 0 of from"},
+                 [&] { options.parameters = {rows(51)}; });
+  expect_refused({last, "parameter 0", "parameter 1", "overlap"}, [&] {
+    options.parameters = {rows(100), rows(101)};
+  });
+}
+
+TEST_F(Mistakes, ArgumentsAreRefusedBeforeAnythingIsSent) {
+  const std::int64_t own = 4 * std::int64_t{my_rank()};
+  auto exchange =
+      make_exchange({{rows(0), {own + 4, 0}}, {rows(150), {own + 4, 0}}}, {{rows(50), {own, 0}}},
+                    {.period = {4 * rank_count(), 0}, .parameters = {rows(0), rows(50)}});
+  const auto expect = [&](std::initializer_list<std::string> words,
+                          const std::vector<Array>& arguments) {
+    if (my_rank() != 0) return;
+    EXPECT_TRUE(throws_naming(words, [&] { run_with(exchange, Direction::forward, arguments); }));
+    expect_untouched();
+  };
+  expect({"2 parameters", "0 arguments"}, {});
+  expect({"argument 1", "f64"}, {rows(0), rows(50, Dtype::f64)});
+  expect({"argument 0", "argument 1", "overlap"}, {rows(200), rows(200)});
+  expect({"argument 1", "fixed"}, {rows(200), rows(155)});
+  run_with(exchange, Direction::forward, {rows(200), rows(250)});
+}
+
+TEST_F(Mistakes, OnlyNumbersFold) {
+  Array wanted = rows(0);
+  Array owned = rows(50);
+  wanted.dtype = owned.dtype = Dtype::opaque;
+  auto exchange = make_exchange({{wanted, {0, 0}, 3}}, {{owned, {4 * my_rank(), 0}, 3}});
+  EXPECT_TRUE(throws_naming({"field 3", "folded"}, [&] { exchange.run(Direction::fold_min); }));
+  expect_untouched();
 }
 
 TEST_F(Mistakes, AnElementThatIsWantedTwiceCannotBeSentBack) {
@@ -113,9 +165,11 @@ TEST_F(Mistakes, RanksThatDisagree) {
   expect_refused({"disagree on the type of from", "f32", "f64"},
                  [&] { from[0].array = rows(50, Dtype::f64); });
   expect_refused({"disagree on the number of axes"}, [&] {
-    to = from = {};
-    options.period = {0};
+    to = {};
+    from[0].array.rank = 1;
+    from[0].first = {0};
   });
+  expect_refused({"disagree on the owner", "sole", "first"}, [&] { options.owner = Owner::first; });
   expect_refused(
       {"disagree on the direction"}, [] {}, my_rank() == 0 ? Direction::fold : Direction::backward);
 }
@@ -123,6 +177,7 @@ TEST_F(Mistakes, RanksThatDisagree) {
 TEST_F(Mistakes, CallsOutOfTurn) {
   auto exchange = make_exchange({{rows(0), {0, 0}}}, {{rows(50), {4 * my_rank(), 0}}});
   EXPECT_TRUE(throws_naming({"not been started"}, [&] { exchange.finish(); }));
+  EXPECT_TRUE(throws_naming({"no Direction"}, [&] { exchange.run(Direction{5}); }));
   exchange.start();
   EXPECT_TRUE(throws_naming({"must finish"}, [&] { exchange.start(); }));
   EXPECT_TRUE(throws_naming({"communicator"}, [] { make_exchange({}, {}, {}, MPI_COMM_NULL); }));

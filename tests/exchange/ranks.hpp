@@ -31,4 +31,8 @@ detail::ExchangeBase make_exchange(const Pieces& to, const Pieces& from,
                                    const ExchangeOptions& options = {},
                                    MPI_Comm comm = MPI_COMM_WORLD);
 
+/// As `run`, or as `start` and then `finish`.
+void run_with(detail::ExchangeBase& exchange, Direction direction,
+              const std::vector<Array>& arguments, bool in_two_steps = false);
+
 }  // namespace restride::test

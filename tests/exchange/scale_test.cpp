@@ -31,12 +31,13 @@ Cost simulate(std::int64_t ranks, const ExchangeOptions& options, const PiecesOf
   const auto rank = static_cast<int>(ranks / 3);
   const std::size_t bytes = all.size() * sizeof(std::int64_t);
   const OneByOne space;
-  exchange::Buffer buffer{Memory::host};
+  exchange::Room room;
   const std::clock_t start = std::clock();
   const exchange::Directory directory(std::move(all));
+  exchange::Share share{rank, pieces_of(rank)};
+  share.patches = find_patches(directory, share.pieces, rank);
   const exchange::Route route =
-      make_route(detail::Executor(space), directory, pieces_of(rank), find_patches(directory, rank),
-                 rank, Direction::forward, buffer);
+      make_route(detail::Executor(space), directory, share, Direction::forward, room);
   const Cost cost{static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC, bytes,
                   route.receives.size()};
   std::cout << ranks << " ranks: " << cost.seconds << " s, " << bytes << " bytes, " << cost.messages
@@ -78,6 +79,16 @@ void expect_linear(const Cost& tenth, const Cost& whole, std::size_t messages) {
 
 TEST(Scale, AHaloOnAHundredThousandRanks) {
   expect_linear(halo({50, 50, 4}), halo({50, 50, 40}), 26);
+}
+
+TEST(Scale, AnArrayThatEveryRankHasComesFromTheFirst) {
+  const auto copies = [](std::int64_t ranks) {
+    return simulate(ranks, {.owner = Owner::first}, [](std::int64_t /*rank*/) {
+      const Layout whole = right(Dtype::f64, {20, 20});
+      return exchange::Pieces{{{nowhere(whole, {0, 0}, 1)}, {nowhere(whole, {0, 0}, 1)}}};
+    });
+  };
+  expect_linear(copies(10'000), copies(100'000), 1);
 }
 
 TEST(Scale, APencilTransposeOnAHundredThousandRanks) {

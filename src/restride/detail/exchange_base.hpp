@@ -1,11 +1,11 @@
-// An Exchange without its templates.
+// An Exchange without what needs Kokkos.
 #pragma once
 
 #include <mpi.h>
 
-#include <cstddef>
 #include <iosfwd>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +16,17 @@ namespace restride::detail {
 
 class ExchangeState;
 
+/// A copy of an execution space instance of any type.
+struct Instance {
+  template <ExecutionSpace Space>
+  explicit Instance(const Space& given)
+      : space(std::make_shared<const Space>(given)),
+        exec(*static_cast<const Space*>(space.get())) {}
+
+  std::shared_ptr<const void> space;
+  Executor exec;
+};
+
 class ExchangeBase {
  public:
   ExchangeBase(ExchangeBase&& other) noexcept;
@@ -24,27 +35,39 @@ class ExchangeBase {
   ~ExchangeBase();
 
   /// Waits for the instance's earlier work if there are messages, sends them, and queues what stays
-  /// on this rank. The first use of `backward` or `fold` sets that direction up, on all ranks
-  /// together.
-  void start(Direction direction = Direction::forward);
+  /// on this rank. The first use of a direction other than `forward` sets it up, on all ranks
+  /// together. It takes an array for each parameter, in a braced list or a container, and keeps
+  /// them alive until `finish`. One that is unlike its parameter throws, with nothing sent.
+  void start(Direction direction = Direction::forward, const ListOf<HeldArgument>& arguments = {});
   /// Waits for the messages, and queues their unpacking.
   void finish();
-  void run(Direction direction = Direction::forward) {
-    start(direction);
-    finish();
+  /// Does both.
+  void run(Direction direction = Direction::forward, const ListOf<Argument>& arguments = {});
+
+  /// The same, for this once on another instance of the same device, or of the host.
+  template <ExecutionSpace Space>
+  void start(const Space& exec, Direction direction = Direction::forward,
+             const ListOf<HeldArgument>& arguments = {}) {
+    start_on(Instance(exec), direction, arguments.items());
+  }
+  template <ExecutionSpace Space>
+  void run(const Space& exec, Direction direction = Direction::forward,
+           const ListOf<Argument>& arguments = {}) {
+    run_on(Instance(exec), direction, arguments.items());
   }
 
   /// One line for people to read, on this rank's forward direction. Its wording may change.
   friend std::string to_string(const ExchangeBase& exchange);
 
  protected:
-  /// `space` is the instance that `exec` refers to.
-  ExchangeBase(std::shared_ptr<const void> space, const Executor& exec, MPI_Comm comm,
-               std::vector<HeldPiece> to, std::vector<HeldPiece> from,
-               const ExchangeOptions& options);
+  ExchangeBase(Instance instance, MPI_Comm comm, std::vector<HeldPiece> to,
+               std::vector<HeldPiece> from, const ExchangeOptions& options);
 
  private:
   [[nodiscard]] ExchangeState& state() const;
+  void start_on(const Instance& instance, Direction direction,
+                std::span<const HeldArgument> arguments);
+  void run_on(const Instance& instance, Direction direction, std::span<const Argument> arguments);
 
   std::unique_ptr<ExchangeState> state_;
 };
