@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 #include <utility>
 
 #include "errors.hpp"
@@ -52,12 +53,14 @@ Share share_of(const ExchangeCase& exchange, int ranks, int rank, bool to) {
       if (to) order = all;
       break;
     case Scheme::halo:
+      if (exchange.first_axis != FirstAxis::space) split.erase(split.begin());
       break;
   }
   const Extents grid = grid_over(split, all.size(), ranks);
   Share share{{all, all}, order};
-  const std::int64_t rim = to && exchange.scheme == Scheme::halo ? exchange.ghosts : 0;
+  const std::int64_t ghosts = to && exchange.scheme == Scheme::halo ? exchange.ghosts : 0;
   for (std::size_t k = 0; k < all.size(); rank /= static_cast<int>(grid[k++])) {
+    const std::int64_t rim = k < exchange.first_space_axis() ? 0 : ghosts;
     // As FFTW cuts.
     const std::int64_t block = (exchange.shape[k] + grid[k] - 1) / grid[k];
     const std::int64_t first = std::min(rank % grid[k] * block, exchange.shape[k]);
@@ -100,12 +103,12 @@ std::string describe(const ExchangeCase& exchange, int ranks) {
                      ranks, ranks == 1 ? "" : "s");
 }
 
-std::vector<std::string> exchange_suite_names() { return {"transposes", "halos"}; }
+std::vector<std::string> exchange_suite_names() { return {"transposes", "halos", "fields"}; }
 
 std::vector<ExchangeCase> select_exchanges(const std::vector<std::string>& suites,
                                            const std::optional<ExchangeCase>& single,
                                            double scale) {
-  if (suites.empty() && !single) return select_exchanges(exchange_suite_names(), {}, scale);
+  if (suites.empty() && !single) return select_exchanges({"transposes", "halos"}, {}, scale);
   using enum Scheme;
   std::vector<ExchangeCase> cases;
   for (const std::string& suite : suites) {
@@ -119,15 +122,21 @@ std::vector<ExchangeCase> select_exchanges(const std::vector<std::string>& suite
     const std::vector<ExchangeCase> halos{{"halo_256", halo, {256, 256, 256}},
                                           {"halo_uneven", halo, {250, 301, 203}, Dtype::f32, 3},
                                           {"halo_plane", halo, {4000, 4200}, Dtype::f64, 1}};
-    for (const ExchangeCase& each : suite == "halos" ? halos : transposes)
+    const std::vector<ExchangeCase> fields{
+        {"components_128", halo, {5, 128, 128, 128}, Dtype::f64, 2, FirstAxis::components},
+        {"fields_128", halo, {5, 128, 128, 128}, Dtype::f64, 2, FirstAxis::fields}};
+    for (const ExchangeCase& each : suite == "halos"    ? halos
+                                    : suite == "fields" ? fields
+                                                        : transposes)
       cases.emplace_back(each).list = suite;
   }
   if (single) cases.push_back(*single);
   for (ExchangeCase& each : cases) {
     check(each);
-    const double factor = std::pow(scale, 1.0 / static_cast<double>(each.shape.size()));
+    const auto space = std::span(each.shape).subspan(each.first_space_axis());
+    const double factor = std::pow(scale, 1.0 / static_cast<double>(space.size()));
     const auto least = static_cast<double>(each.scheme == halo ? each.ghosts : 1);
-    for (std::int64_t& extent : each.shape)
+    for (std::int64_t& extent : space)
       extent = std::llround(std::clamp(extent * factor, least, 1e15));
     check(each);
   }

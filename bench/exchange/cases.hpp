@@ -21,20 +21,33 @@ enum class Scheme {
 
 Scheme parse_scheme(const std::string& text);
 
+/// What a halo's first axis is. Components are neither split nor scaled, and have no ghosts.
+enum class FirstAxis {
+  space,
+  components,
+  fields,  ///< Components that the library is given one by one.
+};
+
 struct ExchangeCase {
   std::string name = "exchange";
   Scheme scheme = Scheme::pencil;
   Extents shape{256, 256, 256};
   Dtype dtype = Dtype::f64;
   std::int64_t ghosts = 2;  ///< Of a halo.
+  FirstAxis first_axis = FirstAxis::space;
   std::string list = "exchange";
+
+  [[nodiscard]] std::size_t first_space_axis() const {
+    return first_axis == FirstAxis::space ? 0 : 1;
+  }
 };
 
 std::string describe(const ExchangeCase& exchange, int ranks);
 
 std::vector<std::string> exchange_suite_names();
 
-/// With neither, all the suites. Throws `UsageError` for a case that its scheme doesn't fit.
+/// With neither, the transposes and the halos. Throws `UsageError` for a case that its scheme
+/// doesn't fit.
 std::vector<ExchangeCase> select_exchanges(const std::vector<std::string>& suites,
                                            const std::optional<ExchangeCase>& single, double scale);
 

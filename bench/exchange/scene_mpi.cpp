@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
+#include <vector>
 
 #include "errors.hpp"
 #include "exchange/rivals.hpp"
@@ -91,8 +93,8 @@ class ExchangeScene final : public Scene {
     agree(0);
     const double seconds = wall_time(*space_, [&] {
       contender.task =
-          library_exchange(space_->place(), piece(data_, seat_.to(), seat_.to()),
-                           piece(data_ + holder_at(), seat_.holder(), from),
+          library_exchange(space_->place(), pieces(data_, seat_.to(), seat_.to()),
+                           pieces(data_ + holder_at(), seat_.holder(), from),
                            {wraps ? seat_.exchange.shape : Extents(), buffers_}, contender.label);
     });
     contender.counters[planning_counter] = seconds * 1e3;
@@ -104,13 +106,20 @@ class ExchangeScene final : public Scene {
     return seat_.exchange.scheme == Scheme::halo ? 0 : room_;
   }
 
-  [[nodiscard]] detail::HeldPiece piece(std::byte* data, const Share& array,
-                                        const Range& box) const {
+  [[nodiscard]] std::vector<detail::HeldPiece> pieces(std::byte* data, const Share& array,
+                                                      Range box) const {
     const Extents strides = array.strides();
     for (std::size_t k = 0; k < strides.size(); ++k)
       data += (box.first[k] - array.first[k]) * strides[k] * seat_.element();
     const Memory memory = space_->place() == Place::host ? Memory::host : Memory::device;
-    return {make_array(data, seat_.exchange.dtype, memory, box.extents, strides), box.first};
+    const auto fields =
+        seat_.exchange.first_axis == FirstAxis::fields ? std::exchange(box.extents[0], 1) : 1;
+    std::vector<detail::HeldPiece> list;
+    for (int field = 0; field < fields; ++field, data += strides[0] * seat_.element()) {
+      list.push_back(
+          {make_array(data, seat_.exchange.dtype, memory, box.extents, strides), box.first, field});
+    }
+    return list;
   }
 
   /// Gives a box of an array on the host its values.
