@@ -159,8 +159,8 @@ class ExchangeState {
       way = {make_route(home_.exec, *directory_, share_, direction, room_),
              dual_views_in(share_.pieces, Moves(share_, direction).target())};
     });
-    ranks_.prepare(way->route, direction);
-    ways_.at(static_cast<std::size_t>(direction)) = std::move(way);
+    ranks_.prepare(ways_.at(static_cast<std::size_t>(direction)).emplace(std::move(*way)).route,
+                   direction);
   }
 
   void turn_to(const Instance& instance) {

@@ -8,7 +8,6 @@
 #include <numeric>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "core/text.hpp"
 
@@ -20,41 +19,6 @@ namespace restride::detail::exchange {
 namespace {
 
 constexpr std::int64_t max_count = std::numeric_limits<int>::max();
-
-/// A count is an `int` before MPI 4.
-MPI_Datatype type_of_bytes(std::int64_t bytes) {
-  constexpr int block = 1 << 30;
-  std::array<MPI_Datatype, 2> types{MPI_DATATYPE_NULL, MPI_BYTE};
-  MPI_Type_contiguous(block, MPI_BYTE, types.data());
-  const std::array counts{static_cast<int>(bytes / block), static_cast<int>(bytes % block)};
-  const std::array<MPI_Aint, 2> starts{0, bytes - bytes % block};
-  MPI_Datatype whole = MPI_DATATYPE_NULL;
-  MPI_Type_create_struct(2, counts.data(), starts.data(), types.data(), &whole);
-  MPI_Type_free(types.data());
-  return whole;
-}
-
-/// The first step is a run of bytes.
-MPI_Datatype type_of_steps(std::span<const Step> steps) {
-  MPI_Datatype type = MPI_DATATYPE_NULL;
-  MPI_Type_contiguous(steps.front().count, MPI_BYTE, &type);
-  for (const auto& [count, stride] : steps.subspan(1)) {
-    MPI_Datatype inner = type;
-    MPI_Type_create_hvector(count, 1, stride, inner, &type);
-    MPI_Type_free(&inner);
-  }
-  return type;
-}
-
-/// A type other than `MPI_BYTE` is the caller's to free.
-std::pair<int, MPI_Datatype> count_and_type(const Message& message) {
-  if (message.steps.empty() && message.bytes <= max_count)
-    return {static_cast<int>(message.bytes), MPI_BYTE};
-  MPI_Datatype type =
-      message.steps.empty() ? type_of_bytes(message.bytes) : type_of_steps(message.steps);
-  MPI_Type_commit(&type);
-  return {1, type};
-}
 
 bool mpi_is_running() {
   int started = 0;
@@ -102,9 +66,7 @@ Ranks::~Ranks() {
   if (!mpi_is_running()) return;
   wait();
   for (std::vector<Letter>& letters : letters_) {
-    for (Letter& letter : letters) {
-      if (letter.type != MPI_BYTE) MPI_Type_free(&letter.type);
-    }
+    for (Letter& letter : letters) letter.free_types();
   }
   MPI_Comm_free(&comm_);
 }
@@ -159,27 +121,19 @@ std::int64_t Ranks::node() {
 
 void Ranks::prepare(const Route& route, Direction direction) {
   std::vector<Letter>& letters = letters_.at(static_cast<std::size_t>(direction));
-  const auto add = [&](const Message& message, bool sends) {
-    const auto [count, type] = count_and_type(message);
-    letters.push_back({message.data, message.moves, message.peer, sends, count, type});
-  };
-  for (const Message& message : route.receives) add(message, false);
+  for (const Message& message : route.receives) letters.emplace_back(message, false);
   // Each rank starts with the peer after itself, so that they don't all send to the same one first.
   const auto later = std::find_if(route.sends.begin(), route.sends.end(),
                                   [&](const Message& message) { return message.peer > rank_; });
   for (std::size_t k = 0; k < route.sends.size(); ++k)
-    add(route.sends[(later - route.sends.begin() + k) % route.sends.size()], true);
+    letters.emplace_back(route.sends[(later - route.sends.begin() + k) % route.sends.size()], true);
   under_way_.reserve(letters.size());
 }
 
 void Ranks::start(Direction direction, const Shifts& shifts) {
   const auto tag = static_cast<int>(direction);
-  for (const auto& [listed, moves, peer, sends, count, type] : letters_.at(tag)) {
-    std::byte* const data = listed + shifts.of[moves];
-    MPI_Request* const request = &under_way_.emplace_back();
-    sends ? MPI_Isend(data, count, type, peer, tag, comm_, request)
-          : MPI_Irecv(data, count, type, peer, tag, comm_, request);
-  }
+  for (Letter& letter : letters_.at(tag))
+    letter.post(shifts, tag, comm_, &under_way_.emplace_back());
 }
 
 void Ranks::wait() {

@@ -1,4 +1,4 @@
-// All that an exchange asks of MPI.
+// What the ranks of an exchange do together.
 #pragma once
 
 #include <mpi.h>
@@ -7,7 +7,7 @@
 #include <functional>
 #include <vector>
 
-#include "exchange/route.hpp"
+#include "exchange/letter.hpp"
 
 namespace restride::detail::exchange {
 
@@ -39,23 +39,13 @@ class Ranks {
   /// Tells the ranks of one node from the others.
   [[nodiscard]] static std::int64_t node();
 
-  /// Sets up a direction's messages, once.
+  /// Sets up a direction's messages, once. The route must last.
   void prepare(const Route& route, Direction direction);
   void start(Direction direction, const Shifts& shifts);
   /// For those that were last started, if it has not been called since.
   void wait();
 
  private:
-  /// A message as MPI takes it. A persistent request would be tied to one address.
-  struct Letter {
-    std::byte* data;
-    std::uint8_t moves;
-    int peer;
-    bool sends;
-    int count;
-    MPI_Datatype type;
-  };
-
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 0;

@@ -66,7 +66,9 @@ class Router {
       }
       Parcel& parcel = parcels.emplace_back(wrap({first, end}, exec.on_device()));
       parcel.offset = bytes;
-      if (!parcel.direct) bytes += round_up(parcel.bytes, message_alignment);
+      // Of a direct message, only the gaps between its boxes lie in the buffer.
+      bytes += round_up(parcel.direct ? (end - first - 1) * box_alignment : parcel.bytes,
+                        message_alignment);
     }
     reserve(exec, room.messages, bytes);
     for (const Parcel& parcel : parcels) add_message(parcel, room.messages);
@@ -86,7 +88,6 @@ class Router {
     Side mine;
     Side ordered_by;  ///< Its boxes are dense, with their axes in the order of this side's.
     bool direct = false;
-    std::vector<Step> steps = {};
     std::int64_t bytes = 0;
     std::int64_t offset = 0;
   };
@@ -120,31 +121,40 @@ class Router {
                          strides_on_the_wire(patch, ordered_by), wire_of(patch).size);
   }
 
+  /// Whether MPI may be given that side's own memory.
+  [[nodiscard]] bool travels_as_is(const Patch& patch, Side side) const {
+    const auto& [types, scaled] = field_of(patch);
+    return listed(patch, side).travels_as_is && types[side] == wire_of(patch) &&
+           !(side == source_ ? scaled[side] : moves_.folds());
+  }
+
   [[nodiscard]] Parcel wrap(std::span<const Patch> boxes, bool on_device) const {
-    const Patch& first = boxes.front();
-    const auto travels_as_is = [&](Side side) {
-      return boxes.size() == 1 && listed(first, side).travels_as_is &&
-             field_of(first).types[side] == wire_of(first) &&
-             !(side == source_ ? field_of(first).scaled[side] : moves_.folds());
-    };
-    const auto is_contiguous = [&](Side side) {
-      return travels_as_is(side) && steps_in(first, side, side).empty();
-    };
-    const Side mine = first.ranks[source_] == share_.rank ? source_ : target_;
-    Parcel parcel{boxes, mine,
-                  !is_contiguous(source_) && is_contiguous(target_) ? target_ : source_};
+    // Within a node MPI copies through the cache anyway, and long runs cost it nothing more. Boxes
+    // in several arrays must be large enough to repay a new datatype for new arguments.
+    constexpr int long_run = 512;
+    constexpr std::int64_t large_box = 32 << 10;
+    const auto& ranks = boxes.front().ranks;
+    Parcel parcel{boxes, ranks[source_] == share_.rank ? source_ : target_, source_};
     for (const Patch& box : boxes)
       parcel.bytes = round_up(parcel.bytes, box_alignment) + bytes_of(box, wire_of(box));
-    if (travels_as_is(mine) && !(reads_first_ && mine == source_)) {
-      // Within a node MPI copies through the cache anyway, and long runs cost it nothing more.
-      constexpr int long_run = 512;
-      parcel.steps = steps_in(first, mine, parcel.ordered_by);
-      parcel.direct = parcel.steps.empty() ||
-                      (!on_device && directory_.share_a_node(first.ranks[0], first.ranks[1]) &&
-                       parcel.bytes <= std::numeric_limits<int>::max() &&
-                       parcel.steps[0].stride == 1 && parcel.steps[0].count >= long_run);
-      if (!parcel.direct) parcel.steps.clear();
-    }
+    const bool takes_runs = directory_.share_a_node(ranks[0], ranks[1]) &&
+                            parcel.bytes <= std::numeric_limits<int>::max();
+    const bool lone = boxes.size() == 1;
+    if (!lone && (!takes_runs || parcel.bytes < large_box * std::ssize(boxes))) return parcel;
+
+    const auto are_contiguous = [&](Side side) {
+      return std::ranges::all_of(boxes, [&](const Patch& box) {
+        return travels_as_is(box, side) && steps_in(box, side, side).empty();
+      });
+    };
+    if (!are_contiguous(source_) && are_contiguous(target_)) parcel.ordered_by = target_;
+    if ((reads_first_ && parcel.mine == source_) || (on_device && !lone)) return parcel;
+    parcel.direct = std::ranges::all_of(boxes, [&](const Patch& box) {
+      const std::vector<Step> steps = steps_in(box, parcel.mine, parcel.ordered_by);
+      return travels_as_is(box, parcel.mine) &&
+             (steps.empty() ||
+              (takes_runs && !on_device && steps[0].stride == 1 && steps[0].count >= long_run));
+    });
     return parcel;
   }
 
@@ -170,20 +180,17 @@ class Router {
 
   void add_message(const Parcel& parcel, const Buffer& buffer) {
     const bool sends = parcel.mine == source_;
-    const Patch& first = parcel.boxes.front();
-    Message& message = (sends ? sends_ : receives_).emplace_back();
-    message = {first.ranks[sends ? target_ : source_], parcel.bytes, parcel.direct, parcel.steps};
-    if (parcel.direct) {
-      const Array part = moves_.part_of(first, parcel.mine);
-      message.data = static_cast<std::byte*>(part.data);
-      message.moves = parameters_.find(part);
-      return;
-    }
-    message.data = buffer.data.get() + parcel.offset;
+    std::byte* const start = buffer.data.get() + parcel.offset;
+    (sends ? sends_ : receives_)
+        .push_back({parcel.boxes.front().ranks[sends ? target_ : source_], parcel.bytes,
+                    parcel.direct,
+                    parcel.direct ? segments_of(parcel, start)
+                                  : std::vector<Segment>{{start, parcel.bytes}}});
+    if (parcel.direct) return;
     std::int64_t at = 0;
     for (const Patch& box : parcel.boxes) {
       const ElementType type = wire_of(box);
-      Array wire = make_array(message.data + at, type.size, buffer.memory, box.extents(),
+      Array wire = make_array(start + at, type.size, buffer.memory, box.extents(),
                               strides_on_the_wire(box, parcel.ordered_by));
       wire.dtype = type.dtype;
       wire.stride_unit = 1;
@@ -191,6 +198,21 @@ class Router {
       sends ? moves_.pass(pack_, box, wire, moves_.part_of(box, source_))
             : moves_.deliver(unpack_, box, wire);
     }
+  }
+
+  /// The boxes where they lie. The peer may pack its own, so the gaps between them travel too.
+  [[nodiscard]] std::vector<Segment> segments_of(const Parcel& parcel, std::byte* gaps) const {
+    std::vector<Segment> segments;
+    std::int64_t gap = 0;
+    for (const Patch& box : parcel.boxes) {
+      if (gap > 0) segments.push_back({std::exchange(gaps, gaps + gap), gap});
+      const Array part = moves_.part_of(box, parcel.mine);
+      const std::int64_t bytes = bytes_of(box, wire_of(box));
+      segments.push_back({static_cast<std::byte*>(part.data), bytes, parameters_.find(part),
+                          steps_in(box, parcel.mine, parcel.ordered_by)});
+      gap = round_up(bytes, box_alignment) - bytes;
+    }
+    return segments;
   }
 
   const Directory& directory_;

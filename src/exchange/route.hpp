@@ -18,13 +18,19 @@ struct Step {
   std::int64_t stride;
 };
 
+/// A part of a message.
+struct Segment {
+  std::byte* data;
+  std::int64_t bytes;
+  std::uint8_t moves = stays;    ///< With which entry of a run's `Shifts`.
+  std::vector<Step> steps = {};  ///< From single bytes on, if it is not contiguous.
+};
+
 struct Message {
-  int peer = 0;
-  std::int64_t bytes = 0;
-  bool direct = false;      ///< It lies in a piece, not in the buffer.
-  std::vector<Step> steps;  ///< From single bytes on, if it is not contiguous.
-  std::byte* data = nullptr;
-  std::uint8_t moves = stays;  ///< With which entry of a run's `Shifts`.
+  int peer;
+  std::int64_t bytes;
+  bool direct;  ///< It lies in pieces, not in the buffer.
+  std::vector<Segment> segments;
 };
 
 struct Buffer {

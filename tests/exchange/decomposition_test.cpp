@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <string>
 #include <vector>
 
 #include <restride/block.hpp>
@@ -227,6 +228,26 @@ TEST(Exchange, BoxesOfLongRowsInEitherDirectionOfEachAxis) {
   }
 }
 
+TEST(Exchange, LargeBoxesOfSeveralFieldsTravelFromWhereTheyLie) {
+  Random random(161);
+  for (int i = 0; i < cases(6); ++i) {
+    World world(random, {0, 0});
+    // Rows of odd lengths leave gaps between the boxes, and a side in columns is packed.
+    const Extents extents{random.between(9, 11), random.between(600, 603)};
+    for (const bool wanted : {true, false}) {
+      const bool rows = !random.one_in(3);
+      for (const Dtype dtype : {Dtype::f64, Dtype::i32, Dtype::c128}) {
+        world.field = static_cast<int>(dtype);
+        const Layout layout =
+            rows ? right(dtype, {extents[0], extents[1] + random.below(2)}) : left(dtype, extents);
+        (wanted ? world.to : world.from)
+            .push_back(world.make(wanted ? rank_count() - 1 : 0, {0, 0}, layout));
+      }
+    }
+    world.check({Direction::forward, Direction::fold, Direction::forward, Direction::backward});
+  }
+}
+
 TEST(Exchange, AScaledSourceIsRoundedOnce) {
   Random random(153);
   World world(random, {0, 0});
@@ -265,16 +286,22 @@ TEST(Exchange, TheNarrowerTypeTravelsAndAContiguousSideIsNotPacked) {
 
 TEST(Exchange, FieldsShareOneMessageForEachPeer) {
   if (rank_count() == 1) return;
-  const Allocation memory(default_memory(), 256);
-  const auto pieces = [&](std::int64_t start, std::int64_t first) {
-    const auto at = [&](Dtype dtype, std::int64_t element) {
-      return right(dtype, {4}).shifted(element).at(memory.data(), default_memory());
+  for (const std::int64_t count : {4, 8192}) {
+    const Allocation memory(default_memory(), 32 * count);
+    const auto pieces = [&](std::int64_t place, std::int64_t block) {
+      const auto at = [&](Dtype dtype, std::int64_t start) {
+        return right(dtype, {count}).shifted(start * count).at(memory.data(), default_memory());
+      };
+      return Pieces{{at(Dtype::i32, place), {block * count}, 0},
+                    {at(Dtype::f64, place + 2), {block * count}, 1}};
     };
-    return Pieces{{at(Dtype::i32, start), {first}, 0}, {at(Dtype::f64, start + 8), {first}, 1}};
-  };
-  const std::int64_t own = 4 * std::int64_t{my_rank()};
-  EXPECT_TRUE(to_string(make_exchange(pieces(0, own + 4), pieces(4, own), {{4 * rank_count()}}))
-                  .starts_with("sends 1 messages of 48 bytes"));
+    const std::string plan = to_string(
+        make_exchange(pieces(0, my_rank() + 1), pieces(1, my_rank()), {{count * rank_count()}}));
+    const bool in_place = count > 4 && default_memory() == Memory::host;
+    EXPECT_TRUE(plan.starts_with("sends 1 messages of " + std::to_string(12 * count) +
+                                 " bytes in all, " + (in_place ? "1" : "0") + " in place"))
+        << plan;
+  }
 }
 
 TEST(Large, AMessagePast2To31BytesArrivesWhole) {
