@@ -84,7 +84,6 @@ class CudaBuffer {
     return static_cast<std::byte*>(data_);
   }
 
- private:
   void release() {
     if (data_ != nullptr) pinned_ ? cudaFreeHost(data_) : cudaFree(data_);
     data_ = nullptr;
@@ -92,6 +91,7 @@ class CudaBuffer {
     taken_.reset();
   }
 
+ private:
   std::optional<HostShare> pinned_;
   std::shared_ptr<void> taken_;
   void* data_ = nullptr;
@@ -147,6 +147,7 @@ class CudaSpace final : public Space {
   }
 
   Claim claim_free_memory() override {
+    arrays_.release();
     const auto buffer = std::make_shared<CudaBuffer>();
     const std::int64_t free = free_device_bytes();
     return {{buffer, buffer->reserve(usable_part(free))}, usable_part(free), free};

@@ -23,9 +23,7 @@ class DeviceBuffer {
 
   std::byte* reserve(std::int64_t bytes) {
     if (bytes > bytes_) {
-      data_.reset();
-      bytes_ = 0;
-      taken_.reset();
+      release();
       const char* kind = pinned_ ? "pinned" : "device";
       if (pinned_) {
         taken_ = pinned_->take(bytes + page_bytes, kind);
@@ -40,6 +38,12 @@ class DeviceBuffer {
       bytes_ = bytes;
     }
     return data_.get() + -reinterpret_cast<std::uintptr_t>(data_.get()) % page_bytes;
+  }
+
+  void release() {
+    data_.reset();
+    bytes_ = 0;
+    taken_.reset();
   }
 
  private:
@@ -72,6 +76,7 @@ class KokkosSpace final : public Space {
   }
 
   Claim claim_free_memory() override {
+    arrays_.release();
     const auto buffer = std::make_shared<DeviceBuffer>();
     const std::int64_t free = device::facts().available_bytes;
     return {{buffer, buffer->reserve(usable_part(free))}, usable_part(free), free};

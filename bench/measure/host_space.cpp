@@ -53,6 +53,7 @@ class CpuSpace final : public Space {
   }
 
   Claim claim_free_memory() override {
+    for (HostBuffer* cases : {&arrays_, &twin_}) cases->resize(1);
     const auto buffer = std::make_shared<HostBuffer>(share_);
     // What is available moves a little while other programs run.
     const std::int64_t bytes = share_.available() / 100 * 99;

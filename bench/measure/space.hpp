@@ -47,7 +47,8 @@ class Space {
   /// call for the same kind. Throws `Skip` if there is no room.
   virtual std::byte* buffer(Memory memory, std::int64_t bytes) = 0;
 
-  /// All of the space's own memory that is safe to take. Throws `Skip` if it can't be had.
+  /// All of the space's own memory that is safe to take, once the cases' buffer is freed. Throws
+  /// `Skip` if it can't be had.
   virtual Claim claim_free_memory() = 0;
 
   /// `bytes` is a multiple of 8.

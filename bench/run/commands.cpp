@@ -127,15 +127,14 @@ Norms baseline_of(const Invocation& invocation) {
   return invocation.baseline.empty() ? Norms() : read_baseline(invocation.baseline);
 }
 
-/// The memory test comes first, while nothing else is allocated, and leaves the GPU warm.
+/// The memory test comes last: just after it has freed its memory, an H100 copies 14% slower.
 void deepen(std::vector<Job>& jobs, const Invocation& invocation, World& world) {
-  Job memory{"memory", {}, Quantity::memory};
-  memory.work.name = "free_memory";
-  jobs.insert(jobs.begin(), memory);
   const PeerAllocator allocate = peer_allocator();
   const int gpus = invocation.run.place == Place::device && allocate ? gpu_count() : 0;
   for (int step = 1; world.any(step < gpus); ++step)
     jobs.push_back(peer_job(step, std::int64_t{256} << 20, step < gpus ? allocate : nullptr));
+  jobs.push_back({"memory", {}, Quantity::memory});
+  jobs.back().work.name = "free_memory";
 }
 
 ExitCode run_check(const Invocation& invocation, World& world) {

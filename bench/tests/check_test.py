@@ -142,7 +142,7 @@ class MemoryLimits(ProgramTest):
         words = f"{CHECK} --level deep --duration 2 --json n.json"
         self.bench(words, 0, self.limited(2, 400 * MB))
         self.assertGreater(time.monotonic() - start, 2)
-        row = self.load("n.json")["benchmarks"][0]
+        row = self.load("n.json")["benchmarks"][-1]
         self.assertEqual(row["name"], "memory/free_memory/patterns")
         self.assertTrue(360 * MB <= row["bytes_written"] < 400 * MB, row)
         self.assertGreaterEqual(row["iterations"], 2)

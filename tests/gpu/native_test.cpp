@@ -48,7 +48,7 @@ TEST_F(Native, AgreesOnAnyStrides) {
   for (int i = 0; i < cases(200) && !HasFailure(); ++i) {
     Trial trial(random_case(random, i % 20 == 0 ? 500'000 : small_count(random)), Memory::device);
     check_library(trial);
-    const auto& [dst, src, addend, axes] = trial.call();
+    const auto& [dst, src, addend, axes, verb] = trial.call();
     const native::Nest nest = nest_of(trial.call());
     if (addend) {
       native::plain_add(nullptr, native_type(dst.dtype), dst.data, src.data, addend->data, nest);
@@ -71,7 +71,7 @@ TEST_F(Native, AgreesOnDenseAdds) {
     const Layout run = right(add_types[i % 8], {count}).shifted(i % 3 == 0 ? 1 : 0);
     Trial trial({run, run, run}, Memory::device);
     check_library(trial);
-    const auto& [c, a, b, axes] = trial.call();
+    const auto& [c, a, b, axes, verb] = trial.call();
     native::tuned_add(nullptr, native_type(c.dtype), c.data, a.data, b->data, count);
     EXPECT_TRUE(finished(trial)) << "tuned_add";
     native::grid_stride_add(nullptr, native_type(c.dtype), c.data, a.data, b->data, count,
