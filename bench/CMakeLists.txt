@@ -86,7 +86,8 @@ add_library(
   sweep/groups.cpp
   sweep/kernels.cpp
   sweep/presets.cpp
-  sweep/sweep.cpp)
+  sweep/sweep.cpp
+  take/scene.cpp)
 target_include_directories(
   restride_bench
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src

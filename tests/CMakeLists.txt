@@ -43,6 +43,7 @@ add_library(
   api/hard_inputs_test.cpp
   api/operands_test.cpp
   api/options_test.cpp
+  api/taken_test.cpp
   api/verbs_test.cpp
   core/overlap_test.cpp
   core/block_test.cpp
@@ -72,6 +73,7 @@ add_executable(
   batch/views_test.cpp
   api/deep_copy_test.cpp
   api/large_test.cpp
+  api/taken_views_test.cpp
   main.cpp
   api/views_test.cpp)
 target_link_libraries(restride-tests PRIVATE restride::restride restride_test_spaces Threads::Threads)

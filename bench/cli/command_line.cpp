@@ -18,6 +18,7 @@
 #include "measure/gpu.hpp"
 #include "measure/implementations.hpp"
 #include "run/launcher.hpp"
+#include "take/scene.hpp"
 
 namespace restride::bench {
 namespace {
@@ -402,6 +403,7 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   CLI::App& copy = command(Command::copy, "copy", "Time copies between layouts, types and spaces");
   CLI::App& fill = command(Command::fill, "fill", "Time fills beside memset");
   CLI::App& batch = command(Command::batch, "batch", "Time many small copies as one batch");
+  CLI::App& take = command(Command::take, "take", "Time gathers and scatters through a list");
   CLI::App& exchange =
       command(Command::exchange, "exchange", "Time transposes and halos across MPI ranks");
   CLI::App& overhead = command(Command::overhead, "overhead",
@@ -417,12 +419,14 @@ void add_commands(CLI::App& app, Invocation& invocation) {
   add_case_flags(copy, Operation::copy, invocation);
   add_case_flags(fill, Operation::fill, invocation);
   add_batch_flags(batch, invocation);
+  add_suite_flags(take, take_suite_names(), "gather,scatter", invocation);
   add_exchange_flags(exchange, invocation);
   add_sweep_flags(sweep, invocation);
   add_check_flags(check, invocation);
-  for (CLI::App* each : {&app, &add, &copy, &fill, &batch, &exchange, &overhead, &sweep})
+  for (CLI::App* each : {&app, &add, &copy, &fill, &batch, &take, &exchange, &overhead, &sweep})
     add_choice_flags(*each, invocation.run);
-  for (CLI::App* each : {&app, &add, &copy, &fill, &batch, &exchange, &overhead, &sweep, &check})
+  for (CLI::App* each :
+       {&app, &add, &copy, &fill, &batch, &take, &exchange, &overhead, &sweep, &check})
     add_run_flags(*each, invocation);
 }
 

@@ -1,6 +1,6 @@
 # The few files of the benchmark that include Kokkos, and the one that they need.
 add_library(restride_bench_kokkos STATIC ../operands.cpp box_loops.cpp deep_copy.cpp library.cpp
-                                         loops.cpp oracle.cpp runtime.cpp)
+                                         loops.cpp oracle.cpp runtime.cpp takes.cpp)
 if(Kokkos_ENABLE_HIP OR Kokkos_ENABLE_SYCL)
   target_sources(restride_bench_kokkos PRIVATE device.cpp)
 endif()

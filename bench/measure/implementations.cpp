@@ -182,8 +182,8 @@ std::vector<std::string> implementation_names() {
   std::vector<std::string> names;
   for (const Implementation& implementation : implementations())
     names.push_back(implementation.name);
-  for (const char* name : {"native", "cub", "cublas", "kokkos_kernels", "calls", "teams",
-                           "alltoallv", "alltoallw", "fftw"}) {
+  for (const char* name : {"native", "cub", "cublas", "kokkos_kernels", "calls", "teams", "records",
+                           "elements", "alltoallv", "alltoallw", "fftw"}) {
     if (std::find(names.begin(), names.end(), name) == names.end()) names.emplace_back(name);
   }
   return names;

@@ -13,6 +13,7 @@
 #include "results/summary.hpp"
 #include "run/registry.hpp"
 #include "run/session.hpp"
+#include "take/scene.hpp"
 
 namespace restride::bench {
 namespace {
@@ -204,6 +205,9 @@ ExitCode carry_out(const Invocation& invocation, World& world) {
       return run_cases(Operation::fill, invocation, world);
     case Command::batch:
       return run_batches(invocation, world);
+    case Command::take:
+      return run_workloads(take_jobs(invocation.selection.suites, invocation.scale), invocation,
+                           world);
     case Command::exchange:
       return run_exchanges(invocation, world);
     case Command::overhead:

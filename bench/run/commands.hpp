@@ -23,6 +23,7 @@ enum class Command {
   copy,
   fill,
   batch,
+  take,
   exchange,
   overhead,
   sweep,

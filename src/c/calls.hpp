@@ -25,6 +25,9 @@ int guarded(const Body& body) noexcept {
 Memory memory_from(int code, const char* name);
 
 void submit_now(detail::Call& call, void* stream);
+/// A copy in which `operand` has a list, whose indices count from `first`.
+void submit_taken(const detail::Call& call, int operand, int axis, const Array& indices, int first,
+                  void* stream);
 
 restride_batch* new_batch(std::span<const Array> parameters);
 void append(restride_batch* batch, const detail::Call& call);

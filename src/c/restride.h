@@ -81,6 +81,16 @@ int restride_minimum(const restride_array* c, const restride_array* a, const res
 int restride_maximum(const restride_array* c, const restride_array* a, const restride_array* b,
                      void* stream);
 
+/* As NumPy's take: place i along `axis` of dst gets place list[i] of src. The list has rank 1 and
+ * integers of 32 or 64 bits, which count from 0. All three arrays are within one side's reach. An
+ * index out of range is bad input, but stops the program if the call is queued on a GPU. */
+int restride_take(const restride_array* dst, const restride_array* src, int axis,
+                  const restride_array* list, void* stream);
+/* Place list[i] of dst gets place i of src. No index may come twice; with no stream that is
+ * verified. */
+int restride_put(const restride_array* dst, const restride_array* src, int axis,
+                 const restride_array* list, void* stream);
+
 /* A plan serves any arrays of the types, extents and strides that it was made for. */
 typedef struct restride_plan restride_plan;
 

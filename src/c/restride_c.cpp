@@ -171,6 +171,14 @@ int now(const Given& given, void* stream) {
   });
 }
 
+int through(const Given& given, int operand, int axis, const restride_array* list, void* stream) {
+  return guarded([&] {
+    Array indices;
+    read(indices, list, "list");
+    submit_taken(given.call(), operand, axis, indices, 0, stream);
+  });
+}
+
 int planned(restride_plan** plan, const Given& given, std::optional<const int*> axes = {}) {
   return guarded([&] {
     required(plan, "plan") = nullptr;
@@ -209,6 +217,15 @@ Memory memory_from(int code, const char* name) {
 
 void submit_now(Call& call, void* stream) {
   run(call, stream, [&](const Executor& exec) { submit(exec, call, Options{}); });
+}
+
+void submit_taken(const Call& call, int operand, int axis, const Array& indices, int first,
+                  void* stream) {
+  detail::Lists lists;
+  lists[operand] = detail::list_for(call.arrays[operand], axis, indices);
+  lists[operand].first = first;
+  const auto work = [&](const Executor& exec) { submit(exec, call, lists, {}, stream == nullptr); };
+  runtime::run({.work = std::ref(work), .listed = memories_of(call, lists)}, stream_for(stream));
 }
 
 restride_batch* new_batch(std::span<const Array> parameters) {
@@ -257,6 +274,16 @@ int restride_permute(const restride_array* dst, const restride_array* src, const
 
 int restride_fill(const restride_array* dst, const void* value, int dtype, void* stream) {
   return now({.verb = Verb::fill, .dst = dst, .value = value, .dtype = dtype}, stream);
+}
+
+int restride_take(const restride_array* dst, const restride_array* src, int axis,
+                  const restride_array* list, void* stream) {
+  return through({Verb::copy, dst, src}, detail::src_operand, axis, list, stream);
+}
+
+int restride_put(const restride_array* dst, const restride_array* src, int axis,
+                 const restride_array* list, void* stream) {
+  return through({Verb::copy, dst, src}, detail::dst_operand, axis, list, stream);
 }
 
 int restride_plan_copy(restride_plan** plan, const restride_array* dst, const restride_array* src) {

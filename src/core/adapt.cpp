@@ -145,6 +145,52 @@ Array reshape(const Array& array, const Axes& extents) {
   return result;
 }
 
+Array slice(Array array, std::int64_t axis, std::int64_t first, std::int64_t count,
+            std::int64_t step) {
+  const int k = axis_of(array, axis);
+  const std::int64_t extent = array.extents[k];
+  const auto steps_left = [&] { return step > 0 ? (extent - 1 - first) / step : -(first / step); };
+  if (step == 0 || count < 0 ||
+      (count > 0 && (first < 0 || first >= extent || count - 1 > steps_left()))) {
+    fail(count, " places from ", first, " in steps of ", step, " are no slice of axis ", axis,
+         " of extents ", extents_of(array));
+  }
+  if (count > 0 && !is_empty(array)) {
+    if (array.data != nullptr)
+      array.data = static_cast<std::byte*>(array.data) + first * byte_stride(array, k);
+    if (count > 1) array.strides[k] *= step;
+  }
+  array.extents[k] = count;
+  return array;
+}
+
+Array split_elements(Array array, Dtype dtype, std::size_t size) {
+  check_array(array, operand);
+  if (array.element_size % size != 0 ||
+      (array.dtype != Dtype::opaque && array.dtype != dtype &&
+       !(is_complex(array.dtype) && is_real(dtype) && array.element_size == 2 * size))) {
+    fail_on_types("elements of type ", to_string(array.dtype), " and ", array.element_size,
+                  " bytes don't consist of ", to_string(dtype), " of ", size);
+  }
+  if (is_scaled(array)) fail("components must be taken before scaling or conjugating");
+  if (array.rank == max_rank) fail("components need an axis past the limit of ", max_rank);
+  for (int k = 0; k < array.rank; ++k)
+    array.strides[k] = is_empty(array) ? 0 : byte_stride(array, k);
+  array.extents[array.rank] = static_cast<std::int64_t>(array.element_size / size);
+  array.strides[array.rank++] = static_cast<std::int64_t>(size);
+  array.stride_unit = 1;
+  array.dtype = dtype;
+  array.element_size = size;
+  return array;
+}
+
+int axis_of(const Array& array, std::int64_t axis) {
+  check_array(array, operand);
+  if (axis < -array.rank || axis >= array.rank)
+    fail("an array of rank ", array.rank, " has no axis ", axis);
+  return static_cast<int>(axis < 0 ? axis + array.rank : axis);
+}
+
 Axes axes_backwards(const Array& array) {
   check_array(array, operand);
   std::vector<int> axes(array.rank);

@@ -9,12 +9,6 @@
 namespace restride::detail {
 namespace {
 
-/// On a CPU a team is a thread.
-int threads_for(const Request& request) {
-  const int teams = request.options.teams;
-  return teams > 0 ? std::min(teams, request.concurrency) : request.concurrency;
-}
-
 bool names_gpu_kernel(const Options& options) {
   return options.kernel == Kernel::automatic ? options.access == Access::gather
                                              : options.kernel != Kernel::blocked;
@@ -33,6 +27,11 @@ Launch plan_piece(const Problem& piece, const Request& request) {
 }
 
 }  // namespace
+
+int threads_for(const Request& request) {
+  const int teams = request.options.teams;
+  return teams > 0 ? std::min(teams, request.concurrency) : request.concurrency;
+}
 
 Launches plan_launches(const Problem& problem, const Request& request) {
   Launches launches;

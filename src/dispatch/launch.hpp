@@ -24,6 +24,9 @@ struct Launch {
 
 using Launches = std::vector<Launch>;
 
+/// On a CPU a team is a thread.
+int threads_for(const Request& request);
+
 /// Throws `Error` if some part can't honour an override.
 Launches plan_launches(const Problem& problem, const Request& request);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <restride/detail/call.hpp>
+#include <restride/detail/lists.hpp>
 
 namespace restride::detail {
 
@@ -21,6 +22,14 @@ class Memories {
 
   unsigned bits_ = 0;
 };
+
+inline Memories memories_of(const Call& call, const Lists& lists) {
+  Memories memories(call.operands());
+  for (const IndexList& list : lists) {
+    if (list) memories.add(list.memory);
+  }
+  return memories;
+}
 
 inline Memory out_of_reach(const Executor& exec) {
   return exec.on_device() ? Memory::host : Memory::device;

@@ -131,7 +131,10 @@ void on_default_instance(bool device, const std::function<void(const Executor&)>
   on(HostExec());
 }
 
-void submit_blocking(const Call& call, const Options& options) {
+namespace {
+
+template <class Submit>
+void block_on(bool device, const Submit& submit) {
   if (!Kokkos::is_initialized())
     fail("a call must come after Kokkos::initialize, and before Kokkos::finalize");
   if (!serves_this_thread<HostExec>()) {
@@ -141,15 +144,27 @@ void submit_blocking(const Call& call, const Options& options) {
   }
   const KeepsDevice keeps;
   Kokkos::fence();
-  if (belongs_on_device(Memories(call.operands()), can_cross(call), false)) {
-    submit(Executor(DeviceExec()), call, options);
+  if (device) {
+    submit(Executor(DeviceExec()));
     // CUDA waits for a whole device 1 us sooner than for one stream.
     Kokkos::fence();
   } else {
     const HostExec host;
-    submit(Executor(host), call, options);
+    submit(Executor(host));
     host.fence();
   }
+}
+
+}  // namespace
+
+void submit_blocking(const Call& call, const Options& options) {
+  block_on(belongs_on_device(Memories(call.operands()), can_cross(call), false),
+           [&](const Executor& exec) { submit(exec, call, options); });
+}
+
+void submit_blocking(const Call& call, const Lists& lists, const Options& options) {
+  block_on(belongs_on_device(memories_of(call, lists), false, false),
+           [&](const Executor& exec) { submit(exec, call, lists, options, true); });
 }
 
 }  // namespace restride::detail

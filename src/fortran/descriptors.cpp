@@ -110,6 +110,14 @@ void read_all(std::span<Array> arrays, const Descriptor* given, const int* tempo
   }
 }
 
+/// The library would copy an opaque element's bits into any type of its size.
+void check_types(Descriptor dst, Descriptor src) {
+  if (src->type != dst->type &&
+      (dtype_of(src->type) == Dtype::opaque || dtype_of(dst->type) == Dtype::opaque)) {
+    fail("the types differ, and only integer, real and complex numbers convert");
+  }
+}
+
 Array permuted(const Array& src, Descriptor axes) {
   std::array<std::int64_t, max_rank> all{};
   const auto listed =
@@ -156,17 +164,28 @@ int restride_fortran_call(int verb, restride_batch** batch, Descriptor dst, Desc
     const std::array<const double*, detail::max_operands> factors{nullptr, scale_a, scale_b};
     for (int k = detail::src_operand; k < detail::max_operands && given[k] != nullptr; ++k) {
       Array& input = call.arrays[k];
-      // The library would copy an opaque element's bits into any type of its size.
-      if (given[k]->type != dst->type &&
-          (input.dtype == Dtype::opaque || call.dst().dtype == Dtype::opaque)) {
-        fail("the types differ, and only integer, real and complex numbers convert");
-      }
+      check_types(dst, given[k]);
       input.has_factor = factors[k] != nullptr;
       if (input.has_factor) input.factor = *factors[k];
     }
     src.conjugate = conjugate != 0;
     if (axes != nullptr) src = permuted(src, axes);
     batch != nullptr ? c::append(made(*batch), call) : c::submit_now(call, handle_of(stream));
+  });
+}
+
+/// A copy in which one operand has a list along `dim`.
+int restride_fortran_taken(int operand, Descriptor dst, Descriptor src, int dim, Descriptor list,
+                           const int* temporary, Descriptor memory, const std::intptr_t* stream) {
+  return c::guarded([&] {
+    const std::array given{dst, src, list};
+    std::array<Array, 3> arrays;
+    read_all(arrays, given.data(), temporary, memory, false);
+    check_types(dst, src);
+    if (dim < 1 || dim > arrays[operand].rank)
+      fail("dim is ", dim, ", but must be from 1 to ", arrays[operand].rank);
+    c::submit_taken({Verb::copy, 2, {arrays[0], arrays[1]}}, operand, dim - 1, arrays[2], 1,
+                    handle_of(stream));
   });
 }
 

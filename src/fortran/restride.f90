@@ -7,6 +7,7 @@ module restride
   implicit none
   private
   public :: restride_initialize, restride_finalize, restride_copy, restride_permute, restride_fill
+  public :: restride_take, restride_put
   public :: restride_add, restride_multiply, restride_minimum, restride_maximum
   public :: restride_batch_create_for, restride_batch_copy, restride_batch_fill
   public :: restride_batch_add, restride_batch_multiply, restride_batch_minimum, restride_batch_maximum
@@ -33,6 +34,15 @@ module restride
       integer(c_int), intent(in) :: temporary(*)
       real(c_double), intent(in), optional :: scale_a, scale_b
       integer(c_int), intent(in), optional :: axes(:), memory(..)
+      integer(c_intptr_t), intent(in), optional :: stream
+    end function
+    integer(c_int) function c_taken(operand, dst, src, dim, list, temporary, memory, stream) &
+      bind(c, name="restride_fortran_taken")
+      import
+      integer(c_int), value :: operand, dim
+      type(*), dimension(..), target :: dst, src, list
+      integer(c_int), intent(in) :: temporary(*)
+      integer(c_int), intent(in), optional :: memory(..)
       integer(c_intptr_t), intent(in), optional :: stream
     end function
     integer(c_int) function c_batch(creates, batch, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16, &
@@ -118,6 +128,18 @@ contains
     integer, intent(in), optional :: memory(..)
     integer(c_intptr_t), intent(in), optional :: stream
     call report(perform(fill, dst, value, memory=memory, stream=stream), stat, errmsg)
+  end subroutine
+
+  ! dst = src(:, list) for a dim of 2, and so on
+  subroutine restride_take(dst, src, dim, list, stat, errmsg, memory, stream)
+    integer(c_int), parameter :: operand = 1
+    include "taken.inc"
+  end subroutine
+
+  ! dst(:, list) = src
+  subroutine restride_put(dst, src, dim, list, stat, errmsg, memory, stream)
+    integer(c_int), parameter :: operand = 0
+    include "taken.inc"
   end subroutine
 
   subroutine restride_add(c, a, b, stat, errmsg, scale_a, scale_b, memory, stream)

@@ -8,7 +8,7 @@ set(RESTRIDE_INSTALL_PYTHONDIR
     CACHE STRING "Where the Python package is installed")
 
 nanobind_add_module(restride_python NOMINSIZE NB_SUPPRESS_WARNINGS batch.cpp calls.cpp module.cpp
-                    numbers.cpp operands.cpp stack.cpp tensor.cpp)
+                    numbers.cpp operands.cpp stack.cpp take.cpp tensor.cpp)
 target_include_directories(restride_python PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(restride_python PRIVATE RESTRIDE_VERSION="${PROJECT_VERSION}")
 # Without Kokkos's compile flags, nanobind's headers never go through a GPU compiler.

@@ -101,6 +101,13 @@ Term adapt(Operand& input, nb::handle scale, nb::handle conj, const Promotion& p
 
 }  // namespace
 
+void require_convertible(const Operand& dst, const Operand& input) {
+  const bool opaque = input.array.dtype == Dtype::opaque || dst.array.dtype == Dtype::opaque;
+  if (opaque && !same_type(dst, input)) {
+    fail_on_types(dst.type_phrase(), " and ", input.type_phrase(), ", which don't convert");
+  }
+}
+
 Request::Request(std::string_view verb, bool watchful, nb::handle constants)
     : operands_{Operand(call_.arrays[0]), Operand(call_.arrays[1]), Operand(call_.arrays[2])},
       reader_(watchful),
@@ -151,11 +158,7 @@ bool Request::read(nb::handle out, const nb::tuple& terms, nb::handle axes) {
   if (!axes.is_none()) first.array = detail::permuted(first.array, integers_of(axes));
   if (output_is_new_) allocate_output(*lead, result.dtype, copies);
   for (Operand& input : inputs()) {
-    // The library would copy the bits of an opaque element to any type of its size.
-    const bool opaque = input.array.dtype == Dtype::opaque || dst.array.dtype == Dtype::opaque;
-    if (opaque && !same_type(dst, input)) {
-      fail_on_types(dst.type_phrase(), " and ", input.type_phrase(), ", which don't convert");
-    }
+    require_convertible(dst, input);
     if (assigns) drop_leading_ones(input.array, dst.array.rank);
     if (axes.is_none()) broadcast(input.array, dst.array);
   }

@@ -13,6 +13,9 @@
 
 namespace restride::python {
 
+/// The library would copy the bits of an opaque element to any type of its size.
+void require_convertible(const Operand& dst, const Operand& input);
+
 class Request {
  public:
   /// `constants` is a batch's dict of the arrays that hold its scalars.

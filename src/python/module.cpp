@@ -3,10 +3,12 @@
 
 #include <exception>
 
+#include <restride/detail/lists.hpp>
 #include <restride/error.hpp>
 
 #include "batch.hpp"
 #include "calls.hpp"
+#include "take.hpp"
 
 namespace restride::python {
 namespace {
@@ -29,6 +31,8 @@ nb::object call(std::string_view verb, nb::handle out, const nb::tuple& terms, n
 void translate(const std::exception_ptr& exception, void* /*payload*/) {
   try {
     std::rethrow_exception(exception);
+  } catch (const detail::BadIndex& error) {
+    PyErr_SetString(PyExc_IndexError, error.what());
   } catch (const Error& error) {
     PyErr_SetString(error.kind() == Error::Kind::type ? PyExc_TypeError : PyExc_ValueError,
                     error.what());
@@ -47,6 +51,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.attr("__version__") = RESTRIDE_VERSION;
   module.attr("has_cuda") = restride::runtime::has_cuda();
   module.def("call", python::call, typed, any, typed, any, typed, typed);
+  module.def("take", python::take, typed, any, any, any, typed, typed);
   python::define_batch(module);
   module.def("type_code", python::code_of);
   module.def("stop", restride::runtime::stop, nanobind::call_guard<nanobind::gil_scoped_release>());

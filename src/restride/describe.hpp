@@ -17,14 +17,15 @@
 #include <restride/array.hpp>
 #include <restride/compat.hpp>
 #include <restride/detail/containers.hpp>
+#include <restride/detail/owner.hpp>
 #include <restride/detail/spaces.hpp>
 #include <restride/error.hpp>
 
 namespace restride {
 
-/// A View, DynRankView, OffsetView, DualView, mdspan or Array.
+/// A View, DynRankView, OffsetView, DualView, mdspan or Array, or what an adaptor makes of one.
 template <class T>
-concept Operand = detail::Typed<T> || std::derived_from<T, Array>;
+concept Operand = detail::Typed<T> || std::derived_from<T, Array> || detail::IsTaken<T>;
 
 namespace detail {
 
@@ -90,6 +91,25 @@ Array describe_value(const T& value) {
   return describe_element(&value, Memory::host);
 }
 
+/// `data` is the View's, as the type that its elements are taken for.
+template <ViewLike V, class T>
+Array describe_view(const V& view, T* data) {
+  static_assert(is_strided<typename V::traits::array_layout>,
+                "restride: the layout must be LayoutLeft, LayoutRight or LayoutStride");
+  Array array = describe_element(data, memory_of<typename V::traits::memory_space>());
+  if constexpr (rank_of<V> != 0) {
+    array.rank = rank_of<V>;
+    if constexpr (DynRankView<V>) array.rank = static_cast<int>(view.rank());
+    view.stride(array.strides.data());
+    // Kokkos writes the span after the strides.
+    for (int axis = array.rank; axis <= rank_of<V>; ++axis) array.strides[axis] = 0;
+    for (int axis = 0; axis < array.rank; ++axis) {
+      array.extents[axis] = static_cast<std::int64_t>(view.extent(axis));
+    }
+  }
+  return array;
+}
+
 }  // namespace detail
 
 inline const Array& describe(const Array& array) { return array; }
@@ -97,21 +117,15 @@ inline const Array& describe(const Array& array) { return array; }
 /// An OffsetView's indices count from its first element.
 template <detail::ViewLike V>
 Array describe(const V& view) {
-  static_assert(detail::is_strided<typename V::traits::array_layout>,
-                "restride: the layout must be LayoutLeft, LayoutRight or LayoutStride");
-  Array array =
-      detail::describe_element(view.data(), detail::memory_of<typename V::traits::memory_space>());
-  if constexpr (detail::rank_of<V> != 0) {
-    array.rank = detail::rank_of<V>;
-    if constexpr (detail::DynRankView<V>) array.rank = static_cast<int>(view.rank());
-    view.stride(array.strides.data());
-    // Kokkos writes the span after the strides.
-    for (int axis = array.rank; axis <= detail::rank_of<V>; ++axis) array.strides[axis] = 0;
-    for (int axis = 0; axis < array.rank; ++axis) {
-      array.extents[axis] = static_cast<std::int64_t>(view.extent(axis));
-    }
-  }
-  return array;
+  return detail::describe_view(view, view.data());
+}
+
+template <detail::IsTaken T>
+Array describe(const T& /*taken*/) {
+  static_assert(!detail::IsTaken<T>,
+                "restride: a taken operand is for a single call or an adaptor; an Array, a plan, a "
+                "batch, an exchange and a second list can't hold its list");
+  return {};
 }
 
 /// The side that was modified last, or the device's. It is read-only, since a write through it
@@ -162,5 +176,22 @@ Array describe(const S& span) {
       span,
       detail::memory_of<std::conditional_t<std::is_void_v<Space>, Kokkos::HostSpace, Space>>());
 }
+
+namespace detail {
+
+/// What `edit` makes of an operand's description.
+template <class X, class Edit>
+auto adapted(const X& x, const Edit& edit) {
+  if constexpr (IsTaken<X>) {
+    const Unfolded parts = unfold(x.whole, x.list);
+    X result = x;
+    fold(result.whole, result.list, {edit(parts.rest), edit(parts.indices)});
+    return result;
+  } else {
+    return holding(x, edit(describe(x)));
+  }
+}
+
+}  // namespace detail
 
 }  // namespace restride

@@ -11,5 +11,6 @@
 #include <restride/options.hpp>
 #include <restride/plan.hpp>
 #include <restride/planning.hpp>
+#include <restride/taken.hpp>
 #include <restride/version.hpp>
 #include <restride/workspace.hpp>

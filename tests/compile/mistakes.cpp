@@ -47,6 +47,12 @@ void make_mistakes() {
   restride::fill(Span<false, int&>(), 0);
   // expect: an mdspan's accessor must return plain references
   restride::fill(Span<true, int>(), 0);
+  // expect: a taken output needs unique
+  restride::fill(restride::taken(On<int*>(), 0, On<int*>()), 0);
+  // expect: a taken operand is for a single call
+  restride::Batch().copy(On<int*>(), restride::taken(On<int*>(), 0, On<int*>()));
+  // expect: the elements must consist of whole components
+  restride::components<double>(On<int*>());
 }
 
 #endif

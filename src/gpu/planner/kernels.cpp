@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include "gpu/takes/plan.hpp"
+
 namespace restride::detail {
 namespace {
 
@@ -32,6 +34,7 @@ void warm_up(const Executor& exec) {
     launch(work, tiling);
     launch_chunks(work, {});
     launch_tiles(work, {});
+    launch_takes(work, {}, {});
     problem.operation = {
         Verb::add, Form::plain, 2, {Dtype::f32, Dtype::f32, Dtype::f32}, Dtype::f32};
     launch(work, Bricks{});
@@ -40,6 +43,6 @@ void warm_up(const Executor& exec) {
 
 }  // namespace
 
-const GpuKernels gpu_kernels{launch_family, launch_table, warm_up};
+const GpuKernels gpu_kernels{launch_family, launch_table, warm_up, launch_takes};
 
 }  // namespace restride::detail

@@ -10,6 +10,9 @@
 
 namespace restride::detail {
 
+struct Records;
+struct Takes;
+
 struct Work {
   const Executor& exec;
   const Problem& problem;
@@ -29,6 +32,9 @@ void launch(const Work& work, const Indexed& plan);
 void launch_chunks(const Work& work, const Table& table);
 void launch_tiles(const Work& work, const Table& table);
 
+/// For a call with lists. The work's problem is one record.
+void launch_takes(const Work& work, const Records& records, const Takes& plan);
+
 /// What a device's `Executor` offers of the above.
 struct GpuKernels {
   void (*launch)(const Work& work, const GpuPlan& plan);
@@ -36,6 +42,7 @@ struct GpuKernels {
   /// The first launch from each source file has Kokkos copy to the GPU, which no graph can capture.
   /// The first call of this makes one from every file, so that any one call is a warm-up for all.
   void (*warm_up)(const Executor& exec);
+  void (*launch_takes)(const Work& work, const Records& records, const Takes& plan);
 };
 
 extern const GpuKernels gpu_kernels;

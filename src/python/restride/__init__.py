@@ -29,6 +29,8 @@ __all__ = [
     "minimum",
     "multiply",
     "permute",
+    "put",
+    "take",
 ]
 
 atexit.register(_core.stop)
@@ -46,11 +48,15 @@ _Array = TypeVar("_Array", bound=SupportsDLPack)
 _Arrays = TypeVar("_Arrays", bound=SupportsDLPack | Sequence[SupportsDLPack])
 
 
-def _perform(verb: str, out: Any, terms: "_core.Terms", axes: Any, launch: Any) -> Any:
+def _is_compiling() -> bool:
     try:  # torch.compile can't follow a call into C++.
-        compiling = "torch" in _modules and _modules["torch"].compiler.is_dynamo_compiling()
+        return "torch" in _modules and _modules["torch"].compiler.is_dynamo_compiling()
     except AttributeError:  # It is old, or another thread is importing it.
-        compiling = False
+        return False
+
+
+def _perform(verb: str, out: Any, terms: "_core.Terms", axes: Any, launch: Any) -> Any:
+    compiling = "torch" in _modules and _is_compiling()
     if not compiling and (result := _call(verb, out, terms, axes, launch, True)) is not None:
         return result
     if axes is None and isinstance(out, _batch.LISTS):
@@ -170,3 +176,40 @@ def permute(
     `conj` conjugates `src` before it is scaled.
     """
     return _perform("copy", out, ((src, scale, conj),), tuple(axes), ())
+
+
+def _through(puts: bool, out: Any, src: Any, indices: Any, axis: int, verifies: bool) -> Any:
+    arguments = (puts, out, src, indices, axis, verifies)
+    compiling = _is_compiling()
+    if not compiling and (result := _core.take(*arguments)) is not None:
+        return result
+    from . import _torch
+
+    if compiling and not _torch.are_tensors(out, src, indices):
+        return _modules["torch"].compiler.disable(_through)(*arguments)
+    return _torch.take(*arguments)
+
+
+@overload
+def take(src: _Array, indices: SupportsDLPack, axis: int, out: None = None) -> _Array: ...
+@overload
+def take(src: SupportsDLPack, indices: SupportsDLPack, axis: int, out: _Array) -> _Array: ...
+def take(src: Any, indices: SupportsDLPack, axis: int, out: Any = None) -> Any:
+    """Return `numpy.take(src, indices, axis)`, in `out` or in a new C-ordered array.
+
+    `indices` has one axis, of 32- or 64-bit integers; negative ones count from the end.
+    One out of range raises IndexError on the CPU, and on a GPU fails an assertion, as in PyTorch.
+    """
+    return _through(False, out, src, indices, axis, False)
+
+
+def put(
+    dst: _Array, indices: SupportsDLPack, src: SupportsDLPack, axis: int, *, unique: bool = False
+) -> _Array:
+    """Do `dst[:, indices] = src` for an `axis` of 1, and so on, and return `dst`.
+
+    `src` broadcasts, and `indices` are as in `take`. One that comes twice raises ValueError.
+    `unique` promises that none does, which saves the check and, on a GPU, a wait for it.
+    """
+    _through(True, dst, src, indices, axis, not unique)
+    return dst

@@ -17,6 +17,11 @@ def call(
 ) -> Any:
     """Returns the output; or None, for a list or, if `watchful`, if PyTorch must see the call."""
 
+def take(
+    puts: bool, out: object, src: object, indices: object, axis: int, verifies: bool, /
+) -> Any:
+    """Returns the output, which has the list if it `puts`; or None, if PyTorch must see the call."""
+
 def type_code(name: str, /) -> int: ...
 def stop() -> None: ...
 

@@ -241,3 +241,29 @@ def call(verb: str, out: Any, terms: _core.Terms, axes: Any, launch: Any) -> Any
     for _ in range(result.ndim - out.ndim if assigns else 0):
         result = result.squeeze(0)
     return out.copy_(result)
+
+
+def are_tensors(*arrays: Any) -> bool:
+    return all(x is None or isinstance(x, torch.Tensor) for x in arrays)
+
+
+def take(puts: bool, out: Any, src: Any, indices: Any, axis: int, verifies: bool) -> Any:
+    """`_core.take`, by PyTorch's own operators."""
+    if not are_tensors(out, src, indices):
+        raise TypeError("restride: PyTorch must see this call, so all its arrays must be tensors")
+    if indices.ndim != 1:
+        raise ValueError("restride: a list has rank 1")
+    if indices.dtype not in (torch.int32, torch.int64):
+        raise TypeError("restride: PyTorch must see this call, and takes int32 or int64 indices")
+    extent = (out if puts else src).shape[axis]
+    places = torch.where(indices < 0, indices.long() + extent, indices.long())
+    if not puts:
+        found = src.index_select(axis, places)
+        if out is not None and out.shape != found.shape:
+            raise ValueError(f"restride: extents differ: {out.shape} and {found.shape}")
+        return found if out is None else out.copy_(_converted(found, out.dtype))
+    if verifies and places.unique().numel() != places.numel():
+        raise ValueError("restride: the list of dst has an index twice")
+    shape = list(out.shape)
+    shape[axis] = indices.shape[0]
+    return out.index_copy_(axis, places, _converted(src, out.dtype).expand(shape))

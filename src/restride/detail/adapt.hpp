@@ -2,6 +2,8 @@
 #pragma once
 
 #include <complex>
+#include <cstddef>
+#include <cstdint>
 
 #include <restride/array.hpp>
 #include <restride/axes.hpp>
@@ -14,6 +16,13 @@ Array permuted(const Array& array, const Axes& axes);
 Array flip(Array array, const Axes& axes);
 Array stretch(const Array& array, const Axes& extents);
 Array reshape(const Array& array, const Axes& extents);
+Array slice(Array array, std::int64_t axis, std::int64_t first, std::int64_t count,
+            std::int64_t step);
+/// With a further last axis, along which each element is parts of this type and size.
+Array split_elements(Array array, Dtype dtype, std::size_t size);
+
+/// Counted from 0.
+int axis_of(const Array& array, std::int64_t axis);
 
 /// Its axes from the last to the first.
 Axes axes_backwards(const Array& array);

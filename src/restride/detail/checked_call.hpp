@@ -2,6 +2,7 @@
 // same checks at run time.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <type_traits>
 
@@ -123,33 +124,74 @@ Call binary_call(Verb verb, const C& c, const A& a, const B& b) {
   return {verb, 3, {operand<Space>(c), operand<Space>(a), operand<Space>(b)}};
 }
 
-/// Submits to `exec`, or blocks if that is `AnySpace`.
-template <class Space>
-void submit_on([[maybe_unused]] const Space& exec, const Call& call, const Options& options) {
-  if constexpr (ExecutionSpace<Space>) {
-    submit(Executor(exec), call, options);
+template <class X>
+const auto& whole_of(const X& x) {
+  if constexpr (IsTaken<X>) {
+    return x.whole;
   } else {
-    submit_blocking(call, options);
+    return x;
+  }
+}
+
+template <class X>
+IndexList list_of([[maybe_unused]] const X& x) {
+  if constexpr (IsTaken<X>) return x.list;
+  return {};
+}
+
+/// Submits a call on the whole of these operands to `exec`, or blocks if that is `AnySpace`.
+template <class Space, class Dst = std::nullptr_t, class... Inputs>
+void submit_on([[maybe_unused]] const Space& exec, const Call& call, const Options& options,
+               [[maybe_unused]] const Dst& dst = {}, [[maybe_unused]] const Inputs&... inputs) {
+  if constexpr (IsTaken<Dst>) {
+    static_assert(Dst::has_unique_list, "restride: a taken output needs unique(list)");
+  }
+  const auto submit_with = [&](const auto&... lists) {
+    if constexpr (ExecutionSpace<Space>) {
+      submit(Executor(exec), call, lists..., options);
+    } else {
+      submit_blocking(call, lists..., options);
+    }
+  };
+  if constexpr ((IsTaken<Dst> || ... || IsTaken<Inputs>)) {
+    submit_with(Lists{list_of(dst), list_of(inputs)...});
+  } else {
+    submit_with();
   }
 }
 
 template <class Space, class Dst, class Src>
 void copy_on(const Space& exec, const Dst& dst, const Src& src, const Options& options) {
-  with_labels([&] { submit_on(exec, copy_call<Space>(dst, src), options); }, dst, src);
+  with_labels(
+      [&] { submit_on(exec, copy_call<Space>(whole_of(dst), whole_of(src)), options, dst, src); },
+      dst, src);
   mark_modified<Space>(dst);
 }
 
 template <class Space, class Dst, class Src>
 void permute_on(const Space& exec, const Dst& dst, const Src& src, const Axes& axes,
                 const Options& options) {
-  with_labels([&] { submit_on(exec, permute_call<Space>(dst, src, axes), options); }, dst, src);
+  const auto work = [&] {
+    if constexpr (IsTaken<Src>) {
+      const Src turned = adapted(src, [&](const Array& array) { return permuted(array, axes); });
+      submit_on(exec, copy_call<Space>(whole_of(dst), turned.whole), options, dst, turned);
+    } else {
+      submit_on(exec, permute_call<Space>(whole_of(dst), src, axes), options, dst);
+    }
+  };
+  with_labels(work, dst, src);
   mark_modified<Space>(dst);
 }
 
 template <class Space, class C, class A, class B>
 void combine(const Space& exec, Verb verb, const C& c, const A& a, const B& b,
              const Options& options) {
-  with_labels([&] { submit_on(exec, binary_call<Space>(verb, c, a, b), options); }, c, a, b);
+  with_labels(
+      [&] {
+        submit_on(exec, binary_call<Space>(verb, whole_of(c), whole_of(a), whole_of(b)), options, c,
+                  a, b);
+      },
+      c, a, b);
   mark_modified<Space>(c);
 }
 

@@ -45,6 +45,12 @@ concept Mdspan = !ViewLike<T> && requires(const T& x) {
   x.data_handle();
 };
 
+/// What `taken` returns.
+template <class T>
+concept IsTaken = requires {
+  T::has_unique_list;
+};
+
 inline constexpr int unknown_rank = -1;
 
 /// A type that is known only at run time is `void`.

@@ -16,10 +16,11 @@ namespace restride::detail {
 constexpr std::size_t fill_word(std::size_t element_size) { return std::gcd(element_size, 16U); }
 
 /// Stores the value's first word everywhere, and then each word that differs in its own place.
-template <class Space>
-void fill_by_words(const Space& exec, Array dst, Array value, const Options& options) {
+template <class Space, class Dst>
+void fill_by_words(const Space& exec, const Dst& given, Array dst, Array value,
+                   const Options& options) {
   // A copy onto itself moves nothing, and checks the description.
-  submit_on(exec, {Verb::copy, 2, {dst, dst}}, options);
+  submit_on(exec, {Verb::copy, 2, {dst, dst}}, options, given, given);
   const std::size_t size = dst.element_size;
   const std::size_t word = fill_word(size);
   const auto unit = static_cast<std::int64_t>(dst.stride_unit > 0 ? dst.stride_unit : size);
@@ -35,14 +36,14 @@ void fill_by_words(const Space& exec, Array dst, Array value, const Options& opt
     all.extents[all.rank] = static_cast<std::int64_t>(size / word);
     all.strides[all.rank++] = static_cast<std::int64_t>(word);
   }
-  submit_on(exec, {Verb::fill, 1, {all, value}}, options);
+  submit_on(exec, {Verb::fill, 1, {all, value}}, options, given);
   if (dst.data == nullptr) return;
   const void* const first = value.data;
   for (std::size_t at = word; at < size; at += word) {
     dst.data = static_cast<std::byte*>(dst.data) + word;
     value.data = static_cast<std::byte*>(value.data) + word;
     if (has_room && std::memcmp(value.data, first, word) == 0) continue;
-    submit_on(exec, {Verb::fill, 1, {dst, value}}, options);
+    submit_on(exec, {Verb::fill, 1, {dst, value}}, options, given);
   }
 }
 
@@ -73,10 +74,10 @@ void fill_on(const Space& exec, const Dst& dst, const Value& value, const Option
   const auto submit = [&](const Call& call) {
     const std::size_t size = call.arrays[src_operand].element_size;
     if (fill_word(size) == size || call.dst().element_size != size)
-      return submit_on(exec, call, options);
-    fill_by_words(exec, call.dst(), call.arrays[src_operand], options);
+      return submit_on(exec, call, options, dst);
+    fill_by_words(exec, dst, call.dst(), call.arrays[src_operand], options);
   };
-  with_labels([&] { with_fill_call<Space>(dst, value, submit); }, dst);
+  with_labels([&] { with_fill_call<Space>(whole_of(dst), value, submit); }, dst);
   mark_modified<Space>(dst);
 }
 

@@ -7,6 +7,7 @@
 
 #include <restride/array.hpp>
 #include <restride/detail/containers.hpp>
+#include <restride/detail/lists.hpp>
 
 namespace restride::detail {
 
@@ -19,9 +20,24 @@ struct Adapted : Array {
 template <class T>
 concept IsAdapted = std::same_as<T, Adapted<decltype(T::container)>>;
 
+/// It is no `Array`, which would lose the list.
+template <class Whole, class List, bool IsUnique>
+struct Taken {
+  static constexpr bool has_unique_list = IsUnique;
+
+  Whole whole;
+  IndexList list;
+  List indices;
+};
+
+template <class List>
+struct Unique {
+  List list;
+};
+
 /// Another description of `x`'s memory, which holds it if `x` does.
 template <class X>
-auto adapted([[maybe_unused]] const X& x, const Array& array) {
+auto holding([[maybe_unused]] const X& x, const Array& array) {
   if constexpr (IsAdapted<X>) {
     return X{array, x.container};
   } else if constexpr (ViewLike<X> || DualView<X>) {
@@ -34,6 +50,7 @@ auto adapted([[maybe_unused]] const X& x, const Array& array) {
 /// Empty for an operand that has none.
 template <class X>
 std::string label_of([[maybe_unused]] const X& x) {
+  if constexpr (IsTaken<X>) return label_of(x.whole);
   if constexpr (IsAdapted<X>) return label_of(x.container);
   if constexpr (DualView<X>) return x.view_device().label();
   if constexpr (ViewLike<X>) return x.label();
