@@ -61,7 +61,7 @@ add_library(
 include(compile/manual.cmake)
 restride_write_manual_test(
   manual_test.cpp OFF README.md docs/api.md docs/architecture.md docs/batch.md docs/coming-from.md
-  docs/cpu.md docs/deep-copy.md docs/host-device.md)
+  docs/cpu.md docs/deep-copy.md docs/host-device.md docs/lists.md)
 
 add_executable(
   restride-tests

@@ -157,6 +157,14 @@ class Cases(ProgramTest):
                 self.assertIn(cause, self.bench(words, status=2)[1])
 
 
+class Takes(ProgramTest):
+    def test_every_suite_is_right_for_every_implementation(self):
+        rows = self.rows("take --suite gather,scatter,gather-other,scatter-other --scale 0.001")
+        self.assertEqual(sum(name.endswith("/restride") for name in rows), 96)
+        row = rows["take/scatter_7_f64_left_right_sparse/elements"]
+        self.assertEqual((row["bytes_read"], row["bytes_written"]), (419 * 60, 419 * 56))
+
+
 class Batches(ProgramTest):
     def test_every_suite_is_right_for_every_implementation(self):
         rows = self.rows("batch --suite ghosts,ghosts-wide,ghosts-f32,folds,arrays --scale 0.01")

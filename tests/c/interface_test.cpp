@@ -90,6 +90,26 @@ void* some_stream(Random& random) {
   return nullptr;
 }
 
+TEST(C, TakesAndPutsThroughAList) {
+  std::array<float, 4> whole{1, 2, 3, 4};
+  std::array<float, 2> part{};
+  std::array<int, 2> indices{3, 0};
+  const restride_array all = line(whole.data(), 4);
+  const restride_array some = line(part.data(), 2);
+  restride_array list = some;
+  list.data = indices.data();
+  list.dtype = RESTRIDE_I32;
+  ASSERT_EQ(restride_take(&some, &all, 0, &list, nullptr), RESTRIDE_OK);
+  indices = {1, 2};
+  ASSERT_EQ(restride_put(&all, &some, 0, &list, nullptr), RESTRIDE_OK);
+  for (const int bad : {0, 4, -1}) {
+    indices = {0, bad};
+    EXPECT_EQ(restride_put(&all, &some, 0, &list, nullptr), RESTRIDE_BAD_INPUT);
+  }
+  EXPECT_EQ(restride_take(&some, &all, 0, nullptr, nullptr), RESTRIDE_BAD_INPUT);
+  EXPECT_EQ(whole, (std::array<float, 4>{1, 4, 1, 4}));
+}
+
 TEST(C, TheFirstCallStartsKokkos) {
   std::array<float, 4> numbers{1, 2, 0, 0};
   const restride_array src = line(numbers.data(), 2);

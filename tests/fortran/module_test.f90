@@ -22,6 +22,7 @@ program module_test
 
   call sections()
   call permutes()
+  call lists()
   call types()
   call adds()
   call other_verbs()
@@ -70,6 +71,25 @@ contains
     call expect(all(turned == reshape(src, shape(turned), order=[2, 3, 1])), "permute")
     call restride_permute(matrix, src(:, 3, 10:1:-2), [2, 1], scale=-2.0_real64)
     call expect(all(matrix == -2*transpose(src(:, 3, 10:1:-2))), "a scaled transpose of a section")
+  end subroutine
+
+  subroutine lists()
+    real(real64) :: picked(8, 3), whole(8, 6), wanted(8, 6)
+    integer :: stat
+    character(200) :: message
+    call restride_take(picked, src(:, :, 2), 2, [6, 1, 6])
+    call expect(all(picked == src(:, [6, 1, 6], 2)), "take")
+    whole = 0
+    wanted = 0
+    call restride_put(whole, picked, 2, [2_int64, 6_int64, 1_int64])
+    wanted(:, [2, 6, 1]) = picked
+    call restride_put(whole, picked, 2, [3, 0, 4], stat, message)
+    call expect(stat == restride_bad_input .and. index(message, "index 0") > 0, message)
+    call restride_put(whole, picked, 2, [3, 4, 3], stat, message)
+    call expect(stat == restride_bad_input .and. index(message, "3 twice") > 0, message)
+    call restride_put(whole, picked, 0, [3, 4, 5], stat, message)
+    call expect(stat == restride_bad_input .and. index(message, "dim is 0") > 0, message)
+    call expect(all(whole == wanted), "put")
   end subroutine
 
   subroutine types()
