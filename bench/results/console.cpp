@@ -53,8 +53,9 @@ auto megabytes(std::int64_t Row::*bytes) {
 }
 
 auto counter(const char* name) {
-  return
-      [name](const Row& row, const Rows&) { return fmt::format("{:.2f}", row.counters.at(name)); };
+  return [name](const Row& row, const Rows&) {
+    return row.counters.contains(name) ? fmt::format("{:.2f}", row.counters.at(name)) : "";
+  };
 }
 
 bool on_terminal() { return isatty(STDERR_FILENO) != 0; }

@@ -15,11 +15,8 @@
 namespace restride::detail {
 namespace {
 
-/// Cuts a copy's words down to those that divide `strides`, the listed axes' together.
-Problem narrowed(Problem record, std::int64_t strides) {
-  strides |= record.dst_word;
-  const int word = static_cast<int>(strides & -strides);
-  if (!record.moves_bits() || word == record.dst_word) return record;
+/// A copy in narrower words, which the strides between records allow too.
+Problem narrowed(Problem record, int word) {
   record.axes[record.rank++] = {record.dst_word / word, {word, word}};
   record.dst_word = record.src_word = record.addend_word = word;
   record.rank = sort_and_merge(std::span(record.axes).first(record.rank));
@@ -105,7 +102,8 @@ Lookup::Lookup(const Array& whole, const IndexList& list)
       first(list.first),
       extent(whole.extents[list.axis]),
       dtype(list.dtype) {
-  if (list.from_end && dtype != Dtype::u64) wrap = whole.extents[list.axis];
+  if (list.from_end && (dtype == Dtype::i32 || dtype == Dtype::i64))
+    wrap = whole.extents[list.axis];
 }
 
 Call as_listed(Call call, const Lists& lists) {
@@ -161,17 +159,18 @@ Records records_of(const Call& call, const Lists& lists, const Operation& operat
   return records;
 }
 
-void for_each_part_of_record(Call call, const Lists& lists, const Operation& operation,
-                             std::int64_t limit, const std::function<void(const Problem&)>& visit) {
-  std::int64_t strides = 0;
+void for_each_part_of_record(Call& outline, const Lists& lists, const Records& records,
+                             const Operation& operation, std::int64_t limit,
+                             const std::function<void(const Problem&)>& visit) {
   for (const IndexList& list : lists) {
-    for (int k = 0; list && k < call.count; ++k) {
-      strides |= byte_stride(call.arrays[k], list.axis);
-      call.arrays[k].extents[list.axis] = 1;
-    }
+    for (int k = 0; list && k < outline.count; ++k) outline.arrays[k].extents[list.axis] = 1;
   }
-  for_each_piece(make_problem(call, operation), limit / pack_bytes,
-                 [&](const Problem& piece) { visit(narrowed(piece, strides)); });
+  std::int64_t bits = pack_bytes;
+  for (const auto& axis : records.axes) bits |= axis.stride[dst_operand] | axis.stride[src_operand];
+  const int widest = static_cast<int>(bits & -bits);
+  for_each_piece(make_problem(outline, operation), limit / pack_bytes, [&](const Problem& piece) {
+    piece.moves_bits() && piece.dst_word > widest ? visit(narrowed(piece, widest)) : visit(piece);
+  });
 }
 
 void refuse_index(const Lookup& list, std::int64_t position, const char* name) {

@@ -82,6 +82,8 @@ struct Records {
     return bytes;
   }
 
+  [[nodiscard]] bool scatters() const { return lists[dst_operand].data != nullptr; }
+
   /// Whether an operand's records lie closer to each other than a record's words do.
   [[nodiscard]] bool run_fastest(const Problem& record, int operand) const {
     const std::int64_t pace = std::abs(axes[0].stride[operand]);
@@ -103,9 +105,11 @@ void check_listed_addresses(const Call& call, const Lists& lists, const Operatio
 
 Records records_of(const Call& call, const Lists& lists, const Operation& operation);
 
-/// Calls `visit` with parts that cover one record, of at most `limit` words each.
-void for_each_part_of_record(Call call, const Lists& lists, const Operation& operation,
-                             std::int64_t limit, const std::function<void(const Problem&)>& visit);
+/// Calls `visit` with parts that cover one record, of at most `limit` words each. It takes
+/// the result of `as_listed`, and cuts that down to the record.
+void for_each_part_of_record(Call& outline, const Lists& lists, const Records& records,
+                             const Operation& operation, std::int64_t limit,
+                             const std::function<void(const Problem&)>& visit);
 
 /// Throws the error for this position of an operand's list.
 [[noreturn]] void refuse_index(const Lookup& list, std::int64_t position, const char* name);

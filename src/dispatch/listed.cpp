@@ -5,7 +5,8 @@
 #include <restride/detail/lists.hpp>
 
 #include "core/listed.hpp"
-#include "core/pieces.hpp"
+#include "core/overlap.hpp"
+#include "core/simplify.hpp"
 #include "core/strides.hpp"
 #include "core/text.hpp"
 #include "core/validate.hpp"
@@ -56,7 +57,7 @@ void check_indices(const Executor& exec, int threads, const Array& whole, const 
 void submit(const Executor& exec, const Call& call, const Lists& given, const Options& options,
             bool verifies) {
   const KeepsDevice keeps(exec.on_device());
-  const Call outline = as_listed(call, given);
+  Call outline = as_listed(call, given);
   check_shapes(outline);
   check_options(options);
   if (has_overrides({options.kernel, options.access, options.tile}))
@@ -69,11 +70,7 @@ void submit(const Executor& exec, const Call& call, const Lists& given, const Op
   Lists lists;
   for (int k = 0; k <= operation.inputs; ++k)
     lists[operation.operand[k]] = given[operation.operand[k]];
-  if (lists == Lists{}) {
-    Call plain = call;
-    for (int k = src_operand; k < call.count; ++k) plain.arrays[k] = outline.arrays[k];
-    return submit(exec, plain, options);
-  }
+  if (lists == Lists{}) return submit(exec, outline, options);
   check_listed_addresses(call, lists, operation);
 
   const Request request = make_request(exec, call, options);
@@ -99,7 +96,8 @@ void submit(const Executor& exec, const Call& call, const Lists& given, const Op
     };
     plan_takes(record, records, request, std::ref(launch));
   };
-  for_each_part_of_record(call, lists, operation, Takes::max_record_words, std::ref(move));
+  for_each_part_of_record(outline, lists, records, operation, Takes::max_record_words,
+                          std::ref(move));
 }
 
 }  // namespace restride::detail

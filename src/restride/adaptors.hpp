@@ -24,6 +24,27 @@ Array outline_of(const X& x) {
   }
 }
 
+/// In older Kokkos, a View of `Kokkos::Array`s holds their scalars.
+template <class V>
+concept HoldsScalars =
+    View<V> && !std::is_same_v<typename V::pointer_type, typename V::value_type*>;
+
+template <HoldsScalars V>
+Array describe_scalars(const V& view) {
+  constexpr auto count = static_cast<std::int64_t>(V::value_type::size());
+  static_assert(rank_of<V> == 0 || std::is_same_v<typename V::array_layout, Kokkos::LayoutRight>,
+                "restride: this Kokkos keeps a Kokkos::Array together only in LayoutRight");
+  Array array = describe_element(view.data(), memory_of<typename V::memory_space>());
+  array.read_only = std::is_const_v<typename V::value_type>;
+  for (; array.rank < rank_of<V>; ++array.rank) {
+    array.extents[array.rank] = static_cast<std::int64_t>(view.extent(array.rank));
+    array.strides[array.rank] = static_cast<std::int64_t>(view.stride(array.rank)) * count;
+  }
+  array.extents[array.rank] = count;
+  array.strides[array.rank++] = 1;
+  return array;
+}
+
 }  // namespace detail
 
 /// An input whose values are `factor` times those of `x`. The factor is real or complex.
@@ -105,6 +126,10 @@ auto components(const X& x) {
     X result = x;
     static_cast<Array&>(result.whole) = components<T>(x.whole);
     return result;
+  } else if constexpr (detail::HoldsScalars<X>) {
+    static_assert(std::is_same_v<T, typename X::value_type::value_type>,
+                  "restride: the components must have the Kokkos::Array's type");
+    return detail::holding(x, detail::describe_scalars(x));
   } else if constexpr (detail::ViewLike<X>) {
     using Element = typename detail::Known<X>::Element;
     static_assert(std::is_standard_layout_v<Element> && sizeof(Element) % sizeof(T) == 0,

@@ -283,10 +283,10 @@ RESTRIDE_ON_EVERY_SPACE(Taken);
 TEST(Large, ListsReachPastFourGigabytes) {
   const std::int64_t size = (std::int64_t{1} << 32) + 4096;
   for (const std::string& name : space_names()) {
+    if (available_bytes(default_memory()) < static_cast<std::uint64_t>(size))
+      GTEST_SKIP() << "memory is short";
     const auto space = make_space(name);
     const Memory memory = space->memory();
-    if (available_bytes(memory) < static_cast<std::uint64_t>(size))
-      GTEST_SKIP() << "memory is short";
     const Allocation wide(memory, size);
     const Allocation small(memory, 64);
     // Either the indices pass 32 bits, or only their products with the stride do.
@@ -296,7 +296,7 @@ TEST(Large, ListsReachPastFourGigabytes) {
       const Array whole = Layout{Dtype::u8, {size / stride}, {stride}}.at(wide.data(), memory);
       const Array dense = right(Dtype::u8, {3}).at(small.data() + 32, memory);
       const auto list = detail::list_for(whole, 0, right(Dtype::i64, {3}).at(small.data(), memory));
-      for (const Options& options : {Options{}, Options{.team_size = 32}}) {
+      for (const Options& options : {Options{}, Options{.team_size = stride > 1 ? 32 : 0}}) {
         Bytes found(3);
         small.write(0, std::as_bytes(std::span(indices)));
         small.write(32, values);

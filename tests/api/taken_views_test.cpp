@@ -60,6 +60,10 @@ TEST(TakenViews, AdaptorsApplyToTheList) {
   EXPECT_TRUE(throws_naming({"no one axis"}, [&] { reshaped(four, {2, 2}); }));
 }
 
+struct Triple {
+  int at[3];
+};
+
 TEST(TakenViews, OutputsTakeEveryCall) {
   const Kokkos::DefaultExecutionSpace exec;
   const auto x = matrix();
@@ -73,8 +77,8 @@ TEST(TakenViews, OutputsTakeEveryCall) {
   fill(exec, rows, 7);
   EXPECT_EQ(values_of(x), (Numbers{7, 7, 10, 11, 7, 7, 30, 31}));
 
-  const Kokkos::View<Kokkos::Array<int, 3>*> triples("triples", 2);
-  fill(exec, taken(triples, 0, unique(vector_of({1}))), Kokkos::Array<int, 3>{{1, 2, 3}});
+  const Kokkos::View<Triple*> triples("triples", 2);
+  fill(exec, taken(triples, 0, unique(vector_of({1}))), Triple{{1, 2, 3}});
   EXPECT_EQ(values_of(components<int>(triples)), (Numbers{0, 0, 0, 1, 2, 3}));
 }
 
@@ -122,10 +126,15 @@ struct Velocity {
 };
 
 TEST(Components, AreAFurtherLastAxis) {
-  const Kokkos::View<Kokkos::Array<double, 2>*> x("x", 2);
+  const Kokkos::View<Kokkos::Array<double, 2>*, Kokkos::LayoutRight> x("x", 2);
   const Kokkos::View<const Velocity*> v = Kokkos::View<Velocity*>("v", 2);
   add(components<double>(x), components<double>(x), scaled(3.0, components<double>(v)));
   EXPECT_EQ(values_of(components<double>(x)), (Numbers{3, 6, 3, 6}));
+  const Kokkos::View<Kokkos::Array<int, 2>**, Kokkos::LayoutRight, Kokkos::HostSpace> pairs("pairs",
+                                                                                            2, 2);
+  pairs(1, 0)[0] = 5;
+  pairs(0, 1)[1] = 6;
+  EXPECT_EQ(values_of(components<int>(pairs)), (Numbers{0, 0, 0, 6, 5, 0, 0, 0}));
   EXPECT_TRUE(throws_naming({"read-only"}, [&] { fill(components<double>(v), 0.0); }));
 
   const Kokkos::View<Kokkos::complex<double>*> z("z", 1);

@@ -1,8 +1,10 @@
-// A thread turns a block of records into tables of offsets, which also tell it what to prefetch.
+// A copy with one list reads it as it goes. Any other call turns a block of records into tables of
+// offsets first.
 #include "cpu/kernels/takes.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <limits>
 
 #include "cpu/kernels/walk.hpp"
@@ -16,43 +18,84 @@ constexpr std::int64_t block = cpu::Steps::chunk;
 constexpr std::int64_t ahead = 32;  ///< The records by which prefetches lead.
 constexpr std::int64_t prefetched_bytes = 4 * line_bytes;  ///< The hardware follows longer rows.
 
-using Table = std::array<std::int64_t, block + ahead>;
+using Table = std::array<std::int64_t, block>;
 
-/// An operand's share of a block.
-struct Side {
+// Three ways to find an operand's record.
+
+struct Stepped {
   std::byte* start;
-  const std::int64_t* offsets;
-  bool prefetches;
+  std::int64_t stride;
 
-  [[nodiscard]] std::byte* operator[](std::int64_t record) const { return start + offsets[record]; }
-  void prefetch(std::int64_t record, std::int64_t at) const {
-    if (prefetches) __builtin_prefetch((*this)[record + ahead] + at);
+  std::byte* operator[](std::int64_t record) const { return start + record * stride; }
+};
+
+template <class Index>
+struct Listed {
+  Stepped whole;
+  Lookup list;
+  std::int64_t prefetching = 0;  ///< The records before this one prefetch a later one,
+  std::int64_t last_byte = 0;    ///< up to here.
+
+  std::byte* operator[](std::int64_t record) const {
+    if (record < prefetching) {
+      const std::byte* const later = find(record + ahead);
+      for (std::int64_t at = 0; at < last_byte; at += line_bytes) __builtin_prefetch(later + at);
+      __builtin_prefetch(later + last_byte);
+    }
+    return find(record);
+  }
+
+  [[nodiscard]] std::byte* find(std::int64_t record) const {
+    return whole[static_cast<std::int64_t>(list.place(list.index<Index>(record)))];
   }
 };
 
-using Sides = std::array<Side, max_operands>;
+struct Tabled {
+  std::byte* start;
+  const std::int64_t* offsets;
 
-/// Moves one axis of each of so many records.
-using Mover = void (*)(Sides sides, std::int64_t count, Axis inner, const cpu::Steps& steps);
+  std::byte* operator[](std::int64_t record) const { return start + offsets[record]; }
+};
+
+/// One axis of each of some records.
+struct Portion {
+  Pointers start;
+  Axis inner;
+  std::int64_t first;
+  std::int64_t end;
+  const Records& records;
+  const cpu::Steps& steps;
+  bool prefetches;  ///< The source's records.
+};
+
+template <class Op, class To, class A, class B>
+void move_words(const Op op, const To dst, const A a, const B b, const Axis inner,
+                const std::int64_t first, const std::int64_t end) {
+  for (std::int64_t k = first; k < end; ++k) {
+    std::byte* to = dst[k];
+    const std::byte* x_at = has_source<Op> ? a[k] : nullptr;
+    const std::byte* y_at = has_addend<Op> ? b[k] : nullptr;
+    for (std::int64_t j = 0; j < inner.extent; ++j) {
+      typename Op::Src x{};
+      typename Op::Src y{};
+      if constexpr (has_source<Op>) std::memcpy(&x, x_at + j * inner.stride[1], sizeof x);
+      if constexpr (has_addend<Op>) std::memcpy(&y, y_at + j * inner.stride[2], sizeof y);
+      const auto result = apply_word(op, x, y);
+      std::memcpy(to + j * inner.stride[0], &result, sizeof result);
+    }
+  }
+}
 
 /// Dense rows of `Piece` bytes or more. The last piece overlaps the one before.
-template <int Piece>
-void copy_rows(const Sides sides, const std::int64_t count, const Axis inner,
-               const cpu::Steps& steps) {
-  const Side dst = sides[dst_operand];
-  const Side src = sides[src_operand];
-  const std::int64_t bytes = inner.extent * steps.problem.dst_word;
+template <int Piece, class To, class From>
+void copy_rows(const To dst, const From src, const Portion& portion) {
+  const std::int64_t bytes = portion.inner.extent * portion.steps.problem.dst_word;
   const std::int64_t last = bytes - Piece;
-  const std::int64_t fetched = std::min(bytes, prefetched_bytes) - 1;
-  for (std::int64_t k = 0; k < count; ++k) {
-    for (const Side& side : {dst, src}) {
-      side.prefetch(k, fetched);
-      for (std::int64_t at = 0; side.prefetches && at < fetched; at += line_bytes)
-        side.prefetch(k, at);
-    }
+  const std::int64_t end = portion.end;
+  for (std::int64_t k = portion.first; k < end; ++k) {
     std::byte* const to = dst[k];
     const std::byte* const from = src[k];
-    if (Piece == 2 * pack_bytes && bytes > 2 * Piece) {
+    if (Piece == 2 * pack_bytes && last > Piece) {
       std::memcpy(to, from, bytes);
     } else {
       std::memcpy(to, from, Piece);
@@ -61,42 +104,42 @@ void copy_rows(const Sides sides, const std::int64_t count, const Axis inner,
   }
 }
 
-/// A record at a time, or else a word of every record at a time.
-template <class Op, bool ByRecords>
-void move_words(const Sides sides, const std::int64_t count, const Axis inner,
-                const cpu::Steps& steps) {
-  Op op{};
-  if constexpr (!has_source<Op>) op.value = steps.scalars.value;
-  const Side dst = sides[dst_operand];
-  const Side a = sides[src_operand];
-  const Side b = sides[addend_operand];
-  const bool prefetches = dst.prefetches || a.prefetches || b.prefetches;
-  const auto [to_step, a_step, b_step] = inner.stride;
-  for (std::int64_t i = 0; i < (ByRecords ? count : inner.extent); ++i) {
-    for (std::int64_t j = 0; j < (ByRecords ? inner.extent : count); ++j) {
-      const std::int64_t k = ByRecords ? i : j;
-      const std::int64_t word = ByRecords ? j : i;
-      if (prefetches) {
-        dst.prefetch(k, word * to_step);
-        if (has_source<Op>) a.prefetch(k, word * a_step);
-        if (has_addend<Op>) b.prefetch(k, word * b_step);
-      }
-      typename Op::Src x{};
-      typename Op::Src y{};
-      if constexpr (has_source<Op>) std::memcpy(&x, a[k] + word * a_step, sizeof x);
-      if constexpr (has_addend<Op>) std::memcpy(&y, b[k] + word * b_step, sizeof y);
-      const auto result = apply_word(op, x, y);
-      std::memcpy(dst[k] + word * to_step, &result, sizeof result);
-    }
+template <class To, class From>
+void copy_between(const To& dst, const From& src, const Portion& portion) {
+  const Problem& record = portion.steps.problem;
+  if (record.dense_rows() || portion.inner.extent == 1) {
+    const auto piece = std::bit_floor<std::uint64_t>(
+        std::min<std::int64_t>(portion.inner.extent * record.dst_word, 2 * pack_bytes));
+    return with_constant<1, 2, 4, 8, 16, 32>(
+        static_cast<int>(piece), [&](auto size) { copy_rows<size()>(dst, src, portion); });
   }
+  with_word_size(record.dst_word, [&](auto bytes) {
+    move_words(Copy<bytes()>{}, dst, src, src, portion.inner, portion.first, portion.end);
+  });
+}
+
+void copy_directly(const Portion& portion) {
+  const Records& records = portion.records;
+  const Stepped dst{portion.start[dst_operand], records.axes[0].stride[dst_operand]};
+  const Stepped src{portion.start[src_operand], records.axes[0].stride[src_operand]};
+  const Lookup& list = records.lists[records.scatters() ? dst_operand : src_operand];
+  const int word = portion.steps.problem.src_word;
+  const bool dense = portion.inner.extent == 1 || portion.inner.stride[src_operand] == word;
+  const std::int64_t prefetching = portion.prefetches && dense ? records.count - ahead : 0;
+  const std::int64_t last_byte = std::min(portion.inner.extent * word, prefetched_bytes) - 1;
+  list.with_index_type([&]<class Index>(Index /*type*/) {
+    records.scatters()
+        ? copy_between(Listed<Index>{dst, list}, src, portion)
+        : copy_between(dst, Listed<Index>{src, list, prefetching, last_byte}, portion);
+  });
 }
 
 /// Gathers a chunk of each input, and scatters the result.
-void move_in_steps(const Sides sides, const std::int64_t count, const Axis inner,
-                   const cpu::Steps& steps) {
-  const Problem& problem = steps.problem;
+void move_in_steps(const std::array<Tabled, max_operands>& sides, const Portion& portion) {
+  const Problem& problem = portion.steps.problem;
+  const Axis& inner = portion.inner;
+  const std::int64_t count = portion.end - portion.first;
   std::array<cpu::Steps::Buffer, max_operands> buffers;
-  Table dense;
   const std::int64_t most_columns = std::min(inner.extent, block);
   for (std::int64_t i = 0; i < count; i += block / most_columns) {
     for (std::int64_t j = 0; j < inner.extent; j += most_columns) {
@@ -104,60 +147,47 @@ void move_in_steps(const Sides sides, const std::int64_t count, const Axis inner
       const std::int64_t columns = std::min(most_columns, inner.extent - j);
       const auto move = [&](int o) {
         const int word = problem.word(o);
-        for (std::int64_t k = 0; k < rows; ++k) dense[k] = k * columns * word;
-        const Side own{sides[o].start + j * inner.stride[o], sides[o].offsets + i,
-                       sides[o].prefetches};
-        const Side buffer{buffers[o].bytes.data(), dense.data(), false};
+        const Tabled own{sides[o].start + j * inner.stride[o], sides[o].offsets + i};
+        const Stepped buffer{buffers[o].bytes.data(), columns * word};
         with_word_size(word, [&](auto bytes) {
-          constexpr Mover copy = move_words<Copy<bytes()>, true>;
-          o == dst_operand ? copy({own, buffer}, rows, {columns, {inner.stride[o], word}}, steps)
-                           : copy({buffer, own}, rows, {columns, {word, inner.stride[o]}}, steps);
+          const Copy<bytes()> copy;
+          o == dst_operand
+              ? move_words(copy, own, buffer, buffer, {columns, {inner.stride[o], word}}, 0, rows)
+              : move_words(copy, buffer, own, own, {columns, {word, inner.stride[o]}}, 0, rows);
         });
       };
       for (int o = src_operand; o < problem.operands(); ++o) move(o);
-      steps.apply(buffers[0].bytes.data(), buffers[1].bytes.data(), buffers[2].bytes.data(),
-                  rows * columns);
+      portion.steps.apply(buffers[0].bytes.data(), buffers[1].bytes.data(), buffers[2].bytes.data(),
+                          rows * columns);
       move(dst_operand);
     }
   }
 }
 
-Mover mover_for(const Problem& record, const Records& records) {
-  const std::int64_t bytes = record.axes[0].extent * record.dst_word;
-  if (record.moves_bits() && record.dense_rows() && record.axes[0].extent > 1) {
-    const auto piece = std::bit_floor<std::uint64_t>(std::min<std::int64_t>(bytes, 2 * pack_bytes));
-    return with_constant<2, 4, 8, 16, 32>(static_cast<int>(piece),
-                                          [](auto size) -> Mover { return copy_rows<size()>; });
+void move_by_tables(const Portion& portion) {
+  const Problem& record = portion.steps.problem;
+  const std::int64_t count = portion.end - portion.first;
+  const auto place = [](const Lookup& list, std::int64_t k) {
+    return static_cast<std::int64_t>(list.place(list.any_index(k)));
+  };
+  std::array<Table, max_operands> tables;
+  std::array<Tabled, max_operands> sides{};
+  for (int o = 0; o < record.operands(); ++o) {
+    for (std::int64_t k = 0; k < count; ++k)
+      tables[o][k] = portion.records.offset(o, portion.first + k, place);
+    sides[o] = {portion.start[o], tables[o].data()};
   }
-  Mover mover = move_in_steps;
-  if (record.operation.form > Form::plain) return mover;
-  const bool by_records = !records.run_fastest(record, dst_operand);
-  visit_operation<Form::plain>(record, {}, [&]<class Op>(const Op& /*op*/) {
-    mover = by_records ? move_words<Op, true> : move_words<Op, false>;
+  if (record.operation.form > Form::plain) return move_in_steps(sides, portion);
+  visit_operation<Form::plain>(record, portion.steps.scalars, [&](const auto& op) {
+    move_words(op, sides[0], sides[1], sides[2], portion.inner, 0, count);
   });
-  return mover;
 }
 
-/// The offsets of `count` records from `first` on.
-void fill_table(Table& table, const Records& records, int operand, std::int64_t first,
-                std::int64_t count) {
-  const Lookup list = records.lists[operand];
-  const std::int64_t stride = records.axes[0].stride[operand];
-  if (records.rank > 1) {
-    const auto place = [](const Lookup& own, std::int64_t k) {
-      return static_cast<std::int64_t>(own.place(own.any_index(k)));
-    };
-    for (std::int64_t k = 0; k < count; ++k) table[k] = records.offset(operand, first + k, place);
-  } else if (list.data == nullptr) {
-    for (std::int64_t k = 0; k < count; ++k) table[k] = (first + k) * stride;
-  } else {
-    list.with_index_type([&](auto type) {
-      for (std::int64_t k = 0; k < count; ++k)
-        table[k] =
-            static_cast<std::int64_t>(list.place(list.index<decltype(type)>(first + k))) * stride;
-    });
-  }
-  std::fill_n(table.begin() + count, std::min(ahead, std::ssize(table) - count), table[count - 1]);
+/// Whether neighbours in a list lie far apart, to judge by two.
+bool jumps(const Lookup& list, std::int64_t count) {
+  if (list.data == nullptr || count < block) return false;
+  const auto index = [&](int n) { return list.any_index(count / 2 + n); };
+  return std::max(std::abs(index(1) - index(0)), std::abs(index(2) - index(0))) > 4 * block;
 }
 
 /// Calls `work(first, end)` for each thread's share.
@@ -172,38 +202,38 @@ void share_out(const Executor& exec, int threads, std::int64_t count, std::int64
                   [&](std::int64_t k) { work(k * share, std::min(count, (k + 1) * share)); });
 }
 
-/// The least and the greatest of some indices, in a loop that has vectors where they are dense.
+/// Whether these indices are in range, in a loop that has vectors where they are dense.
 template <class Index>
-std::pair<std::int64_t, std::int64_t> bounds_of(const Lookup& list, std::int64_t first,
-                                                std::int64_t end) {
-  Index low = list.index<Index>(0);
-  Index high = low;
+bool in_range(const Lookup& list, std::int64_t first, std::int64_t end) {
+  using Limits = std::numeric_limits<Index>;
+  using Bits = std::make_unsigned_t<Index>;
+  const std::int64_t low = std::max<std::int64_t>(list.first - list.wrap, Limits::min());
+  const std::int64_t high = std::min<std::int64_t>(
+      list.first + static_cast<std::int64_t>(list.extent) - 1, Limits::max());
+  const auto start = static_cast<Bits>(low);
+  const auto most = static_cast<Bits>(high - low);
+  Bits bad = high < low ? 1 : 0;
   const auto scan = [&](const std::int64_t step) {
-    for (std::int64_t k = first; k < end; ++k) {
-      const Index index = reinterpret_cast<const Index*>(list.data)[k * step];
-      low = std::min(low, index);
-      high = std::max(high, index);
-    }
+    for (std::int64_t k = first; k < end; ++k)
+      bad |= reinterpret_cast<const Bits*>(list.data)[k * step] - start > most ? ~Bits{0} : 0;
   };
   constexpr std::int64_t size = sizeof(Index);
   list.stride == size ? scan(1) : scan(list.stride / size);
-  return {low, high};
+  return bad == 0;
 }
 
 }  // namespace
 
 void check_range(const Executor& exec, int threads, const Lookup& list, std::int64_t count,
                  const char* name) {
-  const auto is_bad = [&](std::int64_t index) { return list.place(index) >= list.extent; };
   std::atomic<bool> found = false;
   share_out(exec, threads, count, 1, [&](std::int64_t first, std::int64_t end) {
     list.with_index_type([&](auto type) {
-      const auto [low, high] = bounds_of<decltype(type)>(list, first, end);
-      if (is_bad(low) || is_bad(high)) found = true;
+      if (!in_range<decltype(type)>(list, first, end)) found = true;
     });
   });
   for (std::int64_t k = 0; found && k < count; ++k) {
-    if (is_bad(list.any_index(k))) refuse_index(list, k, name);
+    if (list.place(list.any_index(k)) >= list.extent) refuse_index(list, k, name);
   }
 }
 
@@ -211,27 +241,28 @@ void take_on_cpu(const Executor& exec, int threads, const Problem& record, const
                  const Pointers& pointers, const Scalars& scalars) {
   const cpu::CpuModel& model = cpu::this_cpu();
   const cpu::Steps steps(record, scalars, cpu::kernels_for(model.isa), false);
-  const Mover mover = mover_for(record, records);
-  const AxisList outer = axes_from(record, 1);
-  const bool misses = records.count * record.bytes() > model.private_cache;
-  share_out(exec, threads, records.count, record.bytes(),
-            [&](std::int64_t first, std::int64_t end) {
-              std::array<Table, max_operands> tables;
-              for (; first < end; first += block) {
-                const std::int64_t count = std::min(block, end - first);
-                for (int k = 0; k < record.operands(); ++k)
-                  fill_table(tables[k], records, k, first, std::min(block + ahead, end - first));
-                cpu::Odometer position(record, outer, 0);
-                for (std::int64_t left = outer.extent; left > 0; --left, position.advance()) {
-                  Sides sides{};
-                  for (int k = 0; k < record.operands(); ++k) {
-                    sides[k] = {pointers[k] + position.offset()[k], tables[k].data(),
-                                misses && records.lists[k].data != nullptr};
-                  }
-                  mover(sides, count, record.axes[0], steps);
-                }
-              }
-            });
+  const bool gathers = records.lists[src_operand].data != nullptr;
+  const bool direct = record.moves_bits() && records.rank == 1 && gathers != records.scatters();
+  const bool scattered = direct && records.count * record.bytes() > model.private_cache &&
+                         jumps(records.lists[gathers ? src_operand : dst_operand], records.count);
+  // The cache may hold one field of a struct of arrays, where it can't hold them all.
+  const bool by_fields = scattered && record.axes[0].extent > 1 &&
+                         records.run_fastest(record, dst_operand) &&
+                         records.run_fastest(record, src_operand);
+  const Axis inner = by_fields ? Axis{} : record.axes[0];
+  const AxisList outer = axes_from(record, by_fields ? 0 : 1);
+  const std::int64_t most = by_fields || (direct && outer.extent == 1) ? records.count : block;
+  share_out(
+      exec, threads, records.count, record.bytes(), [&](std::int64_t first, std::int64_t end) {
+        for (; first < end; first += most) {
+          cpu::Odometer position(record, outer, 0);
+          for (std::int64_t left = outer.extent; left > 0; --left, position.advance()) {
+            (direct ? copy_directly : move_by_tables)({cpu::operator+(pointers, position.offset()),
+                                                       inner, first, std::min(end, first + most),
+                                                       records, steps, scattered && gathers});
+          }
+        }
+      });
 }
 
 }  // namespace restride::detail

@@ -1,6 +1,7 @@
 #include "gpu/takes/plan.hpp"
 
-#include <bit>
+#include <limits>
+#include <span>
 
 #include "core/text.hpp"
 
@@ -16,18 +17,39 @@ constexpr std::int64_t max_groups = Takes::max_record_words;
 /// runs in the others, whose sectors the first-level cache keeps.
 constexpr int widest_turned_chunk = 16;
 
+/// Whether there is one listed axis, and its numbers leave room in 32 bits to step past an end.
+bool is_narrow(const Records& records) {
+  std::int64_t most = records.count;
+  for (int k = 0; k < max_operands; ++k) {
+    const Lookup& list = records.lists[k];
+    most = std::max({most, std::abs(records.axes[0].stride[k]), std::abs(list.stride),
+                     list.first + static_cast<std::int64_t>(list.extent)});
+  }
+  return records.rank == 1 && most < std::numeric_limits<int>::max() - 16 * max_team_size;
+}
+
 Variant variant_for(const Problem& record, const Records& records, const Request& request) {
   const Options& options = request.options;
   const bool shaped_by_caller = options.teams > 0 || options.team_size > 0;
   if (options.team_size > request.gpu->limits.team_size)
     fail("team_size is ", options.team_size, ", which is more than this GPU's teams have");
-  if (record.operation.form > Form::plain || records.rank > 1 ||
-      record.rank > Takes::most_digits(Variant::ordered)) {
+  if (!Takes::has_ordered_kernel(record.operation.form, record.dst_word, record.src_word) ||
+      !is_narrow(records) || record.rank > Takes::most_digits(Variant::ordered)) {
     if (shaped_by_caller) fail("this call with a list takes neither teams nor team_size");
     return Variant::general;
   }
-  const bool brief = records.count * record.words() <= request.gpu->limits.wave();
+  const bool brief = records.count * record.words() <= request.gpu->limits.wave() &&
+                     record.rank <= Takes::most_digits(Variant::brief);
   return brief && record.moves_bits() && !shaped_by_caller ? Variant::brief : Variant::ordered;
+}
+
+/// `turned` operands have their records fastest. On an H100, the best size for a kind of call gains
+/// up to a quarter over the next.
+int usual_team(const Problem& record, const Records& records, int turned) {
+  if (turned == record.operands()) return 128;
+  const bool records_fastest = records.run_fastest(record, dst_operand);
+  if (records.scatters()) return records_fastest ? 256 : 512;
+  return turned > 0 && !records_fastest ? 256 : 128;
 }
 
 }  // namespace
@@ -44,11 +66,14 @@ void plan_takes(const Problem& record, const Records& records, const Request& re
   shape.records_fastest = records.run_fastest(record, dst_operand);
   int turned = 0;
   for (int k = 0; k < record.operands(); ++k) turned += records.run_fastest(record, k) ? 1 : 0;
-  const int own = Takes::records_per_thread(plan.variant, record.dst_word);
+  const int own =
+      plan.variant == Variant::ordered
+          ? Takes::records_per_thread(record.operation.form, record.dst_word, records.scatters())
+          : 1;
   const int forced = request.options.team_size;
   const int threads = plan.variant != Variant::ordered ? range_team_size
                       : forced > 0                     ? forced
-                                   : std::min(turned > 0 ? 512 : 256, gpu.team_size);
+                                   : std::min(usual_team(record, records, turned), gpu.team_size);
 
   // As many records as the widest chunk leaves room for, or as there are.
   const int widest = turned == record.operands() ? 1 : turned > 0 ? widest_turned_chunk : threads;

@@ -18,16 +18,26 @@ struct Takes {
   enum class Variant {
     general,  ///< One record a thread, for any operation, rank and number of listed axes.
     brief,    ///< The same for a short copy, with the fewest arguments.
-    ordered,  ///< Several, for operations up to the plain form.
+    ordered,  ///< Several, along one listed axis whose numbers fit 32 bits.
   };
 
   static constexpr std::int64_t max_record_words = 1 << 24;
 
-  static constexpr int most_digits(Variant variant) { return variant == Variant::general ? 24 : 5; }
+  static constexpr int most_digits(Variant variant) {
+    return variant == Variant::general ? 24 : variant == Variant::ordered ? 5 : 2;
+  }
 
-  /// A sector's worth, as in the indexed family.
-  static constexpr int records_per_thread(Variant variant, int word) {
-    return variant == Variant::ordered ? std::clamp(sector_bytes / word, 2, 8) : 1;
+  /// Of the packed form, only the words that particles have are worth their time to compile.
+  static constexpr bool has_ordered_kernel(Form form, int dst_word, int src_word) {
+    const auto usual = [](int word) { return word == 4 || word == 8; };
+    return form <= Form::plain || (form == Form::packed && usual(dst_word) && usual(src_word));
+  }
+
+  /// In the ordered variant. On an H100, a gather of 8-byte words gains a tenth from 8 over 4, and
+  /// a scatter loses up to a fifth: its neighbours' parts of a sector then come too late.
+  static constexpr int records_per_thread(Form form, int word, bool scatters) {
+    const int bytes = scatters ? sector_bytes : 2 * sector_bytes;
+    return std::clamp(bytes / word, 2, form == Form::bits ? 8 : word < pack_bytes ? 4 : 2);
   }
 
   /// A group is a chunk of the words of a block of records.
