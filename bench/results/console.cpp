@@ -52,6 +52,7 @@ auto megabytes(std::int64_t Row::*bytes) {
   };
 }
 
+/// Empty for a row that lacks it.
 auto counter(const char* name) {
   return [name](const Row& row, const Rows&) {
     return row.counters.contains(name) ? fmt::format("{:.2f}", row.counters.at(name)) : "";
