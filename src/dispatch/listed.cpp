@@ -54,37 +54,37 @@ void check_indices(const Executor& exec, int threads, const Array& whole, const 
 
 }  // namespace
 
-void submit(const Executor& exec, const Call& call, const Lists& given, const Options& options,
+void submit(const Executor& exec, const Call& call, const Lists& lists, const Options& options,
             bool verifies) {
   const KeepsDevice keeps(exec.on_device());
-  Call outline = as_listed(call, given);
+  Call outline = as_listed(call, lists);
   check_shapes(outline);
   check_options(options);
   if (has_overrides({options.kernel, options.access, options.tile}))
     fail("a call with a list takes no kernel, access or tile");
   const Operation operation = operation_of(call);
   if (is_empty(outline.dst())) return;
-  check_reach(exec, call, given);
+  check_reach(exec, call, lists);
 
   // An input whose factor is 0 is not read, and nor is its list.
-  Lists lists;
+  Lists read;
   for (int k = 0; k <= operation.inputs; ++k)
-    lists[operation.operand[k]] = given[operation.operand[k]];
-  if (lists == Lists{}) return submit(exec, outline, options);
-  check_listed_addresses(call, lists, operation);
+    read[operation.operand[k]] = lists[operation.operand[k]];
+  if (read == Lists{}) return submit(exec, outline, options);
+  check_listed_addresses(call, read, operation);
 
   const Request request = make_request(exec, call, options);
   const int threads = threads_for(request);
   for (int k = 0; k < call.count && (verifies || !exec.on_device()); ++k) {
-    if (!lists[k] || (k > dst_operand && lists[k] == lists[dst_operand] &&
-                      identical(call.dst(), call.arrays[k])))
+    if (!read[k] ||
+        (k > dst_operand && read[k] == read[dst_operand] && identical(call.dst(), call.arrays[k])))
       continue;
-    check_indices(exec, threads, call.arrays[k], lists[k], name_of(call, k),
+    check_indices(exec, threads, call.arrays[k], read[k], name_of(call, k),
                   verifies && k == dst_operand);
   }
   if (moves_nothing(call, operation)) return;
 
-  const Records records = records_of(call, lists, operation);
+  const Records records = records_of(call, read, operation);
   const Arguments arguments = arguments_of(call, operation);
   if (exec.on_device()) exec.kernels().warm_up(exec);
   const auto move = [&](const Problem& record) {
@@ -96,7 +96,7 @@ void submit(const Executor& exec, const Call& call, const Lists& given, const Op
     };
     plan_takes(record, records, request, std::ref(launch));
   };
-  for_each_part_of_record(outline, lists, records, operation, Takes::max_record_words,
+  for_each_part_of_record(outline, read, records, operation, Takes::max_record_words,
                           std::ref(move));
 }
 

@@ -21,7 +21,7 @@ Array on_host(Numbers& numbers) {
 }
 
 Vector vector_of(Numbers numbers) {
-  const Vector view("numbers", numbers.size());
+  Vector view("numbers", numbers.size());
   copy(view, on_host(numbers));
   return view;
 }

@@ -20,7 +20,7 @@ def call(
 def take(
     puts: bool, out: object, src: object, indices: object, axis: int, verifies: bool, /
 ) -> Any:
-    """Returns the output, which has the list if it `puts`; or None, if PyTorch must see the call."""
+    """Returns the output, which has the list if it `puts`; None if PyTorch must see the call."""
 
 def type_code(name: str, /) -> int: ...
 def stop() -> None: ...
