@@ -30,6 +30,7 @@ Names variants_of(const detail::Launch& launch) {
     flag(tile + "that repeats words", std::abs(shape.frame.src_stride) < shape.frame.src_span);
     flag("shifted", shape.shifted);
     flag("interleaved", shape.interleaved);
+    flag("rotated", shape.is_rotated());
     flag("swizzled", shape.is_swizzled());
     flag("abreast", shape.i_block > 1);
     flag("two images", tiling->addend == detail::Addend::like_src);
@@ -84,7 +85,7 @@ TEST_P(Variants, AreAllReachedAndRight) {
     }
     if (reached.size() > before) check_candidates(spec);
   }
-  constexpr std::size_t flags = 25;
+  constexpr std::size_t flags = 26;
   constexpr std::size_t walks = 3;
   std::string list;
   for (const std::string& name : reached) list += name + '\n';

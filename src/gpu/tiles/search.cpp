@@ -165,24 +165,67 @@ std::vector<Ranked<TileShape>> shortlist(const Problem& problem, const Chains& c
   return list;
 }
 
-/// Tries other numbers of lanes along a row, for one that the banks hold back less.
-Ranked<TileShape> best_lanes(const Problem& problem, const GpuModel& gpu, const Chains& chains,
-                             TileShape shape) {
-  constexpr float negligible = 1.02F;
-  const auto probed_cost = [&] {
-    return tiled_cost(problem, gpu, shape, probe_bank_use(problem, gpu, chains, shape));
-  };
-  Ranked<TileShape> best{probed_cost(), shape};
-  const int usual = shape.store_lanes;
-  for (const int lanes : {8, 16, 4, 32, 64}) {
-    if (lanes == usual || lanes >= 2 * shape.row_packs || lanes > shape.team_size) continue;
-    shape.store_lanes = lanes;
-    // A probe is in vain if even banks that never conflict would gain nothing.
-    if (tiled_cost(problem, gpu, shape, BankUse{}) * negligible >= best.cost) continue;
-    if (const float cost = probed_cost(); cost < best.cost) best = {cost, shape};
+/// Searches the ways to gather a shape's words, for one that the banks hold back less.
+class BankSearch {
+ public:
+  BankSearch(const Problem& problem, const GpuModel& gpu, const Chains& chains)
+      : problem_(problem), gpu_(gpu), chains_(chains) {}
+
+  [[nodiscard]] Ranked<TileShape> best_lanes(TileShape shape) const {
+    Ranked<TileShape> best{probed_cost(shape), shape};
+    const int usual = shape.store_lanes;
+    for (const int lanes : {8, 16, 4, 32, 64}) {
+      if (lanes == usual || lanes >= 2 * shape.row_packs || lanes > shape.team_size) continue;
+      shape.store_lanes = lanes;
+      offer(shape, best);
+    }
+    return best;
   }
-  return best;
-}
+
+  /// On an H100, the 19 cases that this changed took 10% longer without it as a mean, and one 90%.
+  [[nodiscard]] Ranked<TileShape> best_reads(Ranked<TileShape> best) const {
+    TileShape plain = best.choice;
+    plain.swizzle = TileShape::no_swizzle;
+    for (const bool interleaved : {false, true}) {
+      plain.interleave(interleaved, problem_.src_word);
+      if (plain.interleaved != interleaved) break;
+      offer(plain, best);
+      for (const int bit : {3, 5}) {
+        TileShape swizzled = plain;
+        swizzled.swizzle = bit;
+        offer(swizzled, best);
+      }
+      if (problem_.src_word != problem_.dst_word) continue;
+      for (const int bit : {3, 2, 0}) {
+        TileShape rotated = plain;
+        rotated.rotation = bit;
+        offer(rotated, best);
+      }
+    }
+    return best;
+  }
+
+  /// If the banks never conflicted.
+  [[nodiscard]] float least_cost(const TileShape& shape) const {
+    return tiled_cost(problem_, gpu_, shape, BankUse{});
+  }
+
+ private:
+  [[nodiscard]] float probed_cost(const TileShape& shape) const {
+    return tiled_cost(problem_, gpu_, shape, probe_bank_use(problem_, gpu_, chains_, shape));
+  }
+
+  void offer(const TileShape& shape, Ranked<TileShape>& best) const {
+    constexpr float negligible = 1.02F;
+    if (least_cost(shape) * negligible >= best.cost) return;
+    const float cost = probed_cost(shape);
+    if (cost < best.cost) best = {cost, shape};
+  }
+
+  const Problem& problem_;
+  const GpuModel& gpu_;
+  const Chains& chains_;
+};
 
 }  // namespace
 
@@ -193,10 +236,16 @@ std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& ch
   const TilesPolicy& policy = limits.gpu.tiles;
   const bool probing = problem.dst_word <= 2 && problem.words() >= policy.probed_words;
   const std::size_t count = probing ? policy.probed_shapes / (hasty ? 2 : 1) : 1;
+  const BankSearch search(problem, limits.gpu, chains);
+  const float worthwhile = limits.gpu.all.bytes_in_a_search / static_cast<float>(problem.bytes());
   std::optional<TileShape> best;
   for (const Ranked<TileShape>& guess : shortlist(problem, chains, limits, count)) {
     if (guess.cost >= rival) break;
-    const auto known = probing ? best_lanes(problem, limits.gpu, chains, guess.choice) : guess;
+    Ranked<TileShape> known = probing ? search.best_lanes(guess.choice) : guess;
+    if (probing && !hasty &&
+        search.least_cost(known.choice) + worthwhile < std::min(rival, known.cost)) {
+      known = search.best_reads(known);
+    }
     if (known.cost >= rival) continue;
     rival = known.cost;
     best = known.choice;
@@ -207,9 +256,11 @@ std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& ch
 std::vector<TileShape> likely_shapes(const Problem& problem, const Chains& chains,
                                      const TileLimits& limits, std::size_t count) {
   std::vector<TileShape> shapes;
-  for (const auto& [cost, shape] : shortlist(problem, chains, limits, count)) {
-    shapes.push_back(problem.dst_word <= 2 ? best_lanes(problem, limits.gpu, chains, shape).choice
-                                           : shape);
+  const BankSearch search(problem, limits.gpu, chains);
+  for (const Ranked<TileShape>& guess : shortlist(problem, chains, limits, count)) {
+    shapes.push_back(problem.dst_word <= 2
+                         ? search.best_reads(search.best_lanes(guess.choice)).choice
+                         : guess.choice);
   }
   return shapes;
 }

@@ -9,7 +9,7 @@
 namespace restride::detail {
 
 /// Empty if no tile fits, or none costs less than `rival`. A `hasty`
-/// search probes the banks for fewer shapes.
+/// search tries fewer ways around conflicts in the banks.
 std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& chains,
                                         const TileLimits& limits, float rival, bool hasty);
 
