@@ -26,9 +26,9 @@ struct alignas(16) Part {
   std::uint32_t shape;  ///< The problem's number or, for a GPU, its place in a table, in packs.
   std::uint8_t moves[max_operands];  ///< With which entry of the `Shifts`.
 
+  /// With no branch for a batch that has no parameters: on an H100 one costs small boxes 8%.
   [[nodiscard]] RESTRIDE_FUNCTION Part shifted(const Shifts& shifts) const {
     Part part = *this;
-    if (shifts.bits == 0) return part;
     RESTRIDE_UNROLL
     for (int k = 0; k < max_operands; ++k) part.at[k] += shifts.of[moves[k]];
     return part;
