@@ -56,8 +56,8 @@ class CStreams : public testing::Test {
     ASSERT_EQ(restride_fill(&first.rows, &zero, RESTRIDE_F32, nullptr), RESTRIDE_OK);
   }
 
-  static void begin(cudaStream_t on) {
-    ASSERT_EQ(cudaStreamBeginCapture(on, cudaStreamCaptureModeGlobal), cudaSuccess);
+  static void begin(cudaStream_t on, cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal) {
+    ASSERT_EQ(cudaStreamBeginCapture(on, mode), cudaSuccess);
   }
 
   static cudaGraphExec_t end(cudaStream_t on) {
@@ -111,7 +111,8 @@ TEST_F(CStreams, CopiesFromAndToPinnedMemoryAreCaptured) {
 TEST_F(CStreams, TwoGraphsAreCapturedAtOnce) {
   const Matrix x(Memory::device, RESTRIDE_DEVICE);
   const float three = 3;
-  begin(stream);
+  // In another mode, the first capture would forbid making the second's graph ready.
+  begin(stream, cudaStreamCaptureModeRelaxed);
   begin(other);
   EXPECT_EQ(restride_fill(&x.rows, &three, RESTRIDE_F32, stream), RESTRIDE_OK);
   EXPECT_EQ(restride_multiply(&x.rows, &x.rows, &x.rows, other), RESTRIDE_OK);

@@ -68,11 +68,15 @@ struct Radix {
   int size = 0;
   Digit digits[Capacity];
 
-  /// The same number in a smaller argument, which it must fit.
-  template <int Smaller>
-  [[nodiscard]] Radix<Int, N, Smaller> shrunk() const {
-    Radix<Int, N, Smaller> result{size, {}};
-    std::copy_n(digits, size, result.digits);
+  /// The same number in a smaller argument, with its first weights. Its digits and sums must fit.
+  template <class Smaller>
+  [[nodiscard]] Smaller shrunk() const {
+    Smaller result{size, {}};
+    for (int d = 0; d < size; ++d) {
+      auto& [base, jump] = result.digits[d];
+      base = digits[d].base;
+      std::copy_n(digits[d].jump, std::size(jump), jump);
+    }
     return result;
   }
 

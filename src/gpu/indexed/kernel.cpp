@@ -24,13 +24,17 @@ struct IndexedKernel {
   static constexpr int most_digits = Indexed::most_digits(How);
   static constexpr int usual_digits = 9;  ///< An order cuts some axes into several.
 
+  // The host takes 0.15 us longer over 500 more bytes of arguments.
+  using Digits = std::conditional_t<How == Variant::brief, Radix<int, max_operands, most_digits>,
+                                    Radix<std::int64_t, Indexed::places + 1, most_digits>>;
+
   // A short call waits for each line of its arguments that it reads, so those in use come first.
   std::byte* dst;
   const std::byte* a;
   const std::byte* b;
   int threads;
   Op op;
-  Radix<std::int64_t, Indexed::places + 1, most_digits> digits;
+  Digits digits;
   Indexed::OwnWords words;
 
   /// Moves the first `valid` of its words, with every load issued before the first store.
@@ -107,8 +111,9 @@ template <Variant How, class Op>
 void start(const Work& work, const Indexed& plan, const Op& op) {
   using Body = IndexedKernel<Op, How>;
   const Pointers& at = work.pointers;
-  const Body body{
-      at[0], at[1], at[2], plan.threads, op, plan.digits.shrunk<Body::most_digits>(), plan.words};
+  const Body body{at[0],        at[1], at[2],
+                  plan.threads, op,    plan.digits.shrunk<typename Body::Digits>(),
+                  plan.words};
   if constexpr (How == Variant::brief) {
     launch_range(work.exec, "restride::indexed", work.grid, body);
   } else {

@@ -1,6 +1,7 @@
 #include "gpu/indexed/plan.hpp"
 
 #include <bit>
+#include <limits>
 #include <span>
 
 namespace restride::detail {
@@ -64,6 +65,9 @@ void follow(Indexed& plan, const Problem& problem, const ThreadOrder& order) {
 }  // namespace
 
 bool is_brief(const Problem& problem, const GpuModel& gpu) {
+  for (int operand = 0; operand < problem.operands(); ++operand) {
+    if (problem.span(operand) > std::numeric_limits<int>::max()) return false;
+  }
   return problem.words() <= gpu.limits.wave() &&
          problem.rank <= Indexed::most_digits(Indexed::Variant::brief) &&
          problem.operation.form != Form::general && range_team_size <= gpu.limits.team_size;

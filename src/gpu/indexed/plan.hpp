@@ -59,7 +59,7 @@ std::vector<Ranked<ThreadOrder>> cheapest_orders(const Problem& problem, const G
 
 struct Indexed {
   enum class Variant {
-    brief,    ///< One word a thread, with which a short call ends soonest.
+    brief,    ///< One word a thread, at 32-bit offsets, with which a short call ends soonest.
     ordered,  ///< Several, in a `ThreadOrder`.
     general,  ///< One word a thread, for any operation, and with no order for any rank.
   };

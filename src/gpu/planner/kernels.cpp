@@ -1,5 +1,6 @@
 #include "gpu/planner/kernels.hpp"
 
+#include <atomic>
 #include <mutex>
 
 #include "gpu/takes/plan.hpp"
@@ -17,6 +18,8 @@ void launch_table(const Work& work, const Table& table, bool tiled) {
 
 void warm_up(const Executor& exec) {
   static std::once_flag once;
+  static std::atomic<bool> done = false;  // `call_once` is slow even to find that out.
+  if (done) return;
   std::call_once(once, [&] {
     // Each of these plans has no work.
     Problem problem;
@@ -38,6 +41,7 @@ void warm_up(const Executor& exec) {
     problem.operation = {
         Verb::add, Form::plain, 2, {Dtype::f32, Dtype::f32, Dtype::f32}, Dtype::f32};
     launch(work, Bricks{});
+    done = true;
   });
 }
 
