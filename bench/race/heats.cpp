@@ -69,7 +69,9 @@ class Heats {
     race("face to face", Kokkos::subview(grid, ALL, ALL, 0), Kokkos::subview(grid, ALL, ALL, n_));
     race("fill 0", dense, 0.0);
     race("fill 1", dense, 1.0);
+#if KOKKOS_VERSION >= 40000  // Before that, Kokkos has no such call.
     race("fill a face", Kokkos::subview(grid, ALL, ALL, 1), 0.0);
+#endif
     race("one element", Kokkos::subview(dense, 0, 0, 0), Kokkos::subview(cube, 0, 0, 0));
     race("bytes, misaligned", Kokkos::subview(bytes_of(dense), std::pair(1, n_ * n_ * n_ + 1)),
          Kokkos::subview(bytes_of(cube), std::pair(4, n_ * n_ * n_ + 4)));
