@@ -237,7 +237,10 @@ void start(const Work& work, const Takes& plan, const Moves& mover) {
   constexpr int digits = Takes::most_digits(How);
   const Pointers& at = work.pointers;
   const TakesKernel<Moves, digits> body{
-      {at[0], at[1], at[2]}, plan.shape, mover, plan.digits.shrunk<digits>()};
+      {at[0], at[1], at[2]},
+      plan.shape,
+      mover,
+      plan.digits.shrunk<Radix<std::int64_t, max_operands, digits>>()};
   if constexpr (How == Variant::ordered) {
     launch_teams(work.exec, "restride::takes", work.grid, body);
   } else {
