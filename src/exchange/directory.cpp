@@ -19,6 +19,7 @@ constexpr std::int64_t max_index = std::int64_t{1} << 58;
 /// A rank's words are this, its period, and then its pieces.
 struct Header {
   std::int64_t node;
+  std::int64_t slice_bytes;
   std::array<std::int64_t, 2> counts;
   std::int32_t axes;  ///< Of the period.
   Owner owner;
@@ -150,6 +151,7 @@ Words announce(const Pieces& pieces, const ExchangeOptions& options, const Site&
     fail("the owner is ", static_cast<int>(options.owner), ", which is no Owner");
   Words words;
   append(words, Header{site.node,
+                       site.slice_bytes,
                        {std::ssize(pieces[to_side]), std::ssize(pieces[from_side])},
                        static_cast<std::int32_t>(period.size()),
                        options.owner});
@@ -171,8 +173,13 @@ Words announce(const Pieces& pieces, const ExchangeOptions& options, const Site&
 }
 
 Directory::Directory(Words all) : all_(std::move(all)) {
+  index();
+  settle_options(settle_fields());
+}
+
+void Directory::index() {
   for (std::size_t at = 0; at < all_.size();) {
-    ranks_.push_back({at, pieces_.size()});
+    ranks_.push_back({static_cast<int>(ranks_.size()), at, pieces_.size()});
     const auto header = read<Header>(all_, at);
     at += words_in<Header> + header.axes;
     for (auto left = header.counts[to_side] + header.counts[from_side]; left > 0; --left) {
@@ -180,7 +187,6 @@ Directory::Directory(Words all) : all_(std::move(all)) {
       at += words_in<Record> + std::size_t{3} * read<Record>(all_, at).axes;
     }
   }
-  settle_options(settle_fields());
 }
 
 int Directory::settle_fields() {
@@ -237,17 +243,47 @@ void Directory::settle_options(int axes) {
   }
 }
 
+void Directory::keep_only(int rank, std::span<const int> peers) {
+  std::vector<int> numbers(peers.begin(), peers.end());
+  numbers.insert(std::ranges::lower_bound(numbers, rank), rank);
+  Words kept;
+  for (const int number : numbers) {
+    const Rank& found = find(number);
+    const std::size_t end = &found == &ranks_.back() ? all_.size() : (&found + 1)->start;
+    kept.insert(kept.end(), all_.data() + found.start, all_.data() + end);
+  }
+  all_ = std::move(kept);
+  ranks_ = std::vector<Rank>();
+  pieces_ = std::vector<std::size_t>();
+  index();
+  for (std::size_t k = 0; k < numbers.size(); ++k) ranks_[k].number = numbers[k];
+}
+
+std::size_t Directory::bytes() const {
+  return (all_.capacity() + pieces_.capacity()) * sizeof(std::int64_t) +
+         ranks_.capacity() * sizeof(Rank);
+}
+
+const Directory::Rank& Directory::find(int rank) const {
+  if (rank < std::ssize(ranks_) && ranks_[rank].number == rank) return ranks_[rank];
+  return *std::ranges::lower_bound(ranks_, rank, {}, &Rank::number);
+}
+
 bool Directory::share_a_node(int a, int b) const {
-  return read<Header>(all_, ranks_[a].start).node == read<Header>(all_, ranks_[b].start).node;
+  return read<Header>(all_, find(a).start).node == read<Header>(all_, find(b).start).node;
+}
+
+std::int64_t Directory::slice_bytes(const std::array<int, 2>& ranks) const {
+  return std::min(read<Header>(all_, find(ranks[0]).start).slice_bytes,
+                  read<Header>(all_, find(ranks[1]).start).slice_bytes);
 }
 
 int Directory::count(int rank, Side side) const {
-  return static_cast<int>(read<Header>(all_, ranks_[rank].start).counts[side]);
+  return static_cast<int>(read<Header>(all_, find(rank).start).counts[side]);
 }
 
 std::size_t Directory::start_of(int rank, Side side, int number) const {
-  return pieces_[ranks_[rank].first_piece + (side == from_side ? count(rank, to_side) : 0) +
-                 number];
+  return pieces_[find(rank).first_piece + (side == from_side ? count(rank, to_side) : 0) + number];
 }
 
 Listed Directory::piece(int rank, Side side, int number) const {

@@ -29,7 +29,8 @@ std::string name_of(const Pieces& pieces, Side side, int number);
 struct Site {
   bool on_device = false;
   bool messages_on_device = false;
-  std::int64_t node = 0;  ///< A hash of its name. A collision costs only speed.
+  std::int64_t node = 0;         ///< A hash of its name. A collision costs only speed.
+  std::int64_t slice_bytes = 0;  ///< 0 if it does not work in rounds.
 };
 
 /// Checks what one rank can check by itself, and writes what the others need to know.
@@ -76,7 +77,7 @@ class Directory {
   /// Visits the pieces of a side that aren't empty, in the order of ranks and numbers.
   template <class Visit>
   void for_each(Side side, const Visit& visit) const {
-    for (int rank = 0; rank < std::ssize(ranks_); ++rank) for_each(side, rank, visit);
+    for (const Rank& rank : ranks_) for_each(side, rank.number, visit);
   }
 
   template <class Visit>
@@ -91,13 +92,22 @@ class Directory {
   [[nodiscard]] Listed piece(int rank, Side side, int number) const;
 
   [[nodiscard]] bool share_a_node(int a, int b) const;
+  /// The lesser of theirs.
+  [[nodiscard]] std::int64_t slice_bytes(const std::array<int, 2>& ranks) const;
+
+  /// Forgets the pieces of all other ranks. The peers are in order.
+  void keep_only(int rank, std::span<const int> peers);
+  [[nodiscard]] std::size_t bytes() const;
 
  private:
   struct Rank {
+    int number;
     std::size_t start;        ///< Of its words.
     std::size_t first_piece;  ///< In `pieces_`.
   };
 
+  void index();
+  [[nodiscard]] const Rank& find(int rank) const;
   [[nodiscard]] int count(int rank, Side side) const;
   [[nodiscard]] std::size_t start_of(int rank, Side side, int number) const;
   /// Returns the most axes that any has.

@@ -1,13 +1,13 @@
 #include <restride/detail/exchange_base.hpp>
 
 #include <algorithm>
-#include <optional>
+#include <functional>
 #include <ostream>
 #include <utility>
 
 #include "core/strides.hpp"
 #include "core/text.hpp"
-#include "exchange/ranks.hpp"
+#include "exchange/state.hpp"
 
 namespace restride::detail {
 
@@ -54,138 +54,82 @@ std::vector<Watched> dual_views_in(const Pieces& pieces, Side target) {
 
 }  // namespace
 
+/// Adds what only Kokkos's containers need: it keeps them alive, and their flags true.
 class ExchangeState {
  public:
-  ExchangeState(Instance instance, MPI_Comm comm, Pieces pieces, const ExchangeOptions& options)
-      : home_(std::move(instance)),
-        latest_(home_),
-        share_{0, std::move(pieces), options.parameters},
-        ranks_(comm) {
-    share_.rank = ranks_.rank();
-    const bool on_device = options.buffers == Buffers::device ||
-                           (options.buffers == Buffers::automatic && mpi_takes_device_memory());
-    if (home_.exec.on_device())
-      room_ = {{on_device ? Memory::device : Memory::pinned}, {Memory::device}};
-    Words mine;
-    ranks_.together([&] {
-      mine = announce(share_.pieces, options, {home_.exec.on_device(), on_device, Ranks::node()});
-      share_.detach_parameters();
-    });
-    Words all = ranks_.gather(mine);
-    ranks_.together([&] {
-      directory_.emplace(std::move(all));
-      share_.patches = find_patches(*directory_, share_.pieces, share_.rank);
-    });
-    prepare(Direction::forward);
-  }
+  ExchangeState(Instance instance, bool (*kokkos_is_running)(), MPI_Comm comm, Pieces pieces,
+                const ExchangeOptions& options)
+      : kokkos_is_running_(kokkos_is_running),
+        state_(std::move(instance), comm, std::move(pieces), options),
+        dual_views_{dual_views_in(state_.pieces(), to_side),
+                    dual_views_in(state_.pieces(), from_side)} {}
 
-  [[nodiscard]] const Instance& home() const { return home_; }
+  [[nodiscard]] const State& core() const { return state_; }
 
   /// The arguments must outlast `finish`.
-  void start(const Instance& instance, Direction direction, std::span<const Argument> arguments) {
-    if (running_ != nullptr) fail("the exchange has been started, and must finish first");
-    Ranks::check_running();
-    const auto index = static_cast<std::size_t>(direction);
-    if (index >= ways_.size()) fail(static_cast<int>(direction), " is no Direction");
-    if (!ways_[index]) prepare(direction);
-    const auto& [route, dual_views] = *ways_[index];
-    shifts_ = route.parameters.shifts_for(arguments);
-    check_synced(dual_views);
-    turn_to(instance);
-
-    submit(latest_.exec, route.pack, shifts_);
-    // MPI knows nothing of the instance, whose earlier work may still use the messages' memory.
-    if (!route.sends.empty() || !route.receives.empty()) latest_.exec.fence();
-    ranks_.start(direction, shifts_);
-    running_ = &*ways_[index];
-    submit(latest_.exec, route.local, shifts_);
-    mark_written(dual_views);
+  void start(const Instance& instance, Direction direction, std::span<const Argument> arguments,
+             bool stays) {
+    const Side target = direction == Direction::forward ? to_side : from_side;
+    const auto bind = [&](const Parameters& parameters) {
+      require_kokkos();
+      check_synced(dual_views_[target]);
+      return parameters.shifts_for(arguments);
+    };
+    state_.start(instance, direction, std::ref(bind), stays);
+    target_ = target;
+    mark_written(dual_views_[target]);
     for (int k = 0; k < std::ssize(arguments); ++k) {
-      if (route.parameters.is_written(k)) arguments[k].mark_modified(arguments[k].object);
+      if (state_.parameters().is_written(k)) arguments[k].mark_modified(arguments[k].object);
     }
   }
 
   void start(const Instance& instance, Direction direction,
              std::span<const HeldArgument> arguments) {
     arguments_.assign(arguments.begin(), arguments.end());
-    start(instance, direction, arguments_);
+    start(instance, direction, arguments_, false);
     for (int k = 0; k < std::ssize(arguments); ++k) {
       const Hold& hold = arguments[k].hold;
-      held_.push_back({hold, running_->route.parameters.is_written(k),
+      held_.push_back({hold, state_.parameters().is_written(k),
                        hold.is_stale != nullptr ? "argument " + std::to_string(k) : ""});
     }
   }
 
+  bool test() { return state_.test(); }
+
   void finish() {
-    if (running_ == nullptr) fail("the exchange has not been started");
-    Ranks::check_running();
+    require_kokkos();
     // The caller may have synced a DualView since the start, or modified its other side.
-    check_synced(running_->dual_views);
+    if (state_.is_running()) check_synced(dual_views_[target_]);
     check_synced(held_);
-    ranks_.wait();
-    const auto& [route, dual_views] = *std::exchange(running_, nullptr);
-    submit(latest_.exec, route.unpack, shifts_);
-    mark_written(dual_views);
+    try {
+      state_.finish();
+    } catch (const Error&) {
+      if (!state_.is_running()) held_.clear();
+      throw;
+    }
+    mark_written(dual_views_[target_]);
     mark_written(held_);
     held_.clear();
   }
 
-  [[nodiscard]] std::string describe() const {
-    const Route& route = ways_.front()->route;
-    const auto messages = [](const std::vector<Message>& list) {
-      std::int64_t bytes = 0;
-      for (const Message& message : list) bytes += message.bytes;
-      return text(
-          list.size(), " messages of ", bytes, " bytes in all, ",
-          std::count_if(list.begin(), list.end(), [](const Message& m) { return m.direct; }),
-          " in place");
-    };
-    return text("sends ", messages(route.sends), "; receives ", messages(route.receives),
-                "; buffers in ", to_string(room_.messages.memory), " memory; packs ", route.pack,
-                "; keeps ", route.local, "; unpacks ", route.unpack);
-  }
-
  private:
-  struct Way {
-    Route route;
-    std::vector<Watched> dual_views;  ///< Among the pieces that lie in no parameter.
-  };
-
-  /// It is kept only if every rank could make its own.
-  void prepare(Direction direction) {
-    if (!ranks_.agree(static_cast<int>(direction))) fail("the ranks disagree on the direction");
-    std::optional<Way> way;
-    ranks_.together([&] {
-      way = {make_route(home_.exec, *directory_, share_, direction, room_),
-             dual_views_in(share_.pieces, Moves(share_, direction).target())};
-    });
-    ranks_.prepare(ways_.at(static_cast<std::size_t>(direction)).emplace(std::move(*way)).route,
-                   direction);
+  void require_kokkos() const {
+    if (!kokkos_is_running_()) fail("an exchange must run before Kokkos::finalize");
   }
 
-  void turn_to(const Instance& instance) {
-    if (instance.space == latest_.space) return;
-    // The last run may still be reading the buffers.
-    if (room_.messages.bytes + room_.kept.bytes > 0) latest_.exec.fence();
-    latest_ = instance;
-  }
-
-  Instance home_;
-  Instance latest_;
-  Share share_;
-  std::optional<Directory> directory_;
-  Room room_;
-  std::array<std::optional<Way>, direction_count> ways_;
-  const Way* running_ = nullptr;
-  Shifts shifts_;
+  bool (*kokkos_is_running_)();
   std::vector<Argument> arguments_;  ///< Used only within `start`, which so allocates no list.
   std::vector<Watched> held_;
-  Ranks ranks_;  ///< Destroyed first, so that messages end before their memory does.
+  State state_;  ///< Destroyed before those, so that messages end before their memory does.
+  /// Among the pieces that lie in no parameter, for each side as the target.
+  std::array<std::vector<Watched>, 2> dual_views_;
+  Side target_ = to_side;
 };
 
-ExchangeBase::ExchangeBase(Instance instance, MPI_Comm comm, std::vector<HeldPiece> to,
-                           std::vector<HeldPiece> from, const ExchangeOptions& options)
-    : state_(std::make_unique<ExchangeState>(std::move(instance), comm,
+ExchangeBase::ExchangeBase(Instance instance, bool (*kokkos_is_running)(), MPI_Comm comm,
+                           std::vector<HeldPiece> to, std::vector<HeldPiece> from,
+                           const ExchangeOptions& options)
+    : state_(std::make_unique<ExchangeState>(std::move(instance), kokkos_is_running, comm,
                                              Pieces{std::move(to), std::move(from)}, options)) {}
 
 ExchangeBase::ExchangeBase(ExchangeBase&& other) noexcept = default;
@@ -198,11 +142,11 @@ ExchangeState& ExchangeBase::state() const {
 }
 
 void ExchangeBase::start(Direction direction, const ListOf<HeldArgument>& arguments) {
-  start_on(state().home(), direction, arguments.items());
+  start_on(state().core().home(), direction, arguments.items());
 }
 
 void ExchangeBase::run(Direction direction, const ListOf<Argument>& arguments) {
-  run_on(state().home(), direction, arguments.items());
+  run_on(state().core().home(), direction, arguments.items());
 }
 
 void ExchangeBase::start_on(const Instance& instance, Direction direction,
@@ -212,13 +156,14 @@ void ExchangeBase::start_on(const Instance& instance, Direction direction,
 
 void ExchangeBase::run_on(const Instance& instance, Direction direction,
                           std::span<const Argument> arguments) {
-  state().start(instance, direction, arguments);
+  state().start(instance, direction, arguments, true);
   finish();
 }
 
+bool ExchangeBase::test() { return state().test(); }
 void ExchangeBase::finish() { state().finish(); }
 
-std::string to_string(const ExchangeBase& exchange) { return exchange.state().describe(); }
+std::string to_string(const ExchangeBase& exchange) { return exchange.state().core().describe(); }
 std::ostream& operator<<(std::ostream& out, const ExchangeBase& exchange) {
   return out << to_string(exchange);
 }

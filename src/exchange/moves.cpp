@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "batch/conflicts.hpp"
@@ -12,9 +13,8 @@
 namespace restride::detail::exchange {
 namespace {
 
-/// No memory lies this high. Parameters move up by the first, and stand-ins start at the second.
+/// No memory lies this high.
 constexpr std::uintptr_t parameters_shift = std::uintptr_t{1} << 59U;
-constexpr std::uintptr_t nowhere = std::uintptr_t{1} << 60U;
 
 constexpr std::array<Verb, direction_count> verbs{Verb::copy, Verb::copy, Verb::add, Verb::minimum,
                                                   Verb::maximum};
@@ -41,6 +41,13 @@ void Share::detach_parameters() {
     }
   }
   std::ranges::for_each(parameters, move_away);
+}
+
+std::vector<int> Share::peers() const {
+  std::set<int> others;
+  for (const Patch& patch : patches) others.insert(peer_of(patch));
+  others.erase(rank);
+  return {others.begin(), others.end()};
 }
 
 Words dense_like(Indices strides, Indices extents, std::int64_t element) {
@@ -104,7 +111,7 @@ bool Moves::reads_what_it_writes() const {
   // Each part that is written or read becomes an entry, with a stand-in for its other side.
   BatchList all;
   std::vector<const Patch*> parts;
-  auto* next = reinterpret_cast<std::byte*>(nowhere);
+  std::byte* next = nowhere();
   const auto list = [&](const Patch& patch, Side side, bool written) {
     const Array part = unscaled(part_of(patch, side));
     const Array other = dense_at(next, part);

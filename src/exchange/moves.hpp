@@ -23,7 +23,17 @@ struct Share {
   /// Lets go of the pieces that lie in parameters. Since their memory may then come to hold
   /// anything, even the exchange's own buffers, they move to addresses that nothing else has.
   void detach_parameters();
+
+  /// The patch's other rank, or this one if it has no other.
+  [[nodiscard]] int peer_of(const Patch& patch) const {
+    return patch.ranks[patch.ranks[to_side] == rank ? from_side : to_side];
+  }
+  /// The other ranks of all its patches, in order.
+  [[nodiscard]] std::vector<int> peers() const;
 };
+
+/// Where a stand-in for an array may start. No memory lies there.
+inline std::byte* nowhere() { return reinterpret_cast<std::byte*>(std::uintptr_t{1} << 60U); }
 
 /// The strides, in bytes, of a dense box whose axes are in the order of these.
 Words dense_like(Indices strides, Indices extents, std::int64_t element);

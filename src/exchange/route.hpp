@@ -8,15 +8,9 @@
 
 #include <restride/batch_plan.hpp>
 
-#include "exchange/moves.hpp"
+#include "exchange/wire.hpp"
 
 namespace restride::detail::exchange {
-
-/// So many of what the steps before it make, this many bytes apart.
-struct Step {
-  int count;
-  std::int64_t stride;
-};
 
 /// A part of a message.
 struct Segment {
@@ -37,6 +31,9 @@ struct Buffer {
   Memory memory = Memory::host;
   std::int64_t bytes = 0;
   std::shared_ptr<std::byte> data = {};
+
+  /// It is replaced if it is smaller.
+  void reserve(const Executor& exec, std::int64_t wanted);
 };
 
 /// The directions share it as far as it is large enough.
@@ -51,12 +48,12 @@ struct Route {
   BatchPlan unpack;
   std::vector<Message> sends;
   std::vector<Message> receives;
-  Parameters parameters;  ///< Their check of a run's arguments serves the batches and the messages.
   Room room;
 };
 
-/// Throws `Error` for whatever this rank can't do in that direction. It writes to no piece.
+/// For all boxes but those of the peers `left_out`, which are in order. If it `reads_first`, the
+/// packing takes all that is read. It writes to no piece.
 Route make_route(const Executor& exec, const Directory& directory, const Share& share,
-                 Direction direction, Room& room);
+                 const Moves& moves, bool reads_first, std::span<const int> left_out, Room& room);
 
 }  // namespace restride::detail::exchange

@@ -57,8 +57,9 @@ class Exchange : public detail::ExchangeBase {
   template <ExecutionSpace Space>
   Exchange(const Space& exec, MPI_Comm comm, const std::vector<Piece>& to,
            const std::vector<Piece>& from, const ExchangeOptions& options = {})
-      : ExchangeBase(detail::Instance(exec), comm, {to.begin(), to.end()},
-                     {from.begin(), from.end()}, options) {}
+      : ExchangeBase(
+            detail::Instance(exec), [] { return Kokkos::is_initialized(); }, comm,
+            {to.begin(), to.end()}, {from.begin(), from.end()}, options) {}
 };
 
 }  // namespace restride

@@ -1,6 +1,6 @@
 restride_write_manual_test(manual_test.cpp ON README.md docs/exchange.md)
-add_library(restride_exchange_plain_tests OBJECT decomposition_test.cpp mistakes_test.cpp scale_test.cpp
-                                                 world.cpp)
+add_library(restride_exchange_plain_tests OBJECT decomposition_test.cpp mistakes_test.cpp runs_test.cpp
+                                                 scale_test.cpp world.cpp)
 target_link_libraries(restride_exchange_plain_tests PRIVATE MPI::MPI_CXX)
 add_executable(
   restride-exchange-tests
@@ -26,5 +26,9 @@ endfunction()
 foreach(ranks RANGE 1 6)
   restride_add_ranks_test(On${ranks}Ranks ${ranks} "-Large*:Scale*" mpi)
 endforeach()
+# Rounds then use messages, as they do between nodes. These are the switches of Open MPI and MPICH.
+list(APPEND environment OMPI_MCA_osc=^sm MPIR_CVAR_NOLOCAL=1)
+restride_add_ranks_test(WithoutSharedMemory 3 "-Large*:Scale*" mpi)
+list(POP_BACK environment unused unused)
 restride_add_ranks_test(Scale 1 "Scale*" mpi)
 restride_add_ranks_test(Large 2 "Large*" "mpi;large")

@@ -23,6 +23,7 @@ void run_with(detail::ExchangeBase& exchange, Direction direction,
               const std::vector<Array>& arguments, bool in_two_steps) {
   if (!in_two_steps) return exchange.run(direction, arguments);
   exchange.start(direction, arguments);
+  exchange.test();
   exchange.finish();
 }
 
@@ -34,12 +35,11 @@ int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
   Kokkos::initialize(argc, argv);
   int status = RUN_ALL_TESTS();
-  {
-    // No test can end MPI.
-    auto late = restride::test::make_exchange({}, {});
-    MPI_Finalize();
-    if (!restride::test::throws_naming({"MPI_Finalize"}, [&] { late.run(); })) status = 1;
-  }
+  // No test can end Kokkos or MPI.
+  auto late = restride::test::make_exchange({}, {});
   Kokkos::finalize();
+  if (!restride::test::throws_naming({"Kokkos::finalize"}, [&] { late.run(); })) status = 1;
+  MPI_Finalize();
+  if (!restride::test::throws_naming({"MPI_Finalize"}, [&] { late.run(); })) status = 1;
   return status;
 }

@@ -114,16 +114,25 @@ TEST_F(Mistakes, Parameters) {
   });
 }
 
-TEST_F(Mistakes, ArgumentsAreRefusedBeforeAnythingIsSent) {
+TEST_F(Mistakes, ArgumentsAreRefusedAndThePeersAreTold) {
   const std::int64_t own = 4 * std::int64_t{my_rank()};
   auto exchange =
       make_exchange({{rows(0), {own + 4, 0}}, {rows(150), {own + 4, 0}}}, {{rows(50), {own, 0}}},
                     {.period = {4 * rank_count(), 0}, .parameters = {rows(0), rows(50)}});
   const auto expect = [&](std::initializer_list<std::string> words,
                           const std::vector<Array>& arguments) {
-    if (my_rank() != 0) return;
-    EXPECT_TRUE(throws_naming(words, [&] { run_with(exchange, Direction::forward, arguments); }));
-    expect_untouched();
+    const auto run = [&](const std::vector<Array>& given) {
+      run_with(exchange, Direction::forward, given);
+    };
+    const auto run_rightly = [&] { run({rows(200), rows(250)}); };
+    if (my_rank() == 0) {
+      EXPECT_TRUE(throws_naming(words, [&] { run(arguments); }));
+      expect_untouched();
+    } else if (my_rank() == 1 || my_rank() == rank_count() - 1) {
+      EXPECT_TRUE(throws_naming({"rank 0 refused"}, run_rightly));
+    } else {
+      run_rightly();
+    }
   };
   expect({"2 parameters", "0 arguments"}, {});
   expect({"argument 1", "f64"}, {rows(0), rows(50, Dtype::f64)});
@@ -170,14 +179,13 @@ TEST_F(Mistakes, RanksThatDisagree) {
     from[0].first = {0};
   });
   expect_refused({"disagree on the owner", "sole", "first"}, [&] { options.owner = Owner::first; });
-  expect_refused(
-      {"disagree on the direction"}, [] {}, my_rank() == 0 ? Direction::fold : Direction::backward);
 }
 
 TEST_F(Mistakes, CallsOutOfTurn) {
   auto exchange = make_exchange({{rows(0), {0, 0}}}, {{rows(50), {4 * my_rank(), 0}}});
   EXPECT_TRUE(throws_naming({"not been started"}, [&] { exchange.finish(); }));
   EXPECT_TRUE(throws_naming({"no Direction"}, [&] { exchange.run(Direction{5}); }));
+  EXPECT_TRUE(throws_naming({"not been started"}, [&] { exchange.test(); }));
   exchange.start();
   EXPECT_TRUE(throws_naming({"must finish"}, [&] { exchange.start(); }));
   EXPECT_TRUE(throws_naming({"communicator"}, [] { make_exchange({}, {}, {}, MPI_COMM_NULL); }));

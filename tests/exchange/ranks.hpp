@@ -8,6 +8,7 @@
 
 #include <restride/detail/exchange_base.hpp>
 
+#include "exchange/slices.hpp"
 #include "support/space.hpp"
 
 namespace restride::test {
@@ -25,6 +26,17 @@ inline int rank_count() {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   return size;
 }
+
+/// While it lasts, new exchanges have slices of so many bytes, unless that is 0.
+class SmallSlices {
+ public:
+  explicit SmallSlices(std::int64_t bytes) {
+    if (bytes > 0) detail::exchange::slice_bytes_in_use() = bytes;
+  }
+  SmallSlices(const SmallSlices&) = delete;
+  SmallSlices& operator=(const SmallSlices&) = delete;
+  ~SmallSlices() { detail::exchange::slice_bytes_in_use() = detail::exchange::most_slice_bytes; }
+};
 
 /// On the default instance, whose memory is `default_memory()`.
 detail::ExchangeBase make_exchange(const Pieces& to, const Pieces& from,

@@ -33,11 +33,14 @@ Cost simulate(std::int64_t ranks, const ExchangeOptions& options, const PiecesOf
   const OneByOne space;
   exchange::Room room;
   const std::clock_t start = std::clock();
-  const exchange::Directory directory(std::move(all));
+  exchange::Directory directory(std::move(all));
   exchange::Share share{rank, pieces_of(rank)};
   share.patches = find_patches(directory, share.pieces, rank);
-  const exchange::Route route =
-      make_route(detail::Executor(space), directory, share, Direction::forward, room);
+  directory.keep_only(rank, share.peers());
+  EXPECT_LT(directory.bytes(), 1000 * (share.peers().size() + 1));
+  const exchange::Moves moves(share, Direction::forward);
+  const exchange::Route route = make_route(detail::Executor(space), directory, share, moves,
+                                           moves.reads_what_it_writes(), {}, room);
   const Cost cost{static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC, bytes,
                   route.receives.size()};
   std::cout << ranks << " ranks: " << cost.seconds << " s, " << bytes << " bytes, " << cost.messages

@@ -102,10 +102,15 @@ void World::check(std::initializer_list<Direction> directions) {
     }
     return pieces;
   };
+  // In most worlds, slices are so small that these boxes move in rounds.
+  const SmallSlices slices(random_.pick({0, 64, 512, 4096}));
   auto exchange = make_exchange(mine(to), mine(from), options);
   for (const Direction direction : directions) {
     const std::size_t offset = random_.pick({0, 256, 16, 3});
-    const bool in_two_steps = random_.one_in(2);
+    // A bit for each rank.
+    const std::uint64_t two_steps =
+        random_.pick({std::uint64_t{0}, random_.bits(), ~std::uint64_t{0}});
+    const bool in_two_steps = (two_steps >> (my_rank() % 64) & 1U) != 0;
     std::vector<Array> arguments;
     for (const std::size_t k : moving) {
       copies[k] = std::make_unique<Copy>(stores_[k].bytes, offset * (k % 3));

@@ -22,6 +22,8 @@ struct Instance {
   explicit Instance(const Space& given)
       : space(std::make_shared<const Space>(given)),
         exec(*static_cast<const Space*>(space.get())) {}
+  /// One that outlasts the exchange.
+  explicit Instance(const Executor& lasting) : exec(lasting) {}
 
   std::shared_ptr<const void> space;
   Executor exec;
@@ -35,13 +37,14 @@ class ExchangeBase {
   ~ExchangeBase();
 
   /// Waits for the instance's earlier work if there are messages, sends them, and queues what stays
-  /// on this rank. The first use of a direction other than `forward` sets it up, on all ranks
-  /// together. It takes an array for each parameter, in a braced list or a container, and keeps
-  /// them alive until `finish`. One that is unlike its parameter throws, with nothing sent.
+  /// on this rank. It takes an array for each parameter, in a braced list or a container, and keeps
+  /// them alive until `finish`. One that is unlike its parameter throws, here and on the peers.
   void start(Direction direction = Direction::forward, const ListOf<HeldArgument>& arguments = {});
+  /// Drives the messages, and tells whether they have arrived, so that `finish` would not wait.
+  bool test();
   /// Waits for the messages, and queues their unpacking.
   void finish();
-  /// Does both.
+  /// Starts and finishes, and moves large messages in rounds.
   void run(Direction direction = Direction::forward, const ListOf<Argument>& arguments = {});
 
   /// The same, for this once on another instance of the same device, or of the host.
@@ -60,8 +63,9 @@ class ExchangeBase {
   friend std::string to_string(const ExchangeBase& exchange);
 
  protected:
-  ExchangeBase(Instance instance, MPI_Comm comm, std::vector<HeldPiece> to,
-               std::vector<HeldPiece> from, const ExchangeOptions& options);
+  ExchangeBase(Instance instance, bool (*kokkos_is_running)(), MPI_Comm comm,
+               std::vector<HeldPiece> to, std::vector<HeldPiece> from,
+               const ExchangeOptions& options);
 
  private:
   [[nodiscard]] ExchangeState& state() const;
