@@ -16,7 +16,7 @@ install(FILES ${PROJECT_BINARY_DIR}/restrideConfig.cmake
         DESTINATION ${_restride_package_dir})
 
 install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DATADIR}/restride
-        FILES_MATCHING PATTERN "*.cpp" PATTERN "*.c" PATTERN "*.f90" PATTERN CMakeLists.txt
+        FILES_MATCHING PATTERN "*.cpp" PATTERN "*.c" PATTERN "*.f90" PATTERN "*.py" PATTERN CMakeLists.txt
         PATTERN "build*" EXCLUDE)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -9,3 +9,10 @@ target_link_libraries(planes PRIVATE restride::c)
 
 enable_testing()
 add_test(NAME planes COMMAND planes)
+
+if(restride_exchange_FOUND)
+  find_package(MPI REQUIRED COMPONENTS C)
+  add_executable(slabs slabs.c)
+  target_link_libraries(slabs PRIVATE restride::c_exchange MPI::MPI_C)
+  add_test(NAME slabs COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:slabs>)
+endif()

@@ -13,3 +13,11 @@ endif()
 
 enable_testing()
 add_test(NAME sections COMMAND sections)
+
+if(restride_exchange_FOUND)
+  find_package(MPI REQUIRED COMPONENTS Fortran)
+  add_executable(slabs slabs.f90)
+  target_link_libraries(slabs PRIVATE restride::fortran_exchange MPI::MPI_Fortran)
+  set_target_properties(slabs PROPERTIES LINKER_LANGUAGE Fortran)
+  add_test(NAME slabs COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:slabs>)
+endif()

@@ -4,8 +4,11 @@
 #include <restride.h>
 
 #include <span>
+#include <vector>
 
 #include <restride/detail/call.hpp>
+
+#include "core/text.hpp"
 
 namespace restride::c {
 
@@ -22,6 +25,16 @@ int guarded(const Body& body) noexcept {
   }
 }
 
+/// Comes before every use of Kokkos. False if that can't run here.
+bool start();
+
+template <class T>
+T& required(T* pointer, const char* name) {
+  if (pointer == nullptr) detail::fail(name, " is NULL");
+  return *pointer;
+}
+
+std::vector<Array> arrays_of(const restride_array* given, int count, const char* name);
 Memory memory_from(int code, const char* name);
 
 void submit_now(detail::Call& call, void* stream);

@@ -73,22 +73,6 @@ std::shared_ptr<GrowingBatch> batch_of(const restride_batch* handle, bool forget
   return pthread_atfork([] { batches_guard.lock(); }, unlock, unlock);
 }();
 
-/// Comes before every use of Kokkos. Handlers at exit run in reverse, so this one, which is
-/// registered after Kokkos and the GPU's runtime have started, runs before theirs.
-bool start() {
-  const bool running = runtime::start();
-  if (running) {
-    [[maybe_unused]] static const int registered = std::atexit([] { restride_finalize(); });
-  }
-  return running;
-}
-
-template <class T>
-T& required(T* pointer, const char* name) {
-  if (pointer == nullptr) fail(name, " is NULL");
-  return *pointer;
-}
-
 Dtype dtype_from(int code, const char* name) {
   if (code < 0 || code > RESTRIDE_U64) fail(name, " has the unknown dtype ", code);
   return static_cast<Dtype>(code);
@@ -136,13 +120,6 @@ struct Given {
     return call;
   }
 };
-
-std::vector<Array> arrays_of(const restride_array* given, int count, const char* name) {
-  if (count < 0) fail("count is ", count);
-  std::vector<Array> arrays(count);
-  for (int k = 0; k < count; ++k) read(arrays[k], &required(given, name) + k, name);
-  return arrays;
-}
 
 /// Applies them to the call's source.
 Axes permute(Call& call, const int* axes) {
@@ -195,6 +172,23 @@ int listed(restride_batch* batch, const Given& given) {
 }
 
 }  // namespace
+
+/// Handlers at exit run in reverse, so this one, which is
+/// registered after Kokkos and the GPU's runtime have started, runs before theirs.
+bool start() {
+  const bool running = runtime::start();
+  if (running) {
+    [[maybe_unused]] static const int registered = std::atexit([] { restride_finalize(); });
+  }
+  return running;
+}
+
+std::vector<Array> arrays_of(const restride_array* given, int count, const char* name) {
+  if (count < 0) fail("count is ", count);
+  std::vector<Array> arrays(count);
+  for (int k = 0; k < count; ++k) read(arrays[k], &required(given, name) + k, name);
+  return arrays;
+}
 
 int report_exception() noexcept {
   try {

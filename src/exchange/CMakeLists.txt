@@ -12,3 +12,9 @@ restride_add_component(exchange $<TARGET_OBJECTS:restride_exchange_objects>)
 target_sources(restride_exchange PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/src FILES
                                         ${exchange_headers})
 target_link_libraries(restride_exchange PUBLIC restride::restride MPI::MPI_CXX)
+
+# For the other languages, which include no Kokkos.
+add_library(restride_exchange_link_only INTERFACE)
+target_link_libraries(restride_exchange_link_only INTERFACE $<LINK_ONLY:restride::exchange> MPI::MPI_CXX)
+set_target_properties(restride_exchange_link_only PROPERTIES EXPORT_NAME exchange_link_only)
+set_property(GLOBAL APPEND PROPERTY RESTRIDE_COMPONENTS restride_exchange_link_only)

@@ -1,5 +1,5 @@
 // The Fortran module's calls, from C descriptors.
-#include <ISO_Fortran_binding.h>
+#include "fortran/descriptors.hpp"
 
 #include <algorithm>
 #include <array>
@@ -20,7 +20,6 @@ namespace {
 
 using detail::fail;
 using detail::Verb;
-using Descriptor = const CFI_cdesc_t*;
 
 // As the module numbers them.
 static_assert(Verb{0} == Verb::copy && Verb{1} == Verb::fill && Verb{2} == Verb::add &&
@@ -98,8 +97,9 @@ void read_all(std::span<Array> arrays, const Descriptor* given, const int* tempo
     if (array.data == nullptr && !none) fail("array ", k + 1, " is not allocated");
     if (temporary[k] != 0 && !none && (kept || array.memory != Memory::host)) {
       fail("array ", k + 1, " is a temporary copy, as gfortran makes of a component such as p%x, ",
-           kept ? "which a batch can't keep; pass it through a pointer dummy argument"
-                : "which is in plain host memory");
+           kept
+               ? "which a batch or an exchange can't keep; pass it through a pointer dummy argument"
+               : "which is in plain host memory");
     }
   }
   for (Array& array : arrays) {
@@ -118,6 +118,17 @@ void check_types(Descriptor dst, Descriptor src) {
   }
 }
 
+void* handle_of(const std::intptr_t* stream) {
+  return stream != nullptr ? reinterpret_cast<void*>(*stream) : nullptr;
+}
+
+restride_batch* made(restride_batch*& batch) {
+  if (batch == nullptr) batch = c::new_batch({});
+  return batch;
+}
+
+}  // namespace
+
 Array permuted(const Array& src, Descriptor axes) {
   std::array<std::int64_t, max_rank> all{};
   const auto listed =
@@ -131,18 +142,15 @@ Array permuted(const Array& src, Descriptor axes) {
   return detail::permuted(src, listed);
 }
 
-void* handle_of(const std::intptr_t* stream) {
-  return stream != nullptr ? reinterpret_cast<void*>(*stream) : nullptr;
+std::vector<Array> kept_arrays(std::span<const Descriptor> given, const int* temporary,
+                               Descriptor memory) {
+  std::vector<Array> arrays(std::ranges::find(given, nullptr) - given.begin());
+  if (arrays.size() + std::ranges::count(given, nullptr) != given.size())
+    fail("array ", arrays.size() + 1, " is absent, but a later one is present");
+  read_all(arrays, given.data(), temporary, memory, true);
+  return arrays;
 }
 
-restride_batch* made(restride_batch*& batch) {
-  if (batch == nullptr) batch = c::new_batch({});
-  return batch;
-}
-
-}  // namespace
-
-// An absent argument is null.
 extern "C" {
 
 /// Does a call, or lists it in the batch. A fill's value is `a`.
@@ -198,10 +206,7 @@ int restride_fortran_batch(int creates, restride_batch** batch, Descriptor a1, D
                            const std::intptr_t* stream) {
   return c::guarded([&] {
     const std::array given{a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15, a16};
-    std::vector<Array> arrays(std::ranges::find(given, nullptr) - given.begin());
-    if (arrays.size() + std::ranges::count(given, nullptr) != given.size())
-      fail("array ", arrays.size() + 1, " is absent, but a later one is present");
-    read_all(arrays, given.data(), temporary, memory, true);
+    const std::vector<Array> arrays = kept_arrays(given, temporary, memory);
     if (creates == 0) return c::run_batch(made(*batch), arrays, handle_of(stream));
     restride_batch_free(std::exchange(*batch, c::new_batch(arrays)));
   });

@@ -17,6 +17,15 @@ module restride
                                 restride_managed = 3
   integer, parameter, public :: restride_bad_input = 1, restride_no_memory = 2, restride_failure = 3
 
+  ! Only for the module restride_mpi.
+  public :: restride_detail_report, restride_detail_copied
+  interface restride_detail_report
+    module procedure report
+  end interface
+  interface restride_detail_copied
+    module procedure copied
+  end interface
+
   type, public :: restride_batch
     private
     type(c_ptr) :: handle = c_null_ptr

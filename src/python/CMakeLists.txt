@@ -14,11 +14,17 @@ target_compile_definitions(restride_python PRIVATE RESTRIDE_VERSION="${PROJECT_V
 # Without Kokkos's compile flags, nanobind's headers never go through a GPU compiler.
 target_link_libraries(restride_python PRIVATE restride_link_only)
 restride_enable_warnings(restride_python)
+if(RESTRIDE_ENABLE_MPI)
+  target_sources(restride_python PRIVATE exchange.cpp)
+  target_link_libraries(restride_python PRIVATE restride_exchange_link_only)
+  set_source_files_properties(module.cpp PROPERTIES COMPILE_DEFINITIONS RESTRIDE_MPI)
+endif()
 
 # The build tree holds a whole package, for PYTHONPATH=build/python.
 set(package_dir ${PROJECT_BINARY_DIR}/python/restride)
 set(package_files restride/__init__.py restride/_batch.py restride/_core.pyi restride/_holdings.py
-                  restride/_libraries.py restride/_load.py restride/_torch.py restride/py.typed)
+                  restride/_libraries.py restride/_load.py restride/_torch.py restride/mpi.py
+                  restride/py.typed)
 set_target_properties(restride_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY
                                                  ${package_dir})
 foreach(file IN LISTS package_files)

@@ -8,6 +8,7 @@
 
 #include "batch.hpp"
 #include "calls.hpp"
+#include "exchange.hpp"
 #include "take.hpp"
 
 namespace restride::python {
@@ -53,6 +54,9 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.def("call", python::call, typed, any, typed, any, typed, typed);
   module.def("take", python::take, typed, any, any, any, typed, typed);
   python::define_batch(module);
+#ifdef RESTRIDE_MPI
+  python::define_exchange(module);
+#endif
   module.def("type_code", python::code_of);
   module.def("stop", restride::runtime::stop, nanobind::call_guard<nanobind::gil_scoped_release>());
 }

@@ -37,4 +37,4 @@ function(restride_check_includes folder order)
                    ${CMAKE_CURRENT_SOURCE_DIR}/include_direction.cmake)
 endfunction()
 restride_check_includes(
-  src "restride,core,ops,gpu,cpu/plan,cpu/kernels,batch,transfer,dispatch,exchange,runtime,c,fortran,python")
+  src "restride,core,ops,gpu,cpu/plan,cpu/kernels,batch,transfer,dispatch,runtime,exchange,c,fortran,python")

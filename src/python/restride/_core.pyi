@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 __version__: str
@@ -38,3 +39,20 @@ class Batch:
         """False, with nothing done, if PyTorch must see what is done with an argument."""
 
     def __len__(self) -> int: ...
+
+# Only a build with MPI has the rest. If one of the callables raises, the other ranks are told.
+
+def block_of(shape: list[int], grid: list[int], rank: int, /) -> tuple[list[int], list[int]]: ...
+
+class Exchange:
+    # The arrays that lie in no parameter, and whether each is wanted.
+    fixed: list[tuple[Any, bool]]
+
+    def __init__(self, comm: int, describe: Callable[[], tuple[Any, ...]], /) -> None:
+        """`describe` returns to, from, the parameters, the period, the buffers and the owner."""
+
+    def start(
+        self, direction: int, arguments: Callable[[], tuple[Any, ...]], finishes: bool, /
+    ) -> None: ...
+    def test(self) -> bool: ...
+    def finish(self) -> None: ...
