@@ -30,7 +30,7 @@ Bytes<typename V::memory_space> bytes_of(const V& view) {
 /// With a different number in each element.
 template <class V, class... Extents>
 V numbered(Extents... extents) {
-  const V view("numbered", extents...);
+  V view("numbered", extents...);
   const auto host = Kokkos::create_mirror_view(view);
   std::iota(host.data(), host.data() + host.span(), 1);
   Kokkos::deep_copy(bytes_of(view), bytes_of(host));
@@ -97,7 +97,7 @@ class Heats {
         call();
         Kokkos::fence();
         const auto all = bytes_of(dst);
-        const Bytes<Kokkos::HostSpace> copy("copy", all.size());
+        Bytes<Kokkos::HostSpace> copy("copy", all.size());
         Kokkos::deep_copy(copy, all);
         return copy;
       };
