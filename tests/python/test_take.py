@@ -19,6 +19,19 @@ def test_both_agree_with_numpy(axis, index_type):
     np.testing.assert_array_equal(restride.put(np.zeros_like(x), indices[:3], out, axis), expected)
 
 
+def test_both_work_in_each_library_and_device(library):
+    x = np.arange(3500.0).reshape(500, 7)
+    indices = np.array([499, -500, 17, -2])
+    there = library.array(indices)
+    rows = restride.take(library.array(x), there, 0)
+    np.testing.assert_array_equal(library.numpy(rows), x[indices])
+    expected = np.zeros_like(x)
+    expected[indices] = x[indices]
+    for unique in (False, True):
+        put = restride.put(library.array(np.zeros_like(x)), there, rows, 0, unique=unique)
+        np.testing.assert_array_equal(library.numpy(put), expected)
+
+
 def test_put_broadcasts_and_lists_may_be_empty():
     x = restride.put(np.zeros((3, 2)), np.array([2, 0]), np.array([1, 2]), 0, unique=True)
     assert x.tolist() == [[1, 2], [0, 0], [1, 2]]
