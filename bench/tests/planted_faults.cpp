@@ -60,5 +60,8 @@ std::FILE* fopen64(const char* path, const char* mode) {
   const bool moved = root != nullptr && std::strstr(path, "/cgroup") != nullptr;
   return real(fopen64, "fopen64")(moved ? (root + std::string(path)).c_str() : path, mode);
 }
+
+// Newer C++ libraries open files through this one.
+std::FILE* fopen(const char* path, const char* mode) { return fopen64(path, mode); }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

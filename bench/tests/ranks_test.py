@@ -42,7 +42,7 @@ class Ranks(ProgramTest):
             self.assertEqual(
                 sum("/restride" in name and row["rank"] == 0 for name, row in rows.items()), 10
             )
-        self.assertRegex(self.console, r"\nranks\n +rank 0 +ok +[^ ]+\n")
+        self.assertRegex(self.console, r"\nranks\n +rank 0 +ok +(?![ 0-9.]+ )\S")
         self.assertIn("0 wrong", self.bench(f"exchange --shape 2x3x1 {QUICK}", 0, launcher)[0])
 
     def test_the_others_go_on_when_one_rank_skips(self):

@@ -148,6 +148,8 @@ TEST_P(Instances, PlanningAndACopyOntoItselfLaunchNothing) {
 
 TEST_P(Instances, ACallWithoutOneWaitsBeforeAndAfter) {
   if (KOKKOS_VERSION < 30500) GTEST_SKIP() << "this Kokkos tells no tool of its fences";
+  if (space().on_device() && default_memory() != Memory::device)
+    GTEST_SKIP() << "no call finds the emulated GPU";
   Trial trial(transpose_, space().memory());
   EXPECT_GE(watch([&] { run_blocking(trial.call()); }).fences.size(), 2U);
   EXPECT_TRUE(trial.holds_result());
