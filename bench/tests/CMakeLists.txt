@@ -60,10 +60,6 @@ function(restride_add_program_test name)
 endfunction()
 
 restride_add_program_test(check)
-# Its watchdogs allow a few seconds, in which a GPU that other tests are using may not even start.
-if(Kokkos_DEVICES MATCHES "CUDA|HIP|SYCL")
-  set_tests_properties(bench.check PROPERTIES RUN_SERIAL ON)
-endif()
 restride_add_program_test(commands)
 restride_add_program_test(files)
 restride_add_program_test(fleet)

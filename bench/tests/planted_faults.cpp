@@ -30,6 +30,12 @@ std::string_view fault() {
   return planted != nullptr && (whose == nullptr || std::atoi(whose) == rank) ? planted : "";
 }
 
+/// CUDA copies pages too, while it starts.
+bool is_in_cuda(const void* code) {
+  Dl_info where{};
+  return dladdr(code, &where) != 0 && std::strstr(where.dli_fname, "/libcu") != nullptr;
+}
+
 }  // namespace
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
@@ -46,7 +52,7 @@ void* memcpy(void* dst, const void* src, std::size_t bytes) noexcept {
   constexpr std::uintptr_t page = 4096;
   std::memmove(dst, src, bytes);
   const auto both = reinterpret_cast<std::uintptr_t>(dst) | reinterpret_cast<std::uintptr_t>(src);
-  if (bytes < 256 || both % page != 0) return dst;
+  if (bytes < 256 || both % page != 0 || is_in_cuda(__builtin_return_address(0))) return dst;
   if (fault() == "flip") static_cast<unsigned char*>(dst)[100] ^= 4U;
   if (fault() == "slow") usleep(20'000);
   if (fault() == "stop") raise(SIGSTOP);
