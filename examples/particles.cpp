@@ -11,7 +11,7 @@ namespace {
 
 /// Rows of the particles' array, for the GPU or wherever Kokkos runs.
 Kokkos::View<int*> list_of(const std::vector<int>& rows) {
-  const Kokkos::View<int*> list("list", rows.size());
+  Kokkos::View<int*> list("list", rows.size());
   restride::copy(list, Kokkos::View<const int*, Kokkos::HostSpace>(rows.data(), rows.size()));
   return list;
 }
@@ -19,7 +19,7 @@ Kokkos::View<int*> list_of(const std::vector<int>& rows) {
 /// This example makes its lists on the host, where a real code has a scan and a sort.
 template <class Particles>
 Kokkos::View<double*, Kokkos::HostSpace> x_of(const Particles& particles, int count) {
-  const Kokkos::View<double*, Kokkos::HostSpace> x("x", count);
+  Kokkos::View<double*, Kokkos::HostSpace> x("x", count);
   restride::copy(x, Kokkos::subview(particles, std::pair(0, count), 0));
   return x;
 }
