@@ -108,7 +108,7 @@ void Lookahead::reset(const Job& job) {
   }
 }
 
-const TileLines& Lookahead::of(const PlacedTile& tile) {
+TileLines& Lookahead::of(const PlacedTile& tile) {
   bool changed = false;
   std::size_t listed = 0;
   for (auto& [footprint, corner, end] : std::span(parts_.data(), count_)) {
@@ -124,6 +124,7 @@ const TileLines& Lookahead::of(const PlacedTile& tile) {
     corner = next;
     listed = end;
   }
+  list_.truncate(listed);
   return list_;
 }
 

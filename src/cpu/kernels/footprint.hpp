@@ -45,7 +45,8 @@ class Lookahead {
  public:
   void reset(const Job& job);
 
-  const TileLines& of(const PlacedTile& tile);
+  /// What is added to the result is dropped by the next call.
+  TileLines& of(const PlacedTile& tile);
 
  private:
   struct Listed {

@@ -157,7 +157,7 @@ class TileWalk {
         const std::int64_t row_bytes =
             buffered_ * now->across.count() + (now->right - now->left) * dst_cell_;
         if (plan_.prefetch)
-          state_.prefetcher = ahead_.of(*next).spread_over(now->down.count() * row_bytes);
+          state_.prefetcher = lines_of(*next).spread_over(now->down.count() * row_bytes);
       }
       if (!write_through(*now)) {
         for (int k = 0; k + 1 < problem_.operands(); ++k) sources_[k].fill(*now, state_.prefetcher);
@@ -215,7 +215,21 @@ class TileWalk {
 
   std::span<const Run> runs_of(const PlacedTile& tile) {
     const auto [a, b] = source_rows(tile);
-    return runs_.of(job_, tile, cuts_of(tile), a, b);
+    return runs_[&tile - tiles_.data()].of(job_, tile, cuts_of(tile), a, b);
+  }
+
+  const TileLines& lines_of(const PlacedTile& tile) {
+    TileLines& lines = ahead_.of(tile);
+    // Streamed rows need only their partial lines, and those only at the ends of a matrix's rows.
+    // Fetching them gains nothing on a Zen 5, but a Xeon takes 40% longer over interiors without.
+    const bool ragged = (tile.left == 0 || tile.right == groups_.across.extent) &&
+                        plan_.joined_rows < groups_.down.extent;
+    if (!dense_ || !job_.streaming || !ragged) return lines;
+    for (const Run& run : runs_of(tile)) {
+      if (line_offset(run.dst) != 0) lines.add(run.dst, 1);
+      if (line_offset(run.dst + run.bytes) != 0) lines.add(run.dst + run.bytes - 1, 1);
+    }
+    return lines;
   }
 
   /// Does the whole tile if it can do without the buffer.
@@ -295,7 +309,7 @@ class TileWalk {
   std::int64_t buffered_ = 0;  ///< Bytes for each cell of a tile.
   WriteState state_{job_.steps, strided_kernel(problem_)};
   std::array<PlacedTile, 2> tiles_;
-  TileRuns runs_;
+  std::array<TileRuns, 2> runs_;
   Lookahead ahead_;
   std::array<TileSource, max_operands - 1> sources_;
   alignas(line_bytes) std::array<std::byte, buffer_bytes> buffer_;
