@@ -26,7 +26,12 @@ add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>)
 include(GNUInstallDirs)
 # An enclosing project may have built or found Kokkos already.
 if(NOT TARGET Kokkos::kokkos)
-  find_package(Kokkos REQUIRED)
+  find_package(Kokkos)
+  if(NOT Kokkos_FOUND)
+    message(FATAL_ERROR "restride needs Kokkos 3.4 or later, and found none that it can use. "
+                        "Put its prefix in the environment variable CMAKE_PREFIX_PATH. "
+                        "docs/install.md says how to get one.")
+  endif()
 endif()
 set(RESTRIDE_KOKKOS_DEVICES "${Kokkos_DEVICES}" CACHE INTERNAL "Reported by quickstart")
 include(cmake/CheckBackEnds.cmake)

@@ -31,6 +31,12 @@ add_test(
 set_tests_properties(Compile.EachHeaderAlone Compile.TypeMistakesAreStaticAsserts
                      PROPERTIES LABELS compile RESOURCE_LOCK build_tree)
 
+add_test(NAME Compile.MissingKokkosIsNamed
+         COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B without-kokkos
+                 -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON)
+set_tests_properties(Compile.MissingKokkosIsNamed
+                     PROPERTIES LABELS compile PASS_REGULAR_EXPRESSION "restride needs Kokkos")
+
 function(restride_check_includes folder order)
   add_test(NAME Compile.IncludesGoOneWay.${folder}
            COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/${folder} -DORDER=${order} -P
