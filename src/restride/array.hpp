@@ -1,5 +1,10 @@
 #pragma once
 
+// A missing file stops the compiler at once. After an #error it would go on, for hundreds more.
+#if __cplusplus <= 201703L
+#include "restride needs C++20, so compile with -std=c++20"
+#endif
+
 #include <array>
 #include <complex>
 #include <cstddef>

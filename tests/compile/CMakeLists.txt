@@ -32,10 +32,16 @@ set_tests_properties(Compile.EachHeaderAlone Compile.TypeMistakesAreStaticAssert
                      PROPERTIES LABELS compile RESOURCE_LOCK build_tree)
 
 add_test(NAME Compile.MissingKokkosIsNamed
-         COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B without-kokkos
+         COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B without-kokkos -G ${CMAKE_GENERATOR}
+                 -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}
                  -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON)
 set_tests_properties(Compile.MissingKokkosIsNamed
                      PROPERTIES LABELS compile PASS_REGULAR_EXPRESSION "restride needs Kokkos")
+
+add_test(NAME Compile.AnOlderStandardIsNamed
+         COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -I${PROJECT_SOURCE_DIR}/src -c array.hpp.cpp)
+set_tests_properties(Compile.AnOlderStandardIsNamed
+                     PROPERTIES LABELS compile PASS_REGULAR_EXPRESSION "restride needs C..20")
 
 function(restride_check_includes folder order)
   add_test(NAME Compile.IncludesGoOneWay.${folder}
