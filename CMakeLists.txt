@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.23)
 project(
   restride
   VERSION 0.2.0
-  DESCRIPTION "Vector add and N-D layout-converting copies at memory speed, on Kokkos"
+  DESCRIPTION "N-D copies, batches and MPI exchanges at memory speed, on Kokkos"
   LANGUAGES CXX)
 
 option(RESTRIDE_BUILD_BENCH "Build restride-bench" ${PROJECT_IS_TOP_LEVEL})

@@ -8,8 +8,8 @@ from spack.package import *
 
 
 class Restride(CMakePackage, CudaPackage, ROCmPackage):
-    """Vector add and N-D layout-converting copies at memory speed, on Kokkos, with a benchmark
-    for kernels and cluster nodes."""
+    """N-D copies, batches and MPI exchanges at memory speed, on Kokkos, with a benchmark that
+    checks cluster nodes."""
 
     # The source is the clone that holds this recipe.
     git = Path(__file__).resolve().parents[4].as_uri()
