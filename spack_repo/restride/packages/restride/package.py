@@ -16,7 +16,9 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
 
     test_requires_compiler = True
 
-    version("main", branch="main")
+    version("main", branch="main", preferred=True)
+    version("0.2.0", commit="8ea545cfeff115a0ea90b803a96b7b05d1ebf2d4")
+    version("0.1.0", commit="3a22afc20f02a8f5a0d34aaccf9e00fe57ee6176")
 
     variant("openmp", default=True, description="Run on all CPU cores")
     variant("sycl", default=False, description="Run on a SYCL device")
@@ -32,6 +34,9 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
         description="Compare with Kokkos Kernels, which takes long to build",
     )
     variant("python", default=False, description="Build the Python module")
+
+    for _variant in ("fortran", "rocm", "sycl"):
+        conflicts(f"+{_variant}", when="@0.1", msg="this needs restride 0.2 or later")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
@@ -57,7 +62,7 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
         depends_on("cuda@12:")
         # The kernels are tuned with nvcc, so it compiles them whatever the host compiler.
         depends_on("kokkos+wrapper")
-        depends_on("kokkos+cuda_lambda", when="^kokkos@:4")
+        conflicts("^kokkos@:4 ~cuda_lambda", msg="restride launches lambdas")
     for _arch in CudaPackage.cuda_arch_values:
         depends_on(f"kokkos cuda_arch={_arch}", when=f"+cuda cuda_arch={_arch}")
 
@@ -83,7 +88,7 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
     with when("+python"):
         extends("python")
         depends_on("python@3.10:", type=("build", "link", "run"))
-        depends_on("py-nanobind@2.4:", type="build")
+        depends_on("py-nanobind@2.5:", type="build")
         depends_on("py-numpy", type=("build", "run"))
 
     def compiler_args(self) -> list:
@@ -107,6 +112,8 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
                 "CMAKE_DISABLE_FIND_PACKAGE_KokkosKernels",
                 not self.spec.satisfies("+kokkos_kernels"),
             ),
+            # The benchmark would otherwise link whichever FFTW the machine has.
+            self.define("FFTW_MPI_LIBRARY", False),
         ]
         if self.spec.satisfies("+python"):
             args.append(self.define("RESTRIDE_INSTALL_PYTHONDIR", python_platlib))
@@ -128,7 +135,9 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
         tools = self.spec["cmake"].prefix.bin
         examples = self.prefix.share.restride.examples
         args = [self.define("restride_ROOT", self.prefix), *self.compiler_args()]
-        for language in ["", "c", *(["fortran"] if self.spec.satisfies("+fortran") else [])]:
+        for language, needs in (("", "@0.1:"), ("c", "@0.2:"), ("fortran", "+fortran")):
+            if not self.spec.satisfies(needs):
+                continue
             build = f"examples-{language}"
             Executable(tools.cmake)("-S", examples.join(language), "-B", build, *args)
             Executable(tools.cmake)("--build", build)
