@@ -5,6 +5,8 @@
 
 #include "gpu/takes/plan.hpp"
 
+// HIP would put the constant below on the device too, where the functions in it don't exist.
+#ifndef __HIP_DEVICE_COMPILE__
 namespace restride::detail {
 namespace {
 
@@ -50,3 +52,4 @@ void warm_up(const Executor& exec) {
 const GpuKernels gpu_kernels{launch_family, launch_table, warm_up, launch_takes};
 
 }  // namespace restride::detail
+#endif
