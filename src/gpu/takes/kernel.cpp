@@ -143,8 +143,7 @@ struct Mover {
         return load<unsigned>(track.list + (position + n) * track.list_stride);
       };
       const auto reach = static_cast<unsigned>(far);
-      found |= low(1) - low(0) + reach > 2 * reach;
-      found |= low(2) - low(0) + reach > 2 * reach;
+      found |= (low(1) - low(0) + reach > 2 * reach) | (low(2) - low(0) + reach > 2 * reach);
     }
     return found;
   }
