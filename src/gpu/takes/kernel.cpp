@@ -18,7 +18,9 @@ RESTRIDE_FUNCTION void stop_at(long long index, long long first, long long end) 
 #endif
   printf("restride: index %lld in a list is outside [%lld, %lld)\n", index, first, end);
   constexpr const char* why = "restride: an index in a list is out of range\n";
-#ifdef KOKKOS_VERSION
+#ifdef __SYCL_DEVICE_ONLY__
+  __assert_fail(why, __FILE__, __LINE__, "restride");  // With NDEBUG, Kokkos only prints.
+#elif defined(KOKKOS_VERSION)
   Kokkos::abort(why);
 #else
   std::fflush(stdout);
@@ -43,9 +45,9 @@ struct AnyMover {
                               int /*step*/, int /*valid*/) const {
     const auto checked = [](const Lookup& list, std::int64_t position) {
       const std::int64_t index = list.any_index(position);
-      if (list.place(index) >= list.extent)
-        stop_at(index, list.first - list.wrap, list.first + static_cast<std::int64_t>(list.extent));
-      return static_cast<std::int64_t>(list.place(index));
+      if (list.place(index) < list.extent) return static_cast<std::int64_t>(list.place(index));
+      stop_at(index, list.first - list.wrap, list.first + static_cast<std::int64_t>(list.extent));
+      return std::int64_t{0};  // A SYCL device may go on for a while.
     };
     op.move(to + records.offset(dst_operand, record, checked),
             a + records.offset(src_operand, record, checked),
