@@ -52,10 +52,20 @@ RESTRIDE_FUNCTION Entry load_entry(const std::byte* from) {
   return entry;
 }
 
-/// Starts to bring a sector into the GPU's L2.
-RESTRIDE_FUNCTION void prefetch_sector([[maybe_unused]] const std::byte* address) {
+/// Starts to bring a line into the GPU's L2.
+RESTRIDE_FUNCTION void prefetch_line([[maybe_unused]] const std::byte* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+/// The same for one sector, where the GPU can. A warp's threads take turns at this.
+RESTRIDE_FUNCTION void prefetch_sector(const std::byte* address) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile(
+      "cp.async.bulk.prefetch.L2.global [%0], 16;" ::"l"(address - low_bits(address, pack_bytes)));
+#else
+  prefetch_line(address);
 #endif
 }
 

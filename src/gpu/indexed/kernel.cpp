@@ -55,7 +55,7 @@ struct IndexedKernel {
     if (Count > 1 && words.prefetches) {
       RESTRIDE_UNROLL
       for (int k = 0; k < Count; ++k) {
-        if (exists(k)) prefetch_sector(to + offset(k, dst_operand));
+        if (exists(k)) prefetch_line(to + offset(k, dst_operand));
       }
     }
     typename Op::Dst results[Count] = {};

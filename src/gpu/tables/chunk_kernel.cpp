@@ -46,7 +46,7 @@ RESTRIDE_FUNCTION void move(const Op& op, const Digits& digits, const Part& part
     // A sector that is written in part must be read first, which can start now.
     if (strand.prefetches) {
       RESTRIDE_UNROLL
-      for (int k = 0; k < count; ++k) prefetch_sector(part.at[dst_operand] + at[k].of[dst_operand]);
+      for (int k = 0; k < count; ++k) prefetch_line(part.at[dst_operand] + at[k].of[dst_operand]);
     }
     typename Op::Dst results[count] = {};
     with_function(op, [&](const auto& function) {
@@ -87,7 +87,7 @@ RESTRIDE_FUNCTION void prefetch_table(const Team& team, int group, const Table& 
   if (group >= most_teams) return;
   team.each([&](int thread) {
     const std::int64_t at = std::int64_t{group * team.size + thread} * sector_bytes;
-    if (at < table.bytes) prefetch_sector(table.records + at);
+    if (at < table.bytes) prefetch_line(table.records + at);
   });
 }
 
