@@ -5,6 +5,8 @@
 #include <array>
 
 #include "fit/planning.hpp"
+#include "gpu/tiles/search.hpp"
+#include "input/random.hpp"
 #include "measure/sampling.hpp"
 
 namespace restride::bench {
@@ -13,10 +15,10 @@ namespace {
 using detail::GpuTuning;
 
 constexpr std::array constants{
-    &GpuTuning::src_run_bytes,        &GpuTuning::dst_run_bytes, &GpuTuning::split_line_bytes,
-    &GpuTuning::partial_sector_bytes, &GpuTuning::extra_reads,   &GpuTuning::even_tile_bytes,
-    &GpuTuning::instructions,         &GpuTuning::bank_cycles,   &GpuTuning::latency,
-    &GpuTuning::cache_lines,          &GpuTuning::cache_sectors};
+    &GpuTuning::src_run_bytes, &GpuTuning::dst_run_bytes,        &GpuTuning::src_cut_bytes,
+    &GpuTuning::dst_cut_bytes, &GpuTuning::partial_sector_bytes, &GpuTuning::crowding_bytes,
+    &GpuTuning::instructions,  &GpuTuning::bank_cycles,          &GpuTuning::latency,
+    &GpuTuning::cache_lines,   &GpuTuning::cache_sectors};
 
 double share_of(const Measured& measured, const std::string& plan) {
   if (const auto found = measured.shares.find(plan); found != measured.shares.end())
@@ -47,7 +49,8 @@ detail::GpuModel fitted(const std::vector<Measured>& cases, detail::GpuModel mod
       const float start = model.tuning.*constant;
       for (const float factor : {0.9F, 1.1F, 0.75F, 1.3F, 0.5F, 2.F}) {
         detail::GpuModel trial = model;
-        trial.tuning.*constant = start * factor;
+        // With the digits that are printed, so that the line and its stamp agree.
+        trial.tuning.*constant = std::stof(fmt::format("{:.2e}", start * factor));
         const double mean = shares_under(cases, trial).geometric_mean();
         if (mean < best * least_gain) continue;
         best = mean;
@@ -59,10 +62,31 @@ detail::GpuModel fitted(const std::vector<Measured>& cases, detail::GpuModel mod
   return model;
 }
 
+float stamp_of(const GpuTuning& tuning) {
+  const detail::GpuModel gpu{detail::reference_gpu().limits, tuning};
+  constexpr int count = 40;
+  Ratios costs;
+  for (const auto& cases : {random_copies(count, 1), random_strided(Operation::copy, count, 1),
+                            random_strided(Operation::add, count, 1)}) {
+    for (const Case& work : cases) {
+      const detail::Problem problem = problem_of(work);
+      if (suits_rows(problem)) costs.add(work.name, rows_cost(problem, gpu));
+      for (const auto& ranked : cheapest_orders(problem, gpu, 1)) costs.add(work.name, ranked.cost);
+      if (const auto chains = find_chains(problem)) {
+        for (const auto& ranked : shortlist(problem, *chains, {gpu, {}}, 1))
+          costs.add(work.name, ranked.cost);
+      } else if (suits_bricks(problem)) {
+        costs.add(work.name, cheapest_bricks(problem, {gpu, {}}).front().cost);
+      }
+    }
+  }
+  return static_cast<float>(costs.geometric_mean());
+}
+
 std::string to_source(const GpuTuning& tuning) {
   std::string line = fmt::format("GpuTuning{{\"{}\"", tuning.gpu);
   for (const auto constant : constants) line += fmt::format(", {:.2e}F", tuning.*constant);
-  return line + "},";
+  return line + fmt::format(", {:.5f}F}},", tuning.stamp);
 }
 
 }  // namespace restride::bench

@@ -23,6 +23,9 @@ Ratios shares_under(const std::vector<Measured>& cases, const detail::GpuModel& 
 /// Changes one constant at a time, for as long as that raises the geometric mean of those shares.
 detail::GpuModel fitted(const std::vector<Measured>& cases, detail::GpuModel model);
 
+/// `GpuTuning::stamp`, from the least cost of each family for some seeded calls.
+float stamp_of(const detail::GpuTuning& tuning);
+
 /// As a line of the table in src/gpu/common/model.cpp.
 std::string to_source(const detail::GpuTuning& tuning);
 

@@ -62,6 +62,7 @@ void fit(const char* gpu, std::vector<Measured> cases) {
   const detail::GpuModel before = gpu_model();
   detail::GpuModel after = fitted(cases, before);
   after.tuning.gpu = gpu;
+  after.tuning.stamp = stamp_of(after.tuning);
   report("fitted", cases, before, after);
   report("held out", held_out, before, after);
   fmt::print("{}\n", to_source(after.tuning));

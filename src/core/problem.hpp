@@ -105,10 +105,10 @@ struct Problem {
     return bytes;
   }
 
-  /// The largest power of two, up to a sector, that divides the lowest address of every block made
-  /// of the axes `inner`.
-  [[nodiscard]] int alignment(int operand, AxisSet inner) const {
-    std::int64_t bits = sector_bytes | (misalignment[operand] + lowest(operand, inner));
+  /// The largest power of two, up to `most`, that divides the lowest address of every block made of
+  /// the axes `inner`. Beyond a sector that is a guess, good for an array from an allocator.
+  [[nodiscard]] int alignment(int operand, AxisSet inner, int most = sector_bytes) const {
+    std::int64_t bits = most | (misalignment[operand] + lowest(operand, inner));
     for (int k = 0; k < rank; ++k) bits |= (inner & only(k)) != 0 ? 0 : axes[k].stride[operand];
     return static_cast<int>(bits & -bits);
   }

@@ -46,6 +46,35 @@ TEST(Planner, TilesNoWideInputThatTheFirstLevelCacheHolds) {
   EXPECT_EQ(kernel_for(out, {Dtype::f64, out.extents, {0, 1, 31}}), Kernel::indexed);
 }
 
+TEST(Planner, TilesNeitherScatteredSectorsNorATurnedBroadcastOfWideWords) {
+  const Layout sparse{Dtype::f64, {3000, 3, 2, 500}, {48000, 16, 4, 96}};
+  EXPECT_EQ(kernel_for(right(Dtype::f64, sparse.extents), sparse), Kernel::indexed);
+  const Layout repeated{Dtype::c128, {3, 150, 130, 110}, {19500, 1, 150, 0}};
+  EXPECT_EQ(kernel_for(right(Dtype::c128, repeated.extents), repeated), Kernel::indexed);
+}
+
+TEST(Planner, KnowsWhenTheTilesReachARangesNeighbourInMemory) {
+  const auto frame_of = [](const Layout& dst, const Layout& src) {
+    const detail::Problem problem = problem_of(Case{dst, src});
+    const detail::Chains chains = find_chains(problem).value_or(detail::Chains{});
+    return make_frame(problem, detail::reference_gpu(), chains, 0, 0).value_or(detail::TileFrame{});
+  };
+  const Layout dense = right(Dtype::f64, {320, 300, 352});
+  const auto interior = frame_of(dense, {Dtype::f64, dense.extents, {1, 322, 322 * 302}});
+  EXPECT_EQ(interior.src.neighbour, 352);
+  EXPECT_EQ(interior.src.in_bursts, 16);
+  EXPECT_EQ(interior.dst.in_bursts, detail::burst_bytes);
+  const auto cropped = frame_of(dense, {Dtype::f64, dense.extents, {1, 640, 640 * 300}});
+  EXPECT_GT(cropped.src.neighbour, 320 * 300 * 352);
+}
+
+TEST(Planner, GivesTheLargestTeamsToALongAddButNotToACopy) {
+  const Layout line = right(Dtype::f32, {1 << 27});
+  const detail::Request request{{}, true, 1, 4, 1, &detail::reference_gpu()};
+  EXPECT_EQ(plan_for_gpu(problem_of(Case{line, line, line}), request).grid.team_size, 1024);
+  EXPECT_EQ(plan_for_gpu(problem_of(Case{line, line}), request).grid.team_size, 128);
+}
+
 TEST(Planner, GivesAThreadSeveralWordsInTheLargestPiece) {
   const Layout largest = right(Dtype::c128, {1 << 30});
   const detail::Request request{{.access = Access::gather}, true, 1, 16, 1,

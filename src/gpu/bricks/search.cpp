@@ -148,7 +148,8 @@ float cost_of(const Problem& problem, const GpuModel& gpu, const BrickShape& sha
   const float memory = policy.overhead + policy.sectors * input_sectors(problem) +
                        bytes / problem.bytes_per_word() + policy.tail_bricks / bricks;
   const float accesses = policy.accesses * words * share / (tuning.cache_lines * problem.dst_word);
-  return std::cbrt(memory * memory * memory + accesses * accesses * accesses);
+  return std::cbrt(memory * memory * memory + accesses * accesses * accesses) +
+         gpu.all.scratch_start_bytes / problem.bytes();
 }
 
 /// A forced tile gives only a number of words.

@@ -16,6 +16,9 @@ inline constexpr int bank_line_bytes = 128;
 
 inline constexpr int cache_line_bytes = 128;
 
+/// Memory serves aligned bursts of this size at full speed in any order, but not parts of them.
+inline constexpr int burst_bytes = 256;
+
 /// No tile takes more scratch on any GPU, so a place in one fits 16 bits.
 inline constexpr int max_scratch_bytes = 48 * 1024;
 
@@ -53,12 +56,11 @@ inline void size_grid(const GpuLimits& gpu, Grid& grid, int items, int per_threa
   grid.groups = std::max(1, ceil_div(items, grid.team_size * per_thread));
 }
 
-/// Loads in flight wait in L1, so a kernel starves if its teams leave that under a fifth of the
-/// memory. Kokkos keeps 8 bytes of scratch for each thread.
-inline int occupancy_leaving_cache(const Grid& grid, const GpuLimits& gpu) {
-  const int room = gpu.multiprocessor_scratch / 19 * 15;
-  const int resident = room / (grid.scratch_bytes + 8 * grid.team_size) * grid.team_size;
-  return std::clamp(100 * resident / gpu.multiprocessor_threads, 1, 100);
+/// Loads in flight wait in L1, so the teams leave that about a third of the memory. Kokkos keeps 8
+/// bytes of scratch for each thread.
+inline int teams_leaving_cache(const GpuLimits& gpu, int scratch_bytes, int team_size) {
+  const int room = gpu.multiprocessor_scratch / 57 * 40;
+  return std::max(1, room / (scratch_bytes + 2 * bank_line_bytes + 8 * team_size));
 }
 
 /// Fills in what follows from the groups, the team size and the scratch.
@@ -66,7 +68,10 @@ inline void finish_grid(Grid& grid, const Request& request) {
   constexpr int teams_per_cpu_thread = 4;
   const int usual = request.on_device ? grid.groups : teams_per_cpu_thread * request.concurrency;
   grid.teams = std::min(grid.groups, request.options.teams > 0 ? request.options.teams : usual);
-  if (grid.scratch_bytes > 0) grid.occupancy = occupancy_leaving_cache(grid, request.gpu->limits);
+  if (grid.scratch_bytes == 0) return;
+  const GpuLimits& gpu = request.gpu->limits;
+  const int threads = teams_leaving_cache(gpu, grid.scratch_bytes, grid.team_size) * grid.team_size;
+  grid.occupancy = std::clamp(100 * threads / gpu.multiprocessor_threads, 1, 100);
 }
 
 /// What a tile or a brick must keep to.

@@ -7,11 +7,14 @@ namespace {
 
 // CONTRIBUTING.md says how to add a line.
 constexpr std::array tunings{
-    GpuTuning{"H100", 6.5F, 3.4F, 1.8F, 55, 0.024F, 1e6F, 860, 105, 1, 224, 45},
-    GpuTuning{"H200", 10.7F, 3.74F, 1.62F, 41.2F, 0.048F, 4e6F, 860, 78.8F, 1, 224, 45},
+    GpuTuning{"H100", 3.16F, 0.18F, 92, 19, 48.2F, 4.8e6F, 224, 123, 1.65F, 321, 80.9F, 1.61107F},
+    GpuTuning{"H200", 9.11F, 0.59F, 79.7F, 38.7F, 51.1F, 4.2e6F, 158, 99.1F, 1.18F, 263, 64.3F,
+              1.71937F},
 };
 
 }  // namespace
+
+std::span<const GpuTuning> all_tunings() { return tunings; }
 
 const GpuTuning& tuning_for(std::string_view name) {
   for (const GpuTuning& tuning : tunings) {

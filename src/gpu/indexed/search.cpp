@@ -165,8 +165,18 @@ void for_each_order(const Problem& problem, std::span<const AxisList> operands, 
 
 constexpr int page_bytes = 1 << 21;
 
-/// An order is bound by memory, by either cache or by instruction issue. The weights were fitted to
-/// the times of the likely orders of 1,600 strided calls on an H100.
+/// For each thread, how often a warp goes on past its threads' own words, which `box` can't show.
+float breaks(const ThreadOrder& order, int warp_size) {
+  std::int64_t threads = 1;
+  std::int64_t before_own = warp_size;
+  for (const OrderDigit& digit : std::span(order.digits).first(order.size)) {
+    threads *= digit.count;
+    if (digit.axis == order.own.axis && digit.spacing < order.own.spacing) before_own = threads;
+  }
+  return (1 - ratio(lowest_bit(before_own | warp_size), warp_size)) / before_own;
+}
+
+/// An order is bound by memory, by either cache or by instruction issue.
 float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const AxisList> operands,
               const ThreadOrder& order) {
   const OrdersPolicy& policy = gpu.orders;
@@ -180,7 +190,7 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const AxisL
   const Box of_wave = order.box(wave, true);
 
   // For each word of the problem. A partial sector costs half, since it is fetched early.
-  float lines = 0;
+  float lines = policy.lines_in_a_break * breaks(order, gpu.limits.warp_size);
   float sectors = 0;
   float bytes = tuning.partial_sector_bytes / 2 * partial_sectors_per_word(problem);
   for (int k = 0; k < problem.operands(); ++k) {
@@ -193,21 +203,17 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const AxisL
     const float of_one_access = covered(of_warp, cache_line_bytes).units / warp;
     bytes += policy.sectors * touched * sector_bytes;
     if (k != dst_operand) {
+      const float delivered = 2 * covered(of_wave, 2 * sector_bytes).units / (wave * own);
+      bytes += policy.other_halves * (delivered - touched) * sector_bytes;
       bytes += visits * tuning.src_run_bytes;
       bytes += policy.bytes_in_a_page * (covered(of_warp, page_bytes).units - 1) / warp;
       lines += of_one_access;
-      sectors += covered(of_team, sector_bytes).units / (team * own);
+      sectors += covered(of_team, sector_bytes).units / (team * own) +
+                 policy.sectors_in_a_line * of_one_access;
       continue;
     }
-    // Stores are not merged before the second-level cache, so a sector that two warps share costs a
-    // share of one that stays partial.
-    const float stored = covered(of_warp, sector_bytes).units / warp;
-    const auto partial = [&](float all) {
-      return std::clamp(2 * (all - static_cast<float>(problem.dst_word) / sector_bytes), 0.F, all);
-    };
-    bytes += visits * tuning.dst_run_bytes +
-             tuning.partial_sector_bytes / 4 * std::max(0.F, partial(stored) - partial(touched));
-    // One that two teams share is more likely to be fetched between their stores.
+    bytes += visits * tuning.dst_run_bytes;
+    // A sector that two teams share is likely to be fetched between their stores.
     const float by_teams = covered(of_team, sector_bytes).units / (team * own);
     bytes += policy.split_sectors * sector_bytes * std::max(0.F, by_teams - touched);
     lines += policy.loads_in_a_store * of_one_access;
@@ -217,14 +223,14 @@ float cost_of(const Problem& problem, const GpuModel& gpu, std::span<const AxisL
   const float idle = order.threads * own / problem.words() - 1;
   const float memory = bytes / problem.bytes_per_word() + policy.idle_threads * idle;
   const float issued =
-      (20.F * order.size + 4.5F * most_words_per_thread(problem) * problem.operands()) *
+      (10.5F * order.size + 3.5F * most_words_per_thread(problem) * problem.operands()) *
       order.threads / problem.words();
   // The rates are for a pack in and a pack out, for each thread of a warp.
   const float words_in_unit = 2 * warp * pack_bytes / problem.bytes_per_word();
   float sum = 0;
   for (const float bound : {memory, lines * words_in_unit / tuning.cache_lines,
                             sectors * words_in_unit / tuning.cache_sectors,
-                            4 * issued / warp * words_in_unit / tuning.instructions}) {
+                            issued / warp * words_in_unit / tuning.instructions}) {
     sum += bound * bound * bound;
   }
   return std::cbrt(sum);

@@ -30,7 +30,7 @@ class Planner {
       return with_grid(plan_indexed, shaped_by_caller ? best_order().choice : std::nullopt);
     }
     const float rows = can_use(Kernel::rows) ? rows_cost(problem_, gpu_) : never;
-    if (rows <= input_sectors(problem_)) return with_grid(plan_rows);
+    if (rows <= good_enough()) return with_grid(plan_rows);
 
     const auto chains = allows(Kernel::tiled) ? find_chains(problem_) : std::nullopt;
     if (const auto plan = chains ? squares(*chains) : std::nullopt) return *plan;
@@ -100,8 +100,7 @@ class Planner {
   [[nodiscard]] bool can_use(Kernel kernel) const {
     if (!allows(kernel)) return false;
     if (kernel == Kernel::contiguous) return suits_contiguous(problem_);
-    return kernel != Kernel::rows || (problem_.dense_rows() && problem_.rank <= Rows::max_axes &&
-                                      problem_.operation.form <= Form::packed);
+    return kernel != Kernel::rows || suits_rows(problem_);
   }
 
   [[nodiscard]] bool can_use_bricks() const {

@@ -1,6 +1,7 @@
 #include "gpu/rows/plan.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <restride/options.hpp>
 
@@ -20,6 +21,11 @@ bool suits_contiguous(const Problem& problem) {
   return problem.dense_rows();
 }
 
+bool suits_rows(const Problem& problem) {
+  return problem.dense_rows() && problem.rank <= Rows::max_axes &&
+         problem.operation.form <= Form::packed;
+}
+
 Contiguous plan_contiguous(const Problem& problem, const GpuModel& gpu, Grid& grid) {
   const int word = problem.moves_bits() ? 1 : problem.dst_word;
   const std::int64_t bytes = problem.words() * problem.dst_word;
@@ -28,11 +34,13 @@ Contiguous plan_contiguous(const Problem& problem, const GpuModel& gpu, Grid& gr
   const Contiguous plan{static_cast<int>(head / word),
                         static_cast<int>((bytes - head) / pack_bytes),
                         static_cast<int>((bytes - head) % pack_bytes / word)};
-  // The largest teams gain 0.5% on an H100, but take longer to start and to drain. A fill waits
-  // for no load, so the starts of small teams would set its pace.
+  // The largest teams gain 0.5%, but take longer to start and to drain, which a copy's one load a
+  // thread can't hide on an H200. A fill waits for no load, so small teams' starts would set its
+  // pace.
   const int many_packs = gpu.all.largest_teams_waves * gpu.limits.wave();
   const int usual = problem.operands() > 1 ? range_team_size : gpu.all.team_size;
-  size_grid(gpu.limits, grid, plan.packs, 1, plan.packs >= many_packs ? max_team_size : usual);
+  const bool largest = plan.packs >= many_packs && problem.operation.inputs != 1;
+  size_grid(gpu.limits, grid, plan.packs, 1, largest ? max_team_size : usual);
   return plan;
 }
 
@@ -69,29 +77,31 @@ Rows plan_rows(const Problem& problem, const GpuModel& gpu, Grid& grid) {
     const int needed = std::min(pack_bytes, pack_words * problem.src_word);
     plan.aligned[operand] = whole_packs && problem.alignment(operand, first_axes(1)) >= needed;
   }
-  size_grid(gpu.limits, grid, plan.packs, Rows::packs_per_thread, gpu.all.team_size);
+  size_grid(gpu.limits, grid, plan.packs, Rows::packs_per_thread, gpu.rows.team_size);
   return plan;
 }
 
+// Rows are bound by memory, or by the instructions that find each pack and shift its narrow words.
 float rows_cost(const Problem& problem, const GpuModel& gpu) {
-  const std::int64_t row = problem.axes[0].extent * problem.dst_word;
-  const bool aligned = problem.alignment(src_operand, only(0)) == sector_bytes;
+  Grid grid;
+  const Rows plan = plan_rows(problem, gpu, grid);
   const RowsPolicy& policy = gpu.rows;
-  const float exposed = problem.operands() > 2 ? policy.visits_in_an_add : 1;
-  const float visits =
-      aligned && row >= policy.long_row_bytes
-          ? 0
-          : exposed * ratio(aligned ? policy.aligned_visit_bytes : policy.visit_bytes, row);
-  const float idle_lanes = row < 2 * pack_bytes ? ratio(policy.idle_lane_bytes, row) : 0;
-  const AxisRun run = problem.moves_bits() ? dense_run(problem, dst_operand)
-                                           : AxisRun{1, problem.axes[0].extent, row};
-  const int alignment = problem.alignment(dst_operand, first_axes(run.axes));
-  // A pack that hangs over an end of its run is stored word by word.
-  const bool overhangs = (alignment | run.bytes) % pack_bytes != 0;
-  const float edges =
-      overhangs ? ratio(policy.edge_stores * pack_bytes / problem.dst_word, run.bytes) : 0;
-  return input_sectors(problem) + repeats_from_memory(problem, gpu) + visits + idle_lanes + edges +
-         partial_sectors(gpu, alignment, run.bytes);
+  const int word = problem.dst_word;
+  const std::int64_t row = problem.axes[0].extent * word;
+  const bool in_sectors = problem.alignment(src_operand, only(0)) == sector_bytes;
+  const bool visits = problem.operands() < 3 && !(in_sectors && row >= policy.long_row_bytes);
+  const int alignment = problem.alignment(dst_operand, first_axes(plan.rows.size + 1));
+  const float memory = input_sectors(problem) + repeats_from_memory(problem, gpu) +
+                       (visits ? policy.visit_bytes / row : 0) +
+                       partial_sectors(gpu, alignment, std::int64_t{plan.run_words} * word);
+
+  const bool shifts = word < bank_bytes && problem.operands() > 1 && !plan.aligned[src_operand];
+  const float for_pack = 14 + 15 * (plan.runs.size + plan.rows.size) + (shifts ? 148.F / word : 0);
+  const float issued = for_pack * plan.packs * 2 * pack_bytes /
+                       (static_cast<float>(problem.words()) * word * problem.operands()) /
+                       gpu.tuning.instructions;
+  return std::cbrt(memory * memory * memory + issued * issued * issued) +
+         policy.start_bytes / problem.bytes();
 }
 
 }  // namespace restride::detail

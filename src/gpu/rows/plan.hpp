@@ -34,6 +34,7 @@ struct Rows {
 };
 
 bool suits_contiguous(const Problem& problem);
+bool suits_rows(const Problem& problem);
 
 /// Each is given the grid that the caller asked for. It fills in the groups, and the team size if
 /// that is zero.

@@ -76,6 +76,7 @@ std::optional<TileShape> tile_among_many(const Problem& problem, const Request& 
   GpuModel gpu = *request.gpu;
   gpu.limits.team_scratch =
       std::min(gpu.limits.team_scratch - 2 * static_cast<int>(sizeof(Tiling)), most_scratch);
+  gpu.all.scratch_start_bytes = 0;
   const float any = std::numeric_limits<float>::max();
   const auto in_order = cheapest_orders(crowd, gpu, 1, any);
   // A chunk divides for every word.

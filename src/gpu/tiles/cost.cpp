@@ -113,83 +113,96 @@ class TileCost {
   [[nodiscard]] float total() const {
     const float units = bytes_ / (warp_size_ * pack_bytes);
     const float issued = instructions();
-    const float teams = std::min<float>(resident_teams(), tiles_ / gpu_.limits.multiprocessors);
+    const float teams = std::min<float>(resident_, tiles_ / gpu_.limits.multiprocessors);
     return worst_of({memory(), issued / (tuning_.instructions * units),
                      bank_cycles() / (tuning_.bank_cycles * units),
-                     latency(issued) / (tuning_.latency * teams * units)});
+                     latency(issued) / (tuning_.latency * teams * units)}) +
+           gpu_.all.scratch_start_bytes / problem_.bytes();
   }
 
  private:
-  [[nodiscard]] float memory() const {
-    const auto run_cost = [&](const TileSide& side, int count, int tiles, float steps,
-                              float bytes) {
-      const bool in_lines = side.alignment == sector_bytes &&
-                            (tiles == 1 || count * side.step % cache_line_bytes == 0);
-      return (bytes + (in_lines ? 0 : tuning_.split_line_bytes)) / (steps * side.step);
-    };
+  /// The share of a side's runs that end inside a burst.
+  static float cut_share(const TileSide& side, int count, int tiles) {
+    return 1 - ratio(lowest_bit(side.in_bursts | (tiles > 1 ? count * side.step : 0)), burst_bytes);
+  }
+
+  /// The chance that the cache has lost one part of a burst when the other's turn comes.
+  [[nodiscard]] float lost(float tiles_between, float window_bytes) const {
+    return tiles_between / (tiles_between + window_bytes / bytes_);
+  }
+
+  /// For each byte. Tiles abreast are neighbours in the source, and take their turns together.
+  [[nodiscard]] float short_reads() const {
     const TileSide& src = frame_.src;
+    const int tiles = frame_.fused ? j_tiles_ : i_tiles_;
+    const auto lost = [&](float tiles) { return this->lost(tiles, policy_.read_window_bytes); };
+    const float to_next_range = std::max(src.neighbour / j_, i_blocks_ > 1 ? j_tiles_ : 0.F);
+    const float apart =
+        (i_blocks_ - 1.F) * lost(abreast_ * j_tiles_) + lost(to_next_range * i_tiles_);
+    const float cuts = cut_share(src, frame_.fused ? shape_.j_count : shape_.i_count, tiles);
+    return (tuning_.src_run_bytes + tuning_.src_cut_bytes * cuts * apart / tiles) /
+           ((frame_.fused ? j_ : i_) * src.step);
+  }
+
+  [[nodiscard]] float short_writes() const {
     const TileSide& dst = frame_.dst;
-    const float extra_reads =
-        ratio(shape_.src_rows * shape_.src_packs * pack_bytes,
-              std::int64_t{shape_.i_count} * shape_.j_count * frame_.src.rows * frame_.src.step) -
-        1;
-    const float reads =
-        frame_.reread + tuning_.extra_reads * extra_reads +
-        (frame_.fused ? run_cost(src, shape_.j_count, j_tiles_, j_, tuning_.src_run_bytes)
-                      : run_cost(src, shape_.i_count, i_tiles_, i_, tuning_.src_run_bytes));
+    const auto lost = [&](float tiles) { return this->lost(tiles, policy_.write_window_bytes); };
+    const float apart =
+        (j_tiles_ - 1.F) * lost(abreast_) + lost(std::max(dst.neighbour / i_, abreast_) * j_tiles_);
+    const float cuts = cut_share(dst, shape_.j_count, j_tiles_);
+    return (tuning_.dst_run_bytes + tuning_.dst_cut_bytes * cuts * apart / j_tiles_) /
+           (j_ * dst.step);
+  }
+
+  [[nodiscard]] float memory() const {
+    const TileSide& dst = frame_.dst;
     // The ends of the destination's own runs are stored word by word, after the rest.
     const float ends = partial_sectors(gpu_, dst.alignment, std::int64_t{dst.extent} * dst.step);
+    const int row_alignment = std::min(dst.alignment, lowest_bit(shape_.row_steps * dst.step));
+    const float partial =
+        shape_.shifted ? ends : partial_sectors(gpu_, row_alignment, shape_.j_count * dst.step);
     // A few lanes along a row send the second-level cache more requests, each of part of a line.
-    const float narrow_stores = ratio(1, 8 * std::min(shape_.store_lanes, 8)) - 1.F / 64;
-    const float writes =
-        run_cost(dst, shape_.j_count, j_tiles_, j_, tuning_.dst_run_bytes) +
-        gpu_.tiles.ragged_ends * ends + narrow_stores +
-        (shape_.shifted
-             ? ends
-             : partial_sectors(gpu_,
-                               std::min(dst.alignment, lowest_bit(shape_.row_steps * dst.step)),
-                               shape_.j_count * dst.step));
-    // Large tiles keep memory less evenly busy, and a small problem needs enough to go round.
-    return frame_.input_sectors + (reads * problem_.src_word + writes * problem_.dst_word) / word_ +
-           bytes_ / tuning_.even_tile_bytes + gpu_.tiles.tail_tiles / tiles_;
+    const int lanes = shape_.store_lanes;
+    const float few_lanes = policy_.narrow_stores * (ratio(1, 8 * std::min(lanes, 8)) - 1.F / 64) +
+                            (shape_.shift_period > 1 ? policy_.few_lanes / lanes : 0);
+    const float writes = short_writes() + policy_.ragged_ends * ends + partial + few_lanes;
+    // Memory keeps its order worse with more in flight, and a small problem needs enough tiles.
+    return frame_.input_sectors +
+           (short_reads() * problem_.src_word + writes * problem_.dst_word) / word_ +
+           resident_ * bytes_ / tuning_.crowding_bytes + policy_.tail_tiles / tiles_;
   }
 
   /// Of a warp, for the whole tile.
   [[nodiscard]] float instructions() const {
     const int row_tables =
         ceil_div(shape_.src_rows, warp_size_) + ceil_div(shape_.dst_entries, warp_size_);
-    const float tables = 70.F * row_tables + (150.F + 27.F * frame_.dst.core_axes) *
+    const float tables = 77.F * row_tables + (81.F + 27.F * frame_.dst.core_axes) *
                                                  ceil_div(shape_.positions(), 4 * warp_size_);
     const float per_word = 3.F + (shape_.is_swizzled() ? 2.5F : 0) +
-                           (shape_.is_rotated() ? 0.5F + rereads_ : 0) + 3.6F * rereads_;
-    const float with_edges = shape_.shifted ? std::min(1.F, ratio(2, j_tiles_)) : 1;
-    const float edges =
-        shape_.ragged ? with_edges * ratio(shape_.dst_entries, problem_.dst_word) : 0;
-    return 250.F * warps_ + tables + 21.F * loads_ + stores_ * width_ * per_word + 20.F * edges;
+                           (shape_.is_rotated() ? 0.5F + rereads_ : 0) + 3.9F * rereads_;
+    return 190.F * warps_ + tables + 15.F * loads_ + stores_ * width_ * per_word + 20.F * edges_;
   }
 
   [[nodiscard]] float bank_cycles() const {
-    const float per_word = banks_.gather + 0.6F * rereads_ * banks_.positions;
-    return stores_ * (width_ * per_word + 3.F + 45.F / shape_.store_lanes) + 25.F * loads_;
+    const float per_word = banks_.gather + 0.5F * rereads_ * banks_.positions;
+    return stores_ * (width_ * per_word + 3.F + 43.F / shape_.store_lanes) + 49.F * loads_ +
+           6.F * edges_;
   }
 
   [[nodiscard]] float latency(float issued) const {
     const int team = shape_.team_size;
     const int table_turns = ceil_div(shape_.src_rows, team) + ceil_div(shape_.dst_entries, team) +
                             ceil_div(shape_.positions(), 4 * team);
-    return gpu_.tiles.start_steps + gpu_.tiles.instruction_steps * issued / warps_ +
-           gpu_.tiles.turn_steps *
-               (passes_ * rows_each_ * (1 + ratio(width_, 8)) + 2.F * table_turns);
+    const float store_steps = policy_.turn_steps * (1 + ratio(width_, 8)) +
+                              (frame_.loads_addend ? policy_.addend_steps : 0);
+    return policy_.start_steps + policy_.instruction_steps * issued / warps_ +
+           store_steps * passes_ * rows_each_ + policy_.table_steps * table_turns;
   }
 
   /// Narrow words and arithmetic take more registers, which leaves room for fewer threads.
   [[nodiscard]] int resident_teams() const {
-    const int registers = (width_ == 16  ? 64
-                           : width_ == 8 ? 48
-                                         : 40) +
-                          (problem_.moves_bits() ? 0 : 8);
-    const int by_scratch = gpu_.limits.multiprocessor_scratch / 57 * 49 /
-                           (shape_.scratch_bytes + 8 * shape_.team_size + 1300);
+    const int registers = round_up(30 + 2 * width_, 8) + (problem_.moves_bits() ? 0 : 8);
+    const int by_scratch = teams_leaving_cache(gpu_.limits, shape_.scratch_bytes, shape_.team_size);
     return std::max(
         1, std::min({gpu_.limits.multiprocessor_registers / (registers * shape_.team_size),
                      gpu_.limits.multiprocessor_threads / shape_.team_size, by_scratch, 32}));
@@ -198,6 +211,7 @@ class TileCost {
   const Problem& problem_;
   const GpuModel& gpu_;
   const GpuTuning& tuning_ = gpu_.tuning;
+  const TilesPolicy& policy_ = gpu_.tiles;
   int warp_size_ = gpu_.limits.warp_size;
   const TileShape& shape_;
   const BankUse& banks_;
@@ -205,6 +219,9 @@ class TileCost {
   int width_ = pack_bytes / problem_.dst_word;
   int i_tiles_ = ceil_div(frame_.src.extent, shape_.i_count);
   int j_tiles_ = ceil_div(frame_.dst.extent, shape_.j_count);
+  int i_blocks_ = ceil_div(i_tiles_, shape_.i_block);
+  float abreast_ = static_cast<float>(ceil_div(i_tiles_, i_blocks_));
+  int resident_ = resident_teams();
   float i_ = ratio(frame_.src.extent, i_tiles_);  ///< Steps in the average tile.
   float j_ = ratio(frame_.dst.extent, j_tiles_);
   /// Half the bytes that a word moves, so a copy's own size.
@@ -214,11 +231,15 @@ class TileCost {
   float warps_ = ratio(shape_.team_size, warp_size_);
   int passes_ = ceil_div(shape_.row_packs, shape_.store_lanes);
   int rows_each_ = ceil_div(shape_.dst_entries, std::max(1, shape_.team_size / shape_.store_lanes));
-  float filled_ = i_ * j_ / static_cast<float>(shape_.i_count * shape_.j_count);
+  float filled_ = std::lerp(i_ * j_ / (shape_.i_count * shape_.j_count), 1.F, policy_.idle_turns);
   /// By a warp, for the whole tile.
   float loads_ = ratio(shape_.src_rows * shape_.src_packs, warp_size_) * filled_;
   float stores_ =
       std::max(1.F, ratio(shape_.dst_entries* shape_.store_lanes, warp_size_)) * passes_ * filled_;
+  /// Turns of the loops that store a run's ends.
+  float edges_ = !shape_.ragged ? 0
+                                : (shape_.shifted ? std::min(1.F, ratio(2, j_tiles_)) : 1) *
+                                      ratio(shape_.dst_entries, problem_.dst_word);
   /// The share of stores that must read their positions anew.
   float rereads_ = std::min(1.F, ratio(1, rows_each_) + banks_.changes);
 };

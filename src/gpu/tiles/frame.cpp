@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "gpu/common/cost.hpp"
 #include "gpu/common/grid.hpp"
@@ -37,18 +38,29 @@ int lane_stride(const Problem& problem, const Chains& chains, const TileFrame& f
   return stride % (2 * pack_bytes) == 0 ? stride : 1;
 }
 
-/// A whole source range shares its end sectors with the next. If that one is many steps of j away,
-/// they have left the cache by its turn.
-float reread(const Problem& problem, const GpuModel& gpu, const Chains& chains,
-             const TileFrame& frame) {
-  const TileSide& src = frame.src;
-  const int k = src.core_axes + src.range_axes;
-  if (frame.fused || k >= chains.src_length || (frame.dst.range & only(chains.src_order[k])) == 0)
-    return 0;
-  const std::int64_t steps = problem.axes[chains.src_order[k]].stride[dst_operand] / frame.dst.step;
-  const std::int64_t run = std::int64_t{src.extent} * src.step;
-  if (steps * src.rows * run < gpu.all.cached_bytes) return 0;
-  return static_cast<float>(2 * (sector_bytes - src.alignment)) / static_cast<float>(run);
+/// `TileSide::neighbour`, for the side of this operand, whose `order` has `taken` axes in the
+/// frame.
+float neighbour(const Problem& problem, const Chains& chains, const TileFrame& frame, int operand,
+                const AxisList& order, int taken) {
+  if (taken == problem.rank) return 0;
+  constexpr float never = 1e12F;
+  const Axis& next = problem.axes[order[taken]];
+  const Axis& last = problem.axes[order[std::max(taken - 1, 0)]];
+  if (taken == 0 || next.pace(operand) > last.pace(operand) * last.extent + cache_line_bytes)
+    return never;
+
+  const bool written = operand == dst_operand;
+  const TileSide& other = written ? frame.src : frame.dst;
+  if ((other.core & only(order[taken])) != 0) return 0;
+  if ((other.range & only(order[taken])) != 0)
+    return ratio(next.pace(written ? chains.source : dst_operand), other.step);
+  auto steps = static_cast<float>(other.extent);
+  bool reached = false;
+  for_each_outer_axis(problem, chains, frame, [&](const Axis& axis) {
+    reached = reached || &axis == &next;
+    if (!reached) steps *= static_cast<float>(axis.extent);
+  });
+  return steps;
 }
 
 /// A tile has whole cache lines fetched, where a plain load brings half of one.
@@ -127,6 +139,7 @@ std::optional<TileFrame> make_frame(const Problem& problem, const GpuModel& gpu,
   if (among(next_src(), core) || among(next_dst(), core)) return {};
 
   frame.src_unit = chains.src_unit;
+  frame.loads_addend = chains.addend == Addend::like_dst;
   frame.input_sectors = chains.input_sectors;
   const std::int64_t core_words = words_in(problem, core);
   std::int64_t span = problem.src_word;
@@ -173,14 +186,21 @@ std::optional<TileFrame> make_frame(const Problem& problem, const GpuModel& gpu,
   int row_axis = 0;
   while (row_axis + 1 < problem.rank && among(chains.src_order[row_axis], dst.core)) ++row_axis;
   frame.even_rows = static_cast<int>(problem.axes[chains.src_order[row_axis]].extent);
-  src.alignment = problem.alignment(chains.source, src.core | (frame.fused ? dst : src).range);
+  src.alignment =
+      problem.alignment(chains.source, src.core | (frame.fused ? dst : src).range, burst_bytes);
   if (frame.src_stride < 0) {
     // Its runs are laid out from the top of the range.
     const std::int64_t steps = (frame.fused ? dst : src).extent - 1;
     src.alignment = static_cast<int>(lowest_bit(src.alignment | (span - steps * frame.src_stride)));
   }
-  dst.alignment = problem.alignment(dst_operand, dst.core | dst.range);
-  frame.reread = reread(problem, gpu, chains, frame);
+  dst.alignment = problem.alignment(dst_operand, dst.core | dst.range, burst_bytes);
+  for (TileSide* side : {&src, &dst}) {
+    side->in_bursts = std::exchange(side->alignment, std::min(side->alignment, sector_bytes));
+  }
+  src.neighbour = neighbour(problem, chains, frame, chains.source, chains.src_order,
+                            src.core_axes + src.range_axes + (frame.fused ? 1 : 0));
+  dst.neighbour = neighbour(problem, chains, frame, dst_operand, axes_from(problem),
+                            dst.core_axes + dst.range_axes);
   return frame;
 }
 

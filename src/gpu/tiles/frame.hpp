@@ -47,19 +47,23 @@ struct TileSide {
   int rows = 1;       ///< Runs for each step of the other side's range: the other core's own axes.
   int extent = 1;     ///< Of the range.
   int step = 0;       ///< Bytes for each step of the range, as if the source repeated no word.
-  int alignment = 0;  ///< Of the start of a whole range.
+  int alignment = 0;  ///< Of the start of a whole range, up to a sector,
+  int in_bursts = 0;  ///< and up to a burst.
+  /// The steps of the other side's range that the tiles take, before they reach the range that
+  /// follows this one in memory.
+  float neighbour = 0;
 };
 
 struct TileFrame {
   TileSide src;
   TileSide dst;
   bool fused = false;
-  int src_unit = 0;         ///< Bytes from one word of a source run to the next.
-  int src_span = 0;         ///< Bytes that the source's core lies within,
-  int src_back = 0;         ///< and those of them before its first word.
-  int src_stride = 0;       ///< The source's along i, or along j if fused.
-  float input_sectors = 1;  ///< As in common/cost.hpp.
-  float reread = 0;         ///< The share of the source that comes from memory twice.
+  bool loads_addend = false;  ///< Beside each store.
+  int src_unit = 0;           ///< Bytes from one word of a source run to the next.
+  int src_span = 0;           ///< Bytes that the source's core lies within,
+  int src_back = 0;           ///< and those of them before its first word.
+  int src_stride = 0;         ///< The source's along i, or along j if fused.
+  float input_sectors = 1;    ///< As in common/cost.hpp.
 
   /// Bytes along a source run between the words that start two adjacent packs of the destination.
   /// Zero if they are in different runs, and odd if the distance varies.

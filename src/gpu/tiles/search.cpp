@@ -154,17 +154,6 @@ class ShapeLister {
   const std::function<void(const TileShape&)>& visit_;
 };
 
-/// The `count` shapes of least guessed cost, in order.
-std::vector<Ranked<TileShape>> shortlist(const Problem& problem, const Chains& chains,
-                                         const TileLimits& limits, std::size_t count) {
-  std::vector<Ranked<TileShape>> list;
-  const auto rank = [&](const TileShape& shape) {
-    offer(list, count, tiled_cost(problem, limits.gpu, shape, guess_bank_use(shape)), shape);
-  };
-  ShapeLister(problem, chains, limits, std::cref(rank)).run();
-  return list;
-}
-
 /// Searches the ways to gather a shape's words, for one that the banks hold back less.
 class BankSearch {
  public:
@@ -229,18 +218,28 @@ class BankSearch {
 
 }  // namespace
 
+std::vector<Ranked<TileShape>> shortlist(const Problem& problem, const Chains& chains,
+                                         const TileLimits& limits, std::size_t count) {
+  std::vector<Ranked<TileShape>> list;
+  const auto rank = [&](const TileShape& shape) {
+    offer(list, count, tiled_cost(problem, limits.gpu, shape, guess_bank_use(shape)), shape);
+  };
+  ShapeLister(problem, chains, limits, std::cref(rank)).run();
+  return list;
+}
+
 std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& chains,
                                         const TileLimits& limits, float rival, bool hasty) {
   // Narrow words take so many gathers that the banks can halve their speed, and a guess is often
   // wrong about that.
   const TilesPolicy& policy = limits.gpu.tiles;
   const bool probing = problem.dst_word <= 2 && problem.words() >= policy.probed_words;
-  const std::size_t count = probing ? policy.probed_shapes / (hasty ? 2 : 1) : 1;
+  const std::size_t count = probing ? policy.probed_shapes / (hasty ? 4 : 1) : 1;
   const BankSearch search(problem, limits.gpu, chains);
   const float worthwhile = limits.gpu.all.bytes_in_a_search / static_cast<float>(problem.bytes());
   std::optional<TileShape> best;
   for (const Ranked<TileShape>& guess : shortlist(problem, chains, limits, count)) {
-    if (guess.cost >= rival) break;
+    if (guess.cost >= rival * (probing && !hasty ? policy.guess_error : 1)) break;
     Ranked<TileShape> known = probing ? search.best_lanes(guess.choice) : guess;
     if (probing && !hasty &&
         search.least_cost(known.choice) + worthwhile < std::min(rival, known.cost)) {

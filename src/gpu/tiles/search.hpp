@@ -4,9 +4,14 @@
 #include <optional>
 #include <vector>
 
+#include "gpu/common/cost.hpp"
 #include "gpu/tiles/plan.hpp"
 
 namespace restride::detail {
+
+/// The `count` shapes of least guessed cost, in order.
+std::vector<Ranked<TileShape>> shortlist(const Problem& problem, const Chains& chains,
+                                         const TileLimits& limits, std::size_t count);
 
 /// Empty if no tile fits, or none costs less than `rival`. A `hasty`
 /// search tries fewer ways around conflicts in the banks.
