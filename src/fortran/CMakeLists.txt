@@ -1,3 +1,8 @@
+if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU AND CMAKE_Fortran_COMPILER_VERSION VERSION_LESS 12)
+  message(FATAL_ERROR "restride's Fortran module needs gfortran 12 or later: gfortran "
+                      "${CMAKE_Fortran_COMPILER_VERSION} can't hand its arrays to C.")
+endif()
+
 # A descriptor's layout is the Fortran compiler's own, so its header must be the one in use. It is
 # copied, since the other headers beside it would hide those of a different C++ compiler.
 file(REAL_PATH ${CMAKE_Fortran_COMPILER} compiler)

@@ -1,3 +1,5 @@
+# Recipes take their whole vocabulary from one star import.
+# flake8: noqa: F403, F405
 from pathlib import Path
 
 from spack_repo.builtin.build_systems.cmake import CMakePackage
@@ -43,6 +45,7 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("fortran", type="build", when="+fortran")
     depends_on("cmake@3.23:", type="build")
     conflicts("%cxx=gcc@:10", msg="restride needs C++20")
+    conflicts("%fortran=gcc@:11", when="+fortran", msg="gfortran 11 can't hand its arrays to C")
     conflicts("%cxx=llvm@:15", msg="restride needs C++20")
 
     depends_on("kokkos@4: +pic cxxstd=20")
