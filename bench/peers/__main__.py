@@ -1,4 +1,4 @@
-"""Times restride beside PyTorch and JAX on case files, and checks each result.
+"""Times restride beside PyTorch, JAX and cuTENSOR on case files, and checks each result.
 
 Exits with 0 if all is right, 1 for a wrong result, and 2 for bad usage or a bad file.
 """
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cases import CaseError, read_cases
 
-IMPLS = ["memcpy", "restride", "torch_eager", "torch_compile", "jax", "torch_cpu"]
+IMPLS = ["memcpy", "restride", "torch_eager", "torch_compile", "jax", "cutensor", "torch_cpu"]
 
 
 def positive(text: str) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+import cutensor_permute
 import restride
 from cases import Case
 
@@ -138,6 +139,13 @@ def _jax(work: Work) -> Contender | None:
     )
 
 
+def _cutensor(work: Work) -> Contender | None:
+    suits = work.a.is_cuda and work.a.dtype in cutensor_permute.TYPES and not work.strided
+    if work.axes is None or not suits or cutensor_permute.library() is None:
+        return None
+    return Contender(cutensor_permute.Permutation(work.out, work.a, work.axes), work.expected)
+
+
 # Each returns None for a case that it does not apply to.
 CONTENDERS: dict[str, Callable[[Work], Contender | None]] = {
     "memcpy": _memcpy,
@@ -145,5 +153,6 @@ CONTENDERS: dict[str, Callable[[Work], Contender | None]] = {
     "torch_eager": _torch_eager,
     "torch_compile": _torch_compile,
     "jax": _jax,
+    "cutensor": _cutensor,
     "torch_cpu": _torch_cpu,
 }

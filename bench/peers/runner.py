@@ -10,6 +10,7 @@ from importlib import metadata
 
 import torch
 
+import cutensor_permute
 import restride
 from cases import Case
 from contenders import CONTENDERS, Work
@@ -40,6 +41,11 @@ class Runner:
         }
         if "jax" in options.impl:
             self.context["jax_version"] = metadata.version("jax")
+        if "cutensor" in options.impl and on_gpu:
+            if found := cutensor_permute.library():
+                self.context["cutensor_version"] = str(found.cutensorGetVersion())
+            else:
+                self._skip("cutensor", "libcutensor.so.2 is not on the loader's path")
 
     def run(self, cases: list[Case]) -> bool:
         """Returns whether every result was right."""

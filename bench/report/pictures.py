@@ -38,6 +38,7 @@ STYLES = {
     "torch_compile": ("#ff7f0e", "d"),
     "torch_cpu": ("#c49c94", "1"),
     "jax": ("#393b79", "p"),
+    "cutensor": ("#637939", "X"),
 }
 
 # Names from a result file are text, even between dollar signs.

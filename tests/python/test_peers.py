@@ -73,6 +73,16 @@ def test_a_run_checks_and_records_each_result(peers, tmp_path, torch):
     assert rows[0]["bytes_rw"] == 2 * 4 * 20 * 30 * 40
 
 
+def test_cutensor_runs_only_where_it_can(peers, tmp_path, torch):
+    out = tmp_path / "out.json"
+    done = peers(COPIES, "--impl", "restride,cutensor", "--samples", "1", "--json", out)
+    assert done.returncode == 0, done.stdout + done.stderr
+    results = json.loads(out.read_text())
+    timed = [row["name"] for row in results["benchmarks"] if row["name"].endswith("/cutensor")]
+    # It takes no bytes.
+    assert timed == (["copy/turn/cutensor"] if "cutensor_version" in results["context"] else [])
+
+
 STRIDED = "name,dtype,shape,src_strides,dst_strides,src_offset\nstep,f32,6x5,0 2,1 7,3\n"
 
 
