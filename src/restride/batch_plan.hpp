@@ -49,9 +49,8 @@ class BatchList {
 
 }  // namespace detail
 
-/// The launches that do a batch. It is immutable and cheap to
-/// copy. It keeps the managed Views of its fixed operands alive, so like them it must be destroyed
-/// before `Kokkos::finalize`.
+/// The launches that do a batch. It is immutable and cheap to copy. It keeps the managed Views of
+/// its fixed operands alive, so like them it must be destroyed before `Kokkos::finalize`.
 class BatchPlan {
  public:
   explicit BatchPlan(std::shared_ptr<const detail::BatchPlanData> data) : data_(std::move(data)) {}

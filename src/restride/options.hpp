@@ -6,7 +6,7 @@ namespace restride {
 
 class Workspace;
 
-/// The kernel families. All but `blocked` run on every back end.
+/// The kernel families. All but `blocked` are a GPU's; on a CPU, `blocked` does their work.
 enum class Kernel {
   automatic,
   contiguous,  ///< One dense run, equally aligned in every operand.
@@ -40,7 +40,7 @@ struct Options {
   Access access = Access::automatic;
   Tile tile = {};     ///< For `tiled` and `blocked`.
   int teams = 0;      ///< CUDA's blocks. Teams stride over the work, so any number is right.
-  int team_size = 0;  ///< CUDA's threads a block. On a CPU, one thread does a team's work.
+  int team_size = 0;  ///< CUDA's threads a block. It has no effect on a CPU.
   Workspace* workspace = nullptr;  ///< Staging memory for copies between host and device.
 };
 
