@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.23)
 project(
   restride
-  VERSION 0.2.0
+  VERSION 0.3.0
   DESCRIPTION "N-D copies, batches and MPI exchanges at memory speed, on Kokkos"
   LANGUAGES CXX)
 

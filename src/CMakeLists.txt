@@ -62,7 +62,7 @@ foreach(target restride restride_host)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-semantic-interposition>)
   # A product is never fused with a sum, so that every back end gives the same bits.
   target_compile_options(
-    ${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise>"
+    ${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise;-Wno-overriding-option>"
                       "$<$<COMPILE_LANGUAGE:CXX,HIP>:-ffp-contract=off>"
                       "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffp-contract=off>")
 endforeach()
