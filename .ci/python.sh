@@ -18,7 +18,7 @@ test_wheel_alone() {
   micromamba create --yes --quiet --prefix "$bare/env" --channel conda-forge \
     "python=$(python_version)" numpy pip pytest
   "$bare/env/bin/python" -m pip install --quiet "$1"
-  dpkg -L libc6 | grep '[.]so[.]' | xargs cp --parents --target-directory "$bare"
+  dpkg -L libc6 | grep '/lib.*[.]so[.][0-9]' | xargs cp --parents --target-directory "$bare"
   mkdir "$bare/dev" "$bare/tmp"
   touch "$bare/dev/null"
   cp -r tests/python "$bare/tests"
