@@ -81,7 +81,15 @@ RESTRIDE_FUNCTION Real product(Real a, Real b) {
 
 template <class Real>
 RESTRIDE_FUNCTION Complex<Real> product(Complex<Real> a, Complex<Real> b) {
-  return {product(a.re, b.re) - product(a.im, b.im), product(a.re, b.im) + product(a.im, b.re)};
+  const auto term = [](Real x, Real y) {
+#if __GNUC__ >= 12 && !defined(__clang__) && !defined(__CUDACC__)
+    // GCC 12's vectorizer fuses this pattern even under -ffp-contract=off.
+    return __builtin_assoc_barrier(product(x, y));
+#else
+    return product(x, y);
+#endif
+  };
+  return {term(a.re, b.re) - term(a.im, b.im), term(a.re, b.im) + term(a.im, b.re)};
 }
 
 template <class Number>

@@ -43,6 +43,14 @@ add_test(NAME Compile.AnOlderStandardIsNamed
 set_tests_properties(Compile.AnOlderStandardIsNamed
                      PROPERTIES LABELS compile PASS_REGULAR_EXPRESSION "restride needs C..20")
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_test(NAME Compile.NoProductIsFused
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -O3 -mavx2 -mfma -ffp-contract=off -S -o -
+                   -I${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR}/unfused.cpp)
+  set_tests_properties(Compile.NoProductIsFused PROPERTIES LABELS compile PASS_REGULAR_EXPRESSION vmul
+                                                           FAIL_REGULAR_EXPRESSION "vfn?m")
+endif()
+
 function(restride_check_includes folder order)
   add_test(NAME Compile.IncludesGoOneWay.${folder}
            COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/${folder} -DORDER=${order} -P
