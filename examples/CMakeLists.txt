@@ -8,7 +8,7 @@ set(RESTRIDE_CHECKOUT "" CACHE PATH "Build restride from this checkout instead o
 if(RESTRIDE_CHECKOUT)
   add_subdirectory(${RESTRIDE_CHECKOUT} restride)
 else()
-  find_package(restride 0.2 REQUIRED)
+  find_package(restride 0.3 REQUIRED)
 endif()
 
 enable_testing()

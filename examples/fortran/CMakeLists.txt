@@ -2,7 +2,7 @@
 #   cmake -S examples/fortran -B build-fortran -DCMAKE_PREFIX_PATH=/where/restride/is/installed
 cmake_minimum_required(VERSION 3.23)
 project(restride_fortran_example LANGUAGES Fortran)
-find_package(restride 0.2 REQUIRED COMPONENTS fortran)
+find_package(restride 0.3 REQUIRED COMPONENTS fortran)
 
 add_executable(sections sections.f90)
 target_link_libraries(sections PRIVATE restride::fortran)

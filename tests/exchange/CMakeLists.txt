@@ -42,10 +42,13 @@ if(RESTRIDE_ENABLE_FORTRAN AND MPI_Fortran_HAVE_F90_MODULE)
 endif()
 if(RESTRIDE_BUILD_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter)
-  list(APPEND environment PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1)
+  list(APPEND environment PYTHONDONTWRITEBYTECODE=1)
   restride_add_ranks_test(FromPython 3 mpi ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider
                           ${CMAKE_CURRENT_SOURCE_DIR}/python_test.py)
   restride_add_ranks_test(PythonExample 3 mpi ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/examples/slabs.py)
+  set_tests_properties(
+    Exchange.FromPython Exchange.PythonExample
+    PROPERTIES ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${PROJECT_BINARY_DIR}/python)
 endif()
 
 # Rounds then use messages, as they do between nodes. These are the switches of Open MPI and MPICH.

@@ -85,7 +85,7 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
         depends_on("python@3.10:", type="test")
     depends_on("kokkos-kernels", when="+kokkos_kernels")
     depends_on("mpi", when="+mpi")
-    depends_on("py-mpi4py", when="+mpi+python", type="run")
+    depends_on("py-mpi4py", when="+mpi+python", type=("run", "test"))
     depends_on("py-pytest", when="+mpi+python", type="test")
     depends_on("googletest@1.12: +gmock", type="test")
 
