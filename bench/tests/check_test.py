@@ -13,7 +13,8 @@ MB = 1_000_000
 class Verdicts(ProgramTest):
     def test_a_slow_rank_fails_the_check(self):
         words = f"{CHECK} --processes 3 --rank-tolerance 0.9 --json n.json"
-        out, _ = self.bench(words, 1, planted("slow", rank=1))
+        # With more threads than cores, the sound ranks would wait as long as the slow one.
+        out, _ = self.bench(words, 1, (*planted("slow", rank=1), "OMP_NUM_THREADS=1"))
         self.assertRegex(out, r"reason: rank 1 on .* of the middle rank's speed.*\nFAIL\n$")
         self.assertEqual(self.verdicts("n.json")[::2], ["FAIL", "SLOW"])
 
