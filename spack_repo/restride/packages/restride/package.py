@@ -139,13 +139,19 @@ class Restride(CMakePackage, CudaPackage, ROCmPackage):
         tools = self.spec["cmake"].prefix.bin
         examples = self.prefix.share.restride.examples
         args = [self.define("restride_ROOT", self.prefix), *self.compiler_args()]
+        # Open MPI's switches for more ranks than cores, and for containers, whose user is root.
+        ctest = Executable(tools.ctest)
+        ctest.add_default_env("OMPI_MCA_rmaps_base_oversubscribe", "1")
+        ctest.add_default_env("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
+        ctest.add_default_env("OMPI_ALLOW_RUN_AS_ROOT", "1")
+        ctest.add_default_env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1")
         for language, needs in (("", "@0.1:"), ("c", "@0.2:"), ("fortran", "+fortran")):
             if not self.spec.satisfies(needs):
                 continue
             build = f"examples-{language}"
             Executable(tools.cmake)("-S", examples.join(language), "-B", build, *args)
             Executable(tools.cmake)("--build", build)
-            Executable(tools.ctest)("--test-dir", build, "--output-on-failure", "--no-tests=error")
+            ctest("--test-dir", build, "--output-on-failure", "--no-tests=error")
 
     def test_python(self) -> None:
         """permute a NumPy array"""
