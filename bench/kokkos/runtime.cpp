@@ -7,6 +7,8 @@
 #include <csignal>
 #include <cstdlib>
 #include <exception>
+#include <iostream>
+#include <memory>
 #include <sstream>
 #include <string_view>
 
@@ -53,6 +55,9 @@ std::string kokkos_version() {
 
 std::string kokkos_configuration() {
   std::ostringstream text;
+  // For SYCL, Kokkos writes a part of it to std::cout, whatever stream it is given.
+  const std::shared_ptr<std::streambuf> restore(
+      std::cout.rdbuf(text.rdbuf()), [](std::streambuf* usual) { std::cout.rdbuf(usual); });
   Kokkos::print_configuration(text);
   return text.str();
 }
