@@ -76,8 +76,10 @@ class CpuSpace final : public Space {
   }
 
   void copy(std::byte* dst, const std::byte* src, std::int64_t bytes) override {
+    // The yardstick is the C library's. Given a direct call, icpx would put in a copy of its own.
+    void* (*const volatile library_memcpy)(void*, const void*, std::size_t) = std::memcpy;
     split_bytes(bytes, [&](std::int64_t offset, std::size_t size) {
-      std::memcpy(dst + offset, src + offset, size);
+      library_memcpy(dst + offset, src + offset, size);
     });
   }
 
