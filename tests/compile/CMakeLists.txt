@@ -10,6 +10,7 @@ add_library(restride_headers_alone OBJECT EXCLUDE_FROM_ALL ${one_header_each})
 
 add_library(restride_mistakes OBJECT EXCLUDE_FROM_ALL mistakes.cpp)
 target_compile_definitions(restride_mistakes PRIVATE RESTRIDE_TEST_MISTAKES)
+target_compile_options(restride_mistakes PRIVATE $<$<CXX_COMPILER_ID:Clang,IntelLLVM>:-ferror-limit=0>)
 
 # Its assertions are checked by compiling it, so it is built with the rest.
 add_library(restride_half_types OBJECT half_types.cpp)

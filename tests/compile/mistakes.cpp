@@ -25,6 +25,14 @@ struct Span {
   int* data_handle() const;
 };
 
+/// A deduced return type would fail while the file is parsed, after which nvcc instantiates nothing
+/// else. In a template it fails with the rest.
+template <class Component>
+void split_wrongly() {
+  // expect: the elements must consist of whole components
+  restride::components<Component>(On<int*>());
+}
+
 void make_mistakes() {
   // expect: the destination must not be const
   restride::copy(On<const int*>(), On<int*>());
@@ -51,8 +59,7 @@ void make_mistakes() {
   restride::fill(restride::taken(On<int*>(), 0, On<int*>()), 0);
   // expect: a taken operand is for a single call
   restride::Batch().copy(On<int*>(), restride::taken(On<int*>(), 0, On<int*>()));
-  // expect: the elements must consist of whole components
-  restride::components<double>(On<int*>());
+  split_wrongly<double>();
 }
 
 #endif
