@@ -71,7 +71,7 @@ TEST_P(Copy, BatchesOfOddMatrices) {
   expect_served({tiled});
 }
 
-// From this size on, the planner probes the banks of scratch.
+// At this size, the planner probes the banks of scratch.
 TEST_P(Copy, SixteenMillionBytesInTiles) {
   if (quick()) GTEST_SKIP() << "this is a quick run";
   Random random(8);

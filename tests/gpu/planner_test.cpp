@@ -41,6 +41,15 @@ TEST(Planner, TilesAnInputInTheSameOrderOnlyToPackItsNarrowWords) {
   EXPECT_EQ(kernel_for(right(Dtype::u8, {1 << 26}), {Dtype::u8, {1 << 26}, {2}}), Kernel::indexed);
 }
 
+TEST(Planner, SparesTheBanksWhenItReversesBytes) {
+  for (const std::int64_t bytes : {20'000'000, 40'000'000, 300'000'000}) {
+    const Layout line = right(Dtype::u8, {bytes});
+    const detail::Request request{{}, true, 1, 1, 1, &detail::reference_gpu()};
+    const detail::GpuPlan plan = plan_for_gpu(problem_of(Case{line, line.flipped(0)}), request);
+    EXPECT_TRUE(std::get<detail::Tiling>(plan.family).shape.is_rotated()) << bytes;
+  }
+}
+
 TEST(Planner, TilesNoWideInputThatTheFirstLevelCacheHolds) {
   const Layout out = right(Dtype::f64, {100'000, 31, 9});
   EXPECT_EQ(kernel_for(out, {Dtype::f64, out.extents, {0, 1, 31}}), Kernel::indexed);

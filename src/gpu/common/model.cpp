@@ -7,9 +7,9 @@ namespace {
 
 // CONTRIBUTING.md says how to add a line.
 constexpr std::array tunings{
-    GpuTuning{"H100", 3.16F, 0.18F, 92, 19, 48.2F, 4.8e6F, 224, 123, 1.65F, 321, 80.9F, 1.61107F},
+    GpuTuning{"H100", 3.16F, 0.18F, 92, 19, 48.2F, 4.8e6F, 224, 123, 1.65F, 321, 80.9F, 1.61172F},
     GpuTuning{"H200", 9.11F, 0.59F, 79.7F, 38.7F, 51.1F, 4.2e6F, 158, 99.1F, 1.18F, 263, 64.3F,
-              1.71937F},
+              1.72013F},
 };
 
 }  // namespace

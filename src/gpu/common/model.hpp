@@ -86,7 +86,7 @@ struct TilesPolicy {
   int abreast = 8;
   int small_team_bytes = 12000;         ///< Tiles up to this size may take 64 threads,
   int large_team_bytes = 7000;          ///< and from this size on 256.
-  std::int64_t probed_words = 1 << 24;  ///< A probe of the banks pays only in so long a call,
+  std::int64_t probed_words = 1 << 23;  ///< A probe of the banks pays only in so long a call,
   std::size_t probed_shapes = 8;        ///< and is made of so many shapes,
   float guess_error = 1.1F;             ///< unless their guessed cost is this far above the best.
   float read_window_bytes = 37e6F;      ///< After so much, L2 has lost half of what was read,

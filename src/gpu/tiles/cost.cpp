@@ -186,7 +186,7 @@ class TileCost {
   [[nodiscard]] float bank_cycles() const {
     const float per_word = banks_.gather + 0.5F * rereads_ * banks_.positions;
     return stores_ * (width_ * per_word + 3.F + 43.F / shape_.store_lanes) + 49.F * loads_ +
-           6.F * edges_;
+           12.F * edges_;
   }
 
   [[nodiscard]] float latency(float issued) const {

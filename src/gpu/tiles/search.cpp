@@ -236,15 +236,12 @@ std::optional<TileShape> cheapest_shape(const Problem& problem, const Chains& ch
   const bool probing = problem.dst_word <= 2 && problem.words() >= policy.probed_words;
   const std::size_t count = probing ? policy.probed_shapes / (hasty ? 4 : 1) : 1;
   const BankSearch search(problem, limits.gpu, chains);
-  const float worthwhile = limits.gpu.all.bytes_in_a_search / static_cast<float>(problem.bytes());
   std::optional<TileShape> best;
   for (const Ranked<TileShape>& guess : shortlist(problem, chains, limits, count)) {
     if (guess.cost >= rival * (probing && !hasty ? policy.guess_error : 1)) break;
     Ranked<TileShape> known = probing ? search.best_lanes(guess.choice) : guess;
-    if (probing && !hasty &&
-        search.least_cost(known.choice) + worthwhile < std::min(rival, known.cost)) {
+    if (probing && !hasty && search.least_cost(known.choice) < rival)
       known = search.best_reads(known);
-    }
     if (known.cost >= rival) continue;
     rival = known.cost;
     best = known.choice;
