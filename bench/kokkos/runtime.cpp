@@ -35,6 +35,10 @@ KokkosRuntime::KokkosRuntime(std::vector<std::string> arguments) {
   std::transform(arguments.begin(), arguments.end(), argv.begin(),
                  [](std::string& argument) { return argument.data(); });
   int argc = static_cast<int>(arguments.size());
+#ifdef KOKKOS_ENABLE_SYCL
+  // With its cache on disk, oneAPI 2025.3 crashes on the loop rival. Only compiling gains from it.
+  unsetenv("SYCL_CACHE_PERSISTENT");
+#endif
   const auto usual = std::signal(SIGABRT, on_abort);
   try {
     Kokkos::initialize(argc, argv.data());

@@ -119,6 +119,11 @@ class Cases(ProgramTest):
         speed_up = times["add/5000_f32/loop"] / times["add/5000_f32/restride"]
         self.assertAlmostEqual(float(out), 0.3 + min(speed_up, 10), places=3)
 
+    def test_a_run_survives_a_request_for_sycls_cache_on_disk(self):
+        cached = ("env", "SYCL_CACHE_PERSISTENT=1", f"SYCL_CACHE_DIR={self.folder}")
+        rows = self.rows("copy --shape 64x64 --src-order 0,1 --impl loop", cached)
+        self.assertIn("copy/64x64_f32/loop", rows)
+
     def test_overhead_times_calls_beside_a_launch(self):
         rows = self.rows("overhead --filter add_1000|mid_matrix")
         self.assertLessEqual(
